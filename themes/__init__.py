@@ -1,0 +1,1 @@
+"""Palettes, wordmarks and style sheets."""

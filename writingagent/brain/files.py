@@ -1,0 +1,120 @@
+"""Reading and writing files so that a crash or another editor never costs anything."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from ..domain.errors import Conflict
+from ..text.decoding import read_text
+
+T = TypeVar("T")
+Stamp = tuple[int, int, int, int]
+
+
+def read(path: Path) -> str:
+    """Return the file's text, or nothing if there is no such file."""
+    try:
+        return read_text(path)
+    except FileNotFoundError:
+        return ""
+
+
+def write(path: Path, content: str | bytes, *, replacing: str | None = None) -> None:
+    """Write all or nothing. With `replacing`, refuse unless the file still holds that text."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if replacing is not None and read(path) != replacing:
+            raise Conflict(f"{path} was changed by something else just now, and is left as it is. Try again.")
+        temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def update(path: Path, change: Callable[[str], str]) -> None:
+    """Rewrite a file as a function of its text, starting again if someone else saves it meanwhile."""
+    for last_try in (False, False, True):
+        before = read(path)
+        try:
+            if (after := change(before)) != before:
+                write(path, after, replacing=before)
+            return
+        except Conflict:
+            if last_try:
+                raise
+
+
+def load(path: Path, kind: type[T]) -> T | None:
+    """Read one of our own JSON files. A damaged one is set aside as `.damaged` and counts as missing."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except FileNotFoundError:
+        return None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        path.replace(path.with_suffix(".damaged"))
+        return None
+
+
+def save(path: Path, value: Any) -> None:
+    write(path, msgspec.json.encode(value))
+
+
+def append(path: Path, record: Any) -> None:
+    """Add a record to a log. It starts its own line, so a line torn by a crash spoils no other."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.write(b"\n" + msgspec.json.encode(record))
+
+
+def records(path: Path, kind: type[T]) -> Iterator[T]:
+    """Read a log, passing over torn lines."""
+    decoder = msgspec.json.Decoder(kind)
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            yield decoder.decode(line)
+
+
+def stamp(path: Path) -> Stamp | None:
+    """Return something that changes whenever the file does."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def pages_in(folder: Path) -> list[Path]:
+    """List a folder's markdown files, without swap files or the copies that sync tools leave."""
+    with suppress(FileNotFoundError):
+        return [folder / name for name in sorted(os.listdir(folder)) if is_page(name)]  # noqa: PTH208
+    return []
+
+
+def is_page(name: str) -> bool:
+    name = name.lower()
+    copy = "sync-conflict" in name or "conflicted copy" in name
+    return name.endswith(".md") and not name.startswith((".", "~", "#")) and not copy
+
+
+class Parsed:
+    """Parses each file once for as long as it is unchanged."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Path, object], tuple[Stamp | None, Any]] = {}
+
+    def get(self, path: Path, parse: Callable[[Path], T]) -> T:
+        now, known = stamp(path), self._known.get((path, parse))
+        if known is None or known[0] != now:
+            known = self._known[path, parse] = now, parse(path)
+        return known[1]

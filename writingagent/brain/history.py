@@ -1,0 +1,124 @@
+"""Every text that a unit has ever had, and who wrote each paragraph of it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..domain.critique import Critique, Finding, Hand, Version
+from ..domain.errors import BadInput
+from ..text.counting import count_words
+from ..text.diff import aligned
+from ..text.names import digest
+from ..text.paragraphs import paragraphs
+from . import files
+
+
+class _Log(Struct, frozen=True):
+    versions: tuple[Version, ...] = ()
+    head: int = 0
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _read_log(path: Path) -> _Log:
+    """Without its log, a history is rebuilt from the texts, all taken as the author's so that none is changed."""
+    if log := files.load(path, _Log):
+        return log
+    versions = []
+    for page in files.pages_in(path.parent):
+        if page.stem.isdecimal():
+            text, number = files.read(page).strip("\n"), int(page.stem)
+            hands: tuple[Hand, ...] = ("author",) * len(paragraphs(text))
+            versions.append(Version(number, digest(text), "author", "recovered", now(), count_words(text), hands, number))
+    return _Log(tuple(versions))
+
+
+class History:
+    def __init__(self, folder: Path, parsed: files.Parsed, writing: Callable[[], AbstractContextManager[object]]) -> None:
+        self.folder, self._parsed, self._writing = folder, parsed, writing
+        self._path = folder / "history.json"
+
+    @property
+    def versions(self) -> tuple[Version, ...]:
+        return self._log.versions
+
+    @property
+    def head(self) -> Version | None:
+        """The version that last stood in `chapters/`."""
+        return self[self._log.head] if self._log.head else None
+
+    def __getitem__(self, number: int) -> Version:
+        for version in reversed(self.versions):
+            if version.number == number:
+                return version
+        raise BadInput(f"There is no version {number}. `versions` lists the ones that there are.")
+
+    def text(self, number: int) -> str:
+        return files.read(self._text_path(self[number].number)).strip("\n")
+
+    def add(
+        self, text: str, by: Hand, why: str, *, parent: int = 0, patch: bool = False, model: str = "",
+        usd: float | None = 0.0, caveats: tuple[Finding, ...] = (), hands: tuple[Hand, ...] | None = None,
+    ) -> Version:  # fmt: skip
+        """Save a text. Saving the same thing again, as a resumed run does, returns the version that exists."""
+        text = text.strip("\n")
+        with self._writing():
+            log, mark = self._log, digest(text)
+            if log.versions and (last := log.versions[-1]).digest == mark and (last.parent, last.why) == (parent, why):
+                return last
+            number = log.versions[-1].number + 1 if log.versions else 1
+            version = Version(
+                number, mark, by, why, now(), count_words(text), hands or self._hands(text, by, parent),
+                self[parent].root if patch else number, parent, model, usd, caveats,
+            )  # fmt: skip
+            if not self._path.exists():
+                # Otherwise a crash after the next line would look like a lost log.
+                files.save(self._path, log)
+            files.write(self._text_path(number), text + "\n")
+            files.save(self._path, replace(log, versions=(*log.versions, version)))
+            return version
+
+    def judge(self, number: int, critique: Critique) -> None:
+        with self._writing():
+            versions = tuple(replace(v, critique=critique) if v.number == number else v for v in self.versions)
+            files.save(self._path, replace(self._log, versions=versions))
+
+    def set_head(self, number: int) -> None:
+        with self._writing():
+            files.save(self._path, replace(self._log, head=number))
+
+    def changes_authors_words(self, base: int, text: str) -> bool:
+        """Whether the text alters or drops a paragraph of that version that is not wholly the engine's."""
+        kept = set(paragraphs(text))
+        return any(hand != "engine" and paragraph not in kept for paragraph, hand in self.by_paragraph(base))
+
+    def by_paragraph(self, number: int) -> list[tuple[str, Hand]]:
+        return list(zip(paragraphs(self.text(number)), self[number].hands, strict=False))
+
+    @property
+    def _log(self) -> _Log:
+        return self._parsed.get(self._path, _read_log)
+
+    def _text_path(self, number: int) -> Path:
+        return self.folder / f"{number:04}.md"
+
+    def _hands(self, text: str, by: Hand, parent: int) -> tuple[Hand, ...]:
+        if not parent:
+            return (by,) * len(paragraphs(text))
+        known: dict[str, Hand] = dict(self.by_paragraph(parent))
+        pairs = (pair for pair in aligned(self.text(parent), text) if pair.after)
+        return tuple(known.get(pair.after) or _after_change(known.get(pair.before), by) for pair in pairs)
+
+
+def _after_change(was: Hand | None, by: Hand) -> Hand:
+    if was is None:
+        return by
+    if by == "engine":
+        return "engine" if was == "engine" else "assisted"
+    return "edited" if was == "engine" else "author" if was == "imported" else was

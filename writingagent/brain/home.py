@@ -1,0 +1,114 @@
+"""Where everything lives, and the projects of one user."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..domain.book import Plan
+from ..domain.errors import BadInput, did_you_mean
+from ..domain.settings import Settings, checked
+from ..text.names import slug
+from . import files
+from .history import now
+from .project import FORMAT, Project
+from .toml import read_toml, update_toml
+
+_FROM_ENVIRONMENT = ("provider", "base_url", "model", "fast_model")
+
+
+class Home:
+    def __init__(self, environment: Mapping[str, str], user: str = "") -> None:
+        self.environment = environment
+        if root := environment.get("WRITINGAGENT_HOME"):
+            self.brain, self.config, self.cache = (Path(root).expanduser().absolute() / n for n in ("brain", "config", "cache"))
+        else:
+            from platformdirs import PlatformDirs
+
+            folders = PlatformDirs("writingagent", appauthor=False)
+            self.brain, self.config = folders.user_data_path / "brain", folders.user_config_path
+            self.cache = folders.user_cache_path
+        self.user = slug(user or environment.get("WRITINGAGENT_USER") or files.read(self.config / "user") or "default")
+        self.user_folder = self.brain / "users" / self.user
+        self.parsed = files.Parsed()
+        self._open: dict[str, Project] = {}
+
+    def settings(self, project: Project | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+        """Return the settings as the files say now, so that a change reaches a run that is under way."""
+        variables = {key: self.environment.get(f"WRITINGAGENT_{key.upper()}") for key in _FROM_ENVIRONMENT}
+        return Settings(
+            **self.parsed.get(self.config / "settings.toml", _read_settings)
+            | {key: value for key, value in variables.items() if value}
+            | (project.own_settings if project else {})
+            | dict(overrides or {})
+        )
+
+    def store_settings(self, values: Mapping[str, Any]) -> None:
+        """Change settings for every project. None restores the default."""
+        update_toml(self.config / "settings.toml", lambda old: {k: v for k, v in (old | dict(values)).items() if v is not None})
+
+    def project_ids(self) -> list[str]:
+        return sorted(path.parent.name for path in (self.user_folder / "projects").glob("*/project.toml"))
+
+    def last_used(self) -> str:
+        """Return the id of the project last used, else of the newest, else nothing."""
+        last, folder = files.read(self.user_folder / ".last").strip(), self.user_folder / "projects"
+        if last and (folder / last / "project.toml").exists():
+            return last
+        return max(self.project_ids(), key=lambda name: (folder / name).stat().st_mtime, default="")
+
+    def use(self, project: Project) -> None:
+        if self.last_used() != project.id or not (self.user_folder / ".last").exists():
+            files.write(self.user_folder / ".last", project.id)
+
+    def open(self, project_id: str) -> Project:
+        if project_id not in self._open:
+            if project_id not in (known := self.project_ids()):
+                raise BadInput(f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them.")
+            self._open[project_id] = self._project(project_id).verified()
+        return self._open[project_id]
+
+    def create(self, plan: Plan, settings: Mapping[str, Any], *, demo: bool = False) -> Project:
+        """Make a project in a folder of its own, however often its title has been used."""
+        project = self._project(self._claim(slug(plan.title, 40)))
+        project.save_plan(plan)
+        head = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
+        update_toml(project.folder / "project.toml", lambda _: head | {"settings": dict(settings)})
+        self.use(project)
+        return self.open(project.id)
+
+    def discard(self, project: Project) -> Path:
+        """Move a project to the trash, from which `recover` brings it back."""
+        with project.running():
+            trash = self.user_folder / "trash"
+            trash.mkdir(exist_ok=True)
+        self._open.pop(project.id, None)
+        return project.folder.rename(trash / f"{project.id}@{now()[:19].replace(':', '')}-{len(self.discarded())}")
+
+    def discarded(self) -> list[Path]:
+        return sorted((self.user_folder / "trash").glob("*@*"), key=lambda path: path.name.partition("@")[2])
+
+    def recover(self, project_id: str) -> Project:
+        found = [path for path in self.discarded() if path.name.partition("@")[0] == project_id]
+        if not found:
+            raise BadInput(f"The trash holds no project called {project_id}. `list` shows what is there.")
+        target = self.user_folder / "projects" / self._claim(project_id)
+        target.rmdir()
+        return self.open(found[-1].rename(target).name)
+
+    def _claim(self, name: str) -> str:
+        for number in count(1):
+            folder = self.user_folder / "projects" / (name if number == 1 else f"{name}-{number}")
+            try:
+                folder.mkdir(parents=True)
+            except FileExistsError:
+                continue
+            return folder.name
+        raise AssertionError
+
+    def _project(self, project_id: str) -> Project:
+        return Project(self.user_folder / "projects" / project_id, self.cache / self.user / project_id)
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    return checked(read_toml(path), str(path))

@@ -1,0 +1,197 @@
+"""One piece's folder. Every read goes to the files, so what they say is what is used."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from ..domain.book import Instruction, Plan, Unit
+from ..domain.errors import BadInput, Conflict, Damaged
+from ..domain.settings import checked
+from ..text.paragraphs import one_line
+from . import files
+from .episodes import Progress
+from .history import History
+from .journal import Journal, Ledger
+from .manuscript import Manuscript
+from .outline import Outline, parse_outline, render_outline, with_ids
+from .pages import read_fields, render_page, split_page
+from .reviews import Reviews
+from .toml import read_toml, update_toml
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+FORMAT = 1
+_INSTRUCTION = re.compile(r"^(?!#)(?:[-*] +)?(?:\((u\d+)\) *)?(\S.*)$", re.M)
+
+
+class Project:
+    def __init__(self, folder: Path, cache: Path) -> None:
+        self.id, self.folder, self.cache = folder.name, folder, cache
+        self.run_folder = folder / "run"
+        self.parsed = files.Parsed()
+        self.reviews = Reviews(folder / "reviews", self.parsed)
+        self.journal = Journal(self.run_folder / "journal")
+        self.ledger = Ledger(self.run_folder / "spend.jsonl")
+        self.manuscript = Manuscript(self)
+        self._histories: dict[str, History] = {}
+        self._threads = threading.RLock()
+
+    def verified(self) -> Self:
+        if (found := self._head.get("format")) != FORMAT:
+            raise Damaged(
+                f"{self.folder / 'project.toml'} gives format {found}, and this release reads format {FORMAT}. "
+                "The project is untouched. Upgrade Writing Agent, or mend that file."
+            )
+        return self
+
+    @property
+    def demo(self) -> bool:
+        return bool(self._head.get("demo"))
+
+    @property
+    def own_settings(self) -> dict[str, Any]:
+        return self.parsed.get(self.folder / "project.toml", _read_own_settings)
+
+    def store_settings(self, values: Mapping[str, Any]) -> None:
+        """Change this project's settings. None goes back to the general one."""
+
+        def change(head: dict[str, Any]) -> dict[str, Any]:
+            merged = head.get("settings", {}) | dict(values)
+            return head | {"settings": {key: value for key, value in merged.items() if value is not None}}
+
+        update_toml(self.folder / "project.toml", change)
+
+    @property
+    def plan(self) -> Plan:
+        return self.parsed.get(self.folder / "plan.md", _read_plan)
+
+    def save_plan(self, plan: Plan) -> None:
+        path, front = self.folder / "plan.md", to_builtins(plan)
+        body = front.pop("body")
+        files.update(path, lambda old: render_page(split_page(old, path)[0] | front, body))
+
+    @property
+    def outline(self) -> Outline:
+        outline = self.parsed.get(self.folder / "outline.md", _read_outline)
+        if all(unit.id for unit in outline.units):
+            return outline
+        self.change_outline(list)
+        return self.outline
+
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        return self.outline.units
+
+    def unit(self, which: int | str) -> Unit:
+        """Return a unit by its number or its id."""
+        units = self.units
+        for unit in units:
+            if which in (unit.number, unit.id):
+                return unit
+        there = f"This piece has {len(units)}." if units else "There is no outline yet; `run` makes one."
+        raise BadInput(f"There is no {self.plan.noun} {which}. {there}")
+
+    def change_outline(self, change: Callable[[list[Unit]], Iterable[Unit]]) -> None:
+        """Rewrite the list of units. New ones are given with an empty id."""
+        with self.writing():
+            used = [path.name for path in (self.folder / "versions").glob("u*")]
+
+            def rewritten(text: str) -> str:
+                outline = parse_outline(text)
+                units = with_ids(outline.units, used)
+                return render_outline(replace(outline, units=with_ids(change(list(units)), [*used, *(u.id for u in units)])))
+
+            files.update(self.folder / "outline.md", rewritten)
+
+    @property
+    def instructions(self) -> tuple[Instruction, ...]:
+        return self.parsed.get(self.folder / "instructions.md", _read_instructions)
+
+    def instruct(self, text: str, unit: str = "") -> None:
+        if Instruction(text := one_line(text), unit) not in self.instructions:
+            line = f"- ({unit}) {text}" if unit else f"- {text}"
+            files.update(self.folder / "instructions.md", lambda old: f"{old.rstrip() or '# Instructions'}\n{line}\n")
+
+    def history(self, unit: Unit) -> History:
+        if unit.id not in self._histories:
+            self._histories[unit.id] = History(self.folder / "versions" / unit.id, self.parsed, self.writing)
+        return self._histories[unit.id]
+
+    def progress(self, unit: Unit) -> Progress | None:
+        return files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)
+
+    def save_progress(self, unit: Unit, progress: Progress | None) -> None:
+        path = self.run_folder / "episodes" / f"{unit.id}.json"
+        files.save(path, progress) if progress else path.unlink(missing_ok=True)
+
+    def recall(self, key: str, default: Any = None) -> Any:
+        """Return a small piece of run state. All of it can be lost without losing any text."""
+        return self.parsed.get(self.run_folder / "state.json", _read_state).get(key, default)
+
+    def remember(self, key: str, value: Any) -> None:
+        with self.writing():
+            if self.recall(key) != value:
+                files.save(self.run_folder / "state.json", _read_state(self.run_folder / "state.json") | {key: value})
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keep other threads and processes out of a read-then-write. Never await while holding it."""
+        with self._threads, self._write_lock:
+            yield
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Be the project's one run. The system frees the lock when a process dies."""
+        from filelock import Timeout
+
+        lock = self._lock("run")
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout as error:
+            raise Conflict(f"{self.id} is being written by another run. Wait for it, or stop it with `pause`.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @cached_property
+    def _write_lock(self) -> "BaseFileLock":
+        return self._lock("write")
+
+    def _lock(self, name: str) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.run_folder / f"{name}.lock", thread_local=False)
+
+    @property
+    def _head(self) -> dict[str, Any]:
+        return self.parsed.get(self.folder / "project.toml", read_toml)
+
+
+def _read_own_settings(path: Path) -> dict[str, Any]:
+    return checked(read_toml(path).get("settings", {}), str(path))
+
+
+def _read_plan(path: Path) -> Plan:
+    front, body = split_page(files.read(path), path)
+    return read_fields(front | {"body": body.strip()}, Plan, path)
+
+
+def _read_outline(path: Path) -> Outline:
+    return parse_outline(files.read(path))
+
+
+def _read_instructions(path: Path) -> tuple[Instruction, ...]:
+    return tuple(Instruction(text, unit) for unit, text in _INSTRUCTION.findall(files.read(path)))
+
+
+def _read_state(path: Path) -> dict[str, Any]:
+    return files.load(path, dict[str, Any]) or {}

@@ -1,0 +1,46 @@
+"""The user's brain as a git repository, committed as units land."""
+
+import os
+from pathlib import Path
+
+from . import files
+
+# Versions are a history already, and the rest is made again on demand.
+_LEFT_OUT = ("run", "versions", "exports", "trash")
+_SIGNATURE = b"Writing Agent <writing-agent@localhost>"
+
+
+def commit(user_folder: Path, message: str) -> None:
+    """Commit whatever has changed. Raises `OSError` if the repository cannot be written."""
+    from dulwich.errors import NotGitRepository
+    from dulwich.file import FileLocked
+    from dulwich.repo import Repo
+    from filelock import FileLock
+
+    try:
+        with FileLock(user_folder / ".git.lock"):
+            if not (user_folder / ".git").exists():
+                files.write(user_folder / ".gitignore", "".join(f"{name}/\n" for name in _LEFT_OUT) + ".*\n!.gitignore\n")
+                Repo.init(str(user_folder)).close()
+            with Repo(str(user_folder)) as repo:
+                index = repo.open_index()
+                known = {os.fsdecode(name): getattr(entry, "mtime", None) for name, entry in index.items()}
+                present = _modified_times(user_folder)
+                if changed := [name for name in known.keys() | present.keys() if known.get(name) != present.get(name)]:
+                    tree = repo.get_worktree()
+                    tree.stage(changed)
+                    tree.commit(message.encode(), committer=_SIGNATURE, author=_SIGNATURE, no_verify=True, sign=False)
+    except (FileLocked, NotGitRepository) as error:
+        raise OSError(f"{user_folder / '.git'} is locked or damaged; remove its index.lock if git is not running") from error
+
+
+def _modified_times(root: Path) -> dict[str, tuple[int, int]]:
+    found = {}
+    for folder, folders, names in os.walk(root):
+        place = Path(folder).relative_to(root)
+        is_project_list = place.parts == ("projects",)
+        folders[:] = [name for name in folders if name[0] != "." and (is_project_list or name not in _LEFT_OUT)]
+        for name in names:
+            if name[0] != "." and (stamp := files.stamp(Path(folder, name))):
+                found[(place / name).as_posix()] = divmod(stamp[0], 10**9)
+    return found

@@ -1,0 +1,1 @@
+"""What the book has established, and what a prompt is shown of it."""

@@ -1,0 +1,82 @@
+"""A piece of writing as planned: its plan and its units."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+Mode = Literal["book", "article"]
+UnitState = Literal["planned", "drafted", "review", "committed"]
+Phase = Literal["planning", "outline", "writing", "review", "finishing", "done"]
+
+MOST_UNITS = 5_000
+MOST_WORDS = 10_000_000
+
+
+class Plan(Struct, frozen=True):
+    """`plan.md`: a few fields that code needs, and a body that prompts get word for word."""
+
+    title: str = ""
+    mode: Mode = "book"
+    fiction: bool = True
+    language: str = ""
+    genre: str = ""
+    audience: str = ""
+    units: int = 0
+    words: int = 0
+    body: str = ""
+
+    @property
+    def noun(self) -> str:
+        """What a unit is called in this piece."""
+        return "chapter" if self.mode == "book" else "section"
+
+    @property
+    def goal(self) -> str:
+        """The thesis or premise, in a line."""
+        return " ".join((self.section("Claim") or self.section("Premise") or self.section("Topic")).split())
+
+    def section(self, heading: str) -> str:
+        """Return the text under a heading of the body."""
+        found = re.search(rf"^#+ *{re.escape(heading)} *\n(.*?)(?=^#+ |\Z)", self.body, re.M | re.S | re.I)
+        return found[1].strip() if found else ""
+
+
+class Unit(Struct, frozen=True):
+    """A chapter or section, as its blueprint. `id` never changes; `number` is its place in the outline."""
+
+    id: str
+    title: str
+    number: int = 0
+    purpose: str = ""
+    beats: tuple[str, ...] = ()
+    cast: tuple[str, ...] = ()
+    viewpoint: str = ""
+    setup: str = ""
+    payoff: str = ""
+    emotion: str = ""
+    depends_on: tuple[str, ...] = ()
+    words: int = 0
+    part: str = ""
+    counterargument: bool = False
+    unnumbered: bool = False
+    locked: bool = False
+    notes: str = ""
+
+
+class Instruction(Struct, frozen=True):
+    """Something the author told the engine. With a unit's id it was given about that unit."""
+
+    text: str
+    unit: str = ""
+
+
+class Section(Struct, frozen=True):
+    """A headed part of a prompt, with the reason that it is there."""
+
+    heading: str
+    text: str
+    why: str = ""
+
+    def __str__(self) -> str:
+        return f"## {self.heading}\n{self.text}"

@@ -1,0 +1,9 @@
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Cockpit:
+    theme: Annotated[str, Meta(description="The cockpit's colours and wordmark.")] = "editorial"

@@ -1,0 +1,9 @@
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Voice:
+    register: Annotated[str, Meta(description="The kind of prose. Empty means chosen from the genre.")] = ""

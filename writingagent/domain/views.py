@@ -1,0 +1,110 @@
+"""What a result looks like, free of any front end. All strings are plain text unless marked as markdown."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, to_builtins
+
+Tone = Literal["", "good", "warn", "bad"]
+
+
+class Action(Struct, frozen=True):
+    """A command that can be run from here. A front end asks for any required argument that is left out."""
+
+    label: str
+    command: str
+    arguments: dict[str, Any] = {}
+
+
+class Item(Struct, frozen=True):
+    """One entry of a list. With `unit` and `quote` it links to that place in the manuscript."""
+
+    text: str
+    detail: str = ""
+    unit: int = 0
+    quote: str = ""
+    tone: Tone = ""
+    actions: tuple[Action, ...] = ()
+
+
+class Note(Struct, frozen=True, tag=True):
+    text: str
+    tone: Tone = ""
+
+
+class Prose(Struct, frozen=True, tag=True):
+    markdown: str
+
+
+class Fields(Struct, frozen=True, tag=True):
+    pairs: tuple[tuple[str, str], ...]
+    heading: str = ""
+
+
+class Items(Struct, frozen=True, tag=True):
+    items: tuple[Item, ...]
+    heading: str = ""
+
+
+class Table(Struct, frozen=True, tag=True):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    heading: str = ""
+
+
+class Bars(Struct, frozen=True, tag=True):
+    """A chart: each bar is a label, a size, and the size as it should be read."""
+
+    bars: tuple[tuple[str, float, str], ...]
+    heading: str = ""
+
+
+class Changes(Struct, frozen=True, tag=True):
+    """Two texts, to be shown as their differences."""
+
+    before: str
+    after: str
+    heading: str = ""
+
+
+Block = Note | Prose | Fields | Items | Table | Bars | Changes
+
+
+class View(Struct, frozen=True):
+    title: str
+    blocks: tuple[Block, ...] = ()
+    next: tuple[Action, ...] = ()
+
+
+class Result(Struct, frozen=True):
+    """What a command returns: its fields for programs, and a view for people."""
+
+    def view(self) -> View:
+        return View("Done.")
+
+    def data(self) -> Any:
+        """The document that `--json` prints."""
+        return to_builtins(self)
+
+    @property
+    def exit_status(self) -> int:
+        return 0
+
+
+class Done(Result, frozen=True):
+    """The result of a command that only has something to say."""
+
+    message: str
+    next: tuple[Action, ...] = ()
+
+    def view(self) -> View:
+        return View("", (Note(self.message),), self.next)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return "unknown"
+    return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"

@@ -1,0 +1,1 @@
+"""Planning, the unit episode and the run."""

@@ -1,0 +1,1 @@
+"""Model hosts, and the one way to call them."""

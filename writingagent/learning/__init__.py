@@ -1,0 +1,1 @@
+"""What the author has taught, carried from book to book."""

@@ -1,0 +1,1 @@
+"""The front end for screen readers and pipes."""

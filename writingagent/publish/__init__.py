@@ -1,0 +1,1 @@
+"""Matter, exporters and promotion."""

@@ -1,0 +1,1 @@
+"""Sources, search, citations and figures."""

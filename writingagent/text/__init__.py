@@ -1,0 +1,1 @@
+"""Reading, counting, quoting, comparing and merging text."""
