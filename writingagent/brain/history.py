@@ -35,12 +35,16 @@ def _read_log(path: Path) -> _Log:
         if page.stem.isdecimal():
             text, number = files.read(page).strip("\n"), int(page.stem)
             hands: tuple[Hand, ...] = ("author",) * len(paragraphs(text))
-            versions.append(Version(number, digest(text), "author", "recovered", now(), count_words(text), hands, number))
+            versions.append(
+                Version(number, digest(text), "author", "recovered", now(), count_words(text), hands, number)
+            )
     return _Log(tuple(versions))
 
 
 class History:
-    def __init__(self, folder: Path, parsed: files.Parsed, writing: Callable[[], AbstractContextManager[object]]) -> None:
+    def __init__(
+        self, folder: Path, parsed: files.Parsed, writing: Callable[[], AbstractContextManager[object]]
+    ) -> None:
         self.folder, self._parsed, self._writing = folder, parsed, writing
         self._path = folder / "history.json"
 

@@ -21,7 +21,9 @@ class Home:
     def __init__(self, environment: Mapping[str, str], user: str = "") -> None:
         self.environment = environment
         if root := environment.get("WRITINGAGENT_HOME"):
-            self.brain, self.config, self.cache = (Path(root).expanduser().absolute() / n for n in ("brain", "config", "cache"))
+            self.brain, self.config, self.cache = (
+                Path(root).expanduser().absolute() / n for n in ("brain", "config", "cache")
+            )
         else:
             from platformdirs import PlatformDirs
 
@@ -35,7 +37,9 @@ class Home:
 
     def settings(self, project: Project | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
         """Return the settings as the files say now, so that a change reaches a run that is under way."""
-        variables = {key: self.environment.get(f"WRITINGAGENT_{key.upper()}") for key in _FROM_ENVIRONMENT}
+        variables: dict[str, Any] = {
+            key: self.environment.get(f"WRITINGAGENT_{key.upper()}") for key in _FROM_ENVIRONMENT
+        }
         return Settings(
             **self.parsed.get(self.config / "settings.toml", _read_settings)
             | {key: value for key, value in variables.items() if value}
@@ -45,7 +49,9 @@ class Home:
 
     def store_settings(self, values: Mapping[str, Any]) -> None:
         """Change settings for every project. None restores the default."""
-        update_toml(self.config / "settings.toml", lambda old: {k: v for k, v in (old | dict(values)).items() if v is not None})
+        update_toml(
+            self.config / "settings.toml", lambda old: {k: v for k, v in (old | dict(values)).items() if v is not None}
+        )
 
     def project_ids(self) -> list[str]:
         return sorted(path.parent.name for path in (self.user_folder / "projects").glob("*/project.toml"))
@@ -64,7 +70,9 @@ class Home:
     def open(self, project_id: str) -> Project:
         if project_id not in self._open:
             if project_id not in (known := self.project_ids()):
-                raise BadInput(f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them.")
+                raise BadInput(
+                    f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
+                )
             self._open[project_id] = self._project(project_id).verified()
         return self._open[project_id]
 

@@ -42,8 +42,11 @@ class Manuscript:
 
     def path(self, unit: Unit) -> Path:
         """Where the unit's text is, or will be."""
-        usual = self.folder / f"{unit.id}-{slug(unit.title)}.md"
+        usual = self.usual_path(unit)
         return usual if usual.exists() else self.paths().get(unit.id, usual)
+
+    def usual_path(self, unit: Unit) -> Path:
+        return self.folder / f"{unit.id}-{slug(unit.title)}.md"
 
     def chapter(self, unit: Unit) -> Chapter | None:
         path = self.path(unit)
@@ -95,7 +98,9 @@ class Manuscript:
             progress.current, progress.accepted = version, False
             self._project.save_progress(unit, progress)
 
-    def save(self, unit: Unit, text: str, why: str = "edited", *, base: str | None = None, by: Hand = "author") -> Version:
+    def save(
+        self, unit: Unit, text: str, why: str = "edited", *, base: str | None = None, by: Hand = "author"
+    ) -> Version:
         """Save the author's text. If the unit has moved on from `base`, the two are merged and the author's side wins."""
         from ..text.merge import Merged, merge
 
@@ -103,7 +108,11 @@ class Manuscript:
         with self._project.writing():
             current = self.current(unit)
             parent = current.number if current else 0
-            merged = merge(base.strip("\n"), text, history.text(parent)) if current and base is not None else Merged(text, text)
+            merged = (
+                merge(base.strip("\n"), text, history.text(parent))
+                if current and base is not None
+                else Merged(text, text)
+            )
             same = current if current and current.digest == digest(merged.text) else None
             version = same or history.add(merged.text, by, why, parent=parent)
             if current and not merged.clean:
@@ -126,5 +135,7 @@ class Manuscript:
                 return False
             known = next((v for v in reversed(history.versions) if v.digest == chapter.digest), None)
             parent = head.number if head else 0
-            history.set_head((known or history.add(chapter.text, "author", "edited outside the app", parent=parent)).number)
+            history.set_head(
+                (known or history.add(chapter.text, "author", "edited outside the app", parent=parent)).number
+            )
         return True

@@ -38,7 +38,9 @@ def read_fields(front: Mapping[str, Any], kind: type[T], path: Path) -> T:
     try:
         return msgspec.convert({key: value for key, value in front.items() if value != ""}, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise Damaged(f"{path}: its front matter has a wrong value ({error}). Mend it; the file is untouched.") from error
+        raise Damaged(
+            f"{path}: its front matter has a wrong value ({error}). Mend it; the file is untouched."
+        ) from error
 
 
 def render_page(front: Mapping[str, Any], body: str) -> str:

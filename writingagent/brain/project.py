@@ -107,7 +107,9 @@ class Project:
             def rewritten(text: str) -> str:
                 outline = parse_outline(text)
                 units = with_ids(outline.units, used)
-                return render_outline(replace(outline, units=with_ids(change(list(units)), [*used, *(u.id for u in units)])))
+                return render_outline(
+                    replace(outline, units=with_ids(change(list(units)), [*used, *(u.id for u in units)]))
+                )
 
             files.update(self.folder / "outline.md", rewritten)
 
@@ -156,7 +158,9 @@ class Project:
         try:
             lock.acquire(timeout=0.2)
         except Timeout as error:
-            raise Conflict(f"{self.id} is being written by another run. Wait for it, or stop it with `pause`.") from error
+            raise Conflict(
+                f"{self.id} is being written by another run. Wait for it, or stop it with `pause`."
+            ) from error
         try:
             yield
         finally:

@@ -20,7 +20,9 @@ def commit(user_folder: Path, message: str) -> None:
     try:
         with FileLock(user_folder / ".git.lock"):
             if not (user_folder / ".git").exists():
-                files.write(user_folder / ".gitignore", "".join(f"{name}/\n" for name in _LEFT_OUT) + ".*\n!.gitignore\n")
+                files.write(
+                    user_folder / ".gitignore", "".join(f"{name}/\n" for name in _LEFT_OUT) + ".*\n!.gitignore\n"
+                )
                 Repo.init(str(user_folder)).close()
             with Repo(str(user_folder)) as repo:
                 index = repo.open_index()
@@ -31,7 +33,9 @@ def commit(user_folder: Path, message: str) -> None:
                     tree.stage(changed)
                     tree.commit(message.encode(), committer=_SIGNATURE, author=_SIGNATURE, no_verify=True, sign=False)
     except (FileLocked, NotGitRepository) as error:
-        raise OSError(f"{user_folder / '.git'} is locked or damaged; remove its index.lock if git is not running") from error
+        raise OSError(
+            f"{user_folder / '.git'} is locked or damaged; remove its index.lock if git is not running"
+        ) from error
 
 
 def _modified_times(root: Path) -> dict[str, tuple[int, int]]:

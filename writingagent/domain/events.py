@@ -94,7 +94,9 @@ class UnitCommitted(Event, frozen=True):
 
     def sentence(self) -> str:
         left = f", with {counted(self.unresolved, 'finding')} unresolved" if self.unresolved else ""
-        return f"{self.noun.capitalize()} {self.unit}, {self.title}, is in the book: {counted(self.words, 'word')}{left}."
+        return (
+            f"{self.noun.capitalize()} {self.unit}, {self.title}, is in the book: {counted(self.words, 'word')}{left}."
+        )
 
 
 class MoneySpent(Event, frozen=True):

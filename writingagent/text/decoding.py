@@ -23,5 +23,7 @@ def decode(data: bytes, name: str = "The file") -> str:
 
 def read_text(path: Path) -> str:
     if (size := path.stat().st_size) > MOST_BYTES:
-        raise Damaged(f"{path} is {size >> 20} MB, and the limit is {MOST_BYTES >> 20} MB. Split it into smaller files.")
+        raise Damaged(
+            f"{path} is {size >> 20} MB, and the limit is {MOST_BYTES >> 20} MB. Split it into smaller files."
+        )
     return decode(path.read_bytes(), str(path))

@@ -63,7 +63,11 @@ def word_runs(before: str, after: str) -> list[Run]:
     old, new = ("".join(codes.setdefault(t, chr(len(codes) + 256)) for t in _TOKEN.findall(s)) for s in (before, after))
     words = {code: token for token, code in codes.items()}
     differ = diff_match_patch()
-    found = differ.diff_main(old, new, False) if _likeness(_words(before), _words(after)) >= _ALIKE or len(old) < 40 else [(-1, old), (1, new)]
+    found = (
+        differ.diff_main(old, new, False)
+        if _likeness(_words(before), _words(after)) >= _ALIKE or len(old) < 40
+        else [(-1, old), (1, new)]
+    )
     differ.diff_cleanupSemantic(found)
     kinds: dict[int, Literal["same", "removed", "added"]] = {0: "same", -1: "removed", 1: "added"}
     return [(kinds[op], "".join(words[code] for code in run)) for op, run in found if run]

@@ -52,7 +52,9 @@ def detect(text: str) -> str:
             if len(re.findall(f"[{letters}]", sample)) > 2 * len(latin):
                 return "ja" if re.search("[\u3040-\u30ff]{2}", sample) else languages[0]
     common = {code: set(words.split()) for code, words in _COMMON.items()}
-    (best, code), (second, _) = sorted(((sum(w in c for w in latin), code) for code, c in common.items()), reverse=True)[:2]
+    (best, code), (second, _) = sorted(
+        ((sum(w in c for w in latin), code) for code, c in common.items()), reverse=True
+    )[:2]
     return code if best >= max(5, 2 * second, len(latin) / 10) else ""
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_DOUBLE, _SINGLE = "\"“”„«»", "'‘’‚"
+_DOUBLE, _SINGLE = '"“”„«»', "'‘’‚"
 _PLAIN = str.maketrans(dict.fromkeys(_DOUBLE, '"') | dict.fromkeys(_SINGLE, "'"))
 
 Span = tuple[int, int]

@@ -10,4 +10,6 @@ class Research:
         Literal["auto", "off", "shallow", "deep"],
         Meta(description="Web research. auto asks first, for nonfiction only; off still uses your own sources."),
     ] = "auto"
-    images: Annotated[Literal["auto", "on", "off"], Meta(description="Figures. auto asks first, for nonfiction only.")] = "auto"
+    images: Annotated[
+        Literal["auto", "on", "off"], Meta(description="Figures. auto asks first, for nonfiction only.")
+    ] = "auto"

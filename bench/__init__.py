@@ -1,0 +1,1 @@
+"""Benchmarks, and the stand-in host that they and the tests share."""

@@ -1,0 +1,107 @@
+"""What a front end hands to a command: whose brain, which project, who to ask and where events go."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from copy import copy
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ..brain.home import Home
+from ..brain.project import Project
+from ..domain.errors import BadInput
+from ..domain.events import Listener
+from ..domain.questions import Absent, Author
+from ..domain.settings import Settings
+
+if TYPE_CHECKING:
+    from ..engine.studio import Studio
+    from ..hosts.models import Models
+    from ..hosts.routes import Router
+    from .parsing import Invocation
+
+
+class Session:
+    """`yes` is the author's standing answer to "are you sure?". It is never consent, and never accepts a diff."""
+
+    def __init__(
+        self, home: Home, author: Author | None = None, emit: Listener = lambda _: None, *, project_id: str = "",
+        overrides: Mapping[str, Any] | None = None, demo: bool = False, yes: bool = False,
+        router: "Callable[[], Router] | None" = None,
+    ) -> None:  # fmt: skip
+        self.home, self.author, self.emit = home, author or Absent(), emit
+        self.project_id, self.overrides, self.demo, self.yes = project_id, dict(overrides or {}), demo, yes
+        self._router = router
+
+    def adjusted(self, invocation: "Invocation") -> "Session":
+        """Return this session with one command's shared options applied, or itself if there are none."""
+        if not (invocation.project or invocation.settings or invocation.demo or invocation.yes):
+            return self
+        session = copy(self)
+        session.project_id, session.overrides = (
+            invocation.project or self.project_id,
+            self.overrides | invocation.settings,
+        )
+        session.demo, session.yes = self.demo or invocation.demo, self.yes or invocation.yes
+        session.author = Absent() if session.yes else self.author
+        return session
+
+    @property
+    def has_project(self) -> bool:
+        return bool(self.project_id or self.home.last_used())
+
+    @property
+    def project(self) -> Project:
+        """The project named, else the one last used, which then stays this session's."""
+        self.project_id = self.project_id or self.home.last_used()
+        if not self.project_id:
+            raise BadInput('There is no project yet. Start one with `write "your topic"`, or `import` a manuscript.')
+        return self.home.open(self.project_id)
+
+    def switch_to(self, project: Project) -> None:
+        self.project_id = project.id
+        self.home.use(project)
+
+    @property
+    def settings(self) -> Settings:
+        return self.home.settings(self.project if self.has_project else None, self.overrides)
+
+    async def models(self, project: Project | None = None) -> "Models":
+        """Connect to the hosts. Calls are journalled and billed to the project, or with none to the user."""
+        import asyncio
+
+        return await asyncio.to_thread(self._connect, project)
+
+    @asynccontextmanager
+    async def studio(self) -> "AsyncIterator[Studio]":
+        """Open the project for work that needs a model."""
+        project = self.project
+        models = await self.models(project)
+        from ..engine.studio import Studio
+
+        studio = Studio(
+            self.home, project, lambda: self.home.settings(project, self.overrides), models, self.author, self.emit
+        )
+        try:
+            yield studio
+        finally:
+            await studio.close()
+
+    def _connect(self, project: Project | None) -> "Models":
+        """Runs in a thread, since these imports are slow enough to freeze a screen."""
+        from ..brain.journal import Journal, Ledger
+        from ..engine import specialists
+        from ..hosts.meter import Meter
+        from ..hosts.models import Models
+        from ..hosts.routes import Configured
+
+        def settings() -> Settings:
+            return self.home.settings(project, self.overrides)
+
+        specialists.kinds()
+        import_module("..engine.pipeline", __package__)
+        router = self._router() if self._router else Configured(settings, self.home)
+        own = self.home.user_folder / "run"
+        journal, ledger = (
+            (project.journal, project.ledger) if project else (Journal(own / "journal"), Ledger(own / "spend.jsonl"))
+        )
+        return Models(router, journal, Meter(ledger, settings, self.emit), self.emit)

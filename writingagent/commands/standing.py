@@ -1,0 +1,194 @@
+"""Where the projects stand."""
+
+from typing import Annotated, Any
+
+from ..brain.project import Project
+from ..domain.book import Phase
+from ..domain.errors import BadInput, WritingAgentError
+from ..domain.questions import Choice, confirm
+from ..domain.views import Action, Block, Done, Fields, Item, Items, Note, Prose, Result, Table, View, counted, dollars
+from ..engine.status import ReviewStatus, UnitStatus, phase_of, review_statuses, unit_statuses
+from .session import Session
+from .table import command
+
+
+class Status(Result, frozen=True):
+    """`paused` says why a run stopped short, and `files` what it exported."""
+
+    id: str
+    title: str
+    phase: Phase
+    path: str
+    usd: float | None
+    words: int
+    target: int
+    noun: str
+    goal: str
+    demo: bool
+    units: tuple[UnitStatus, ...]
+    reviews: tuple[ReviewStatus, ...]
+    paused: str = ""
+    files: tuple[str, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if self.paused else 0
+
+    @property
+    def progress(self) -> str:
+        done = sum(unit.state == "committed" for unit in self.units)
+        return f"{done} of {counted(len(self.units), self.noun)}, {counted(self.words, 'word')}"
+
+    def view(self) -> View:
+        rows = tuple((str(u.number), u.title, u.state + ", locked" * u.locked, f"{u.words:,}") for u in self.units)
+        facts = ("Project", self.id), ("Phase", self.phase), ("Written", self.progress), ("Spent", dollars(self.usd))
+        blocks: list[Block] = [
+            Fields(facts),
+            *[Table((self.noun.capitalize(), "Title", "State", "Words"), rows)] * bool(rows),
+        ]
+        left = [
+            Item(
+                f.problem,
+                "",
+                u.number,
+                f.quote,
+                "warn",
+                (Action("Revise", "revise", {"chapter": u.number, "instruction": str(f)}),),
+            )
+            for u in self.units
+            for f in u.unresolved
+        ]
+        if left:
+            blocks.append(Items(tuple(left), "Unresolved"))
+        if waiting := [
+            Item(r.reason, "", r.unit, actions=(Action("Answer", "review", {"chapter": r.unit}),)) for r in self.reviews
+        ]:
+            blocks.append(Items(tuple(waiting), "Waiting for you"))
+        if self.phase == "done" and self.target and abs(self.words - self.target) > self.target / 10:
+            blocks.append(Note(f"The piece has {self.words:,} words, and {self.target:,} were asked for.", "warn"))
+        blocks += [Note(f"Saved {file}", "good") for file in self.files] + [Note(self.paused, "warn")] * bool(
+            self.paused
+        )
+        step = Action("Answer", "review") if waiting else Action("Read it", "read") if self.files else None
+        step = step or (
+            Action("Export it", "export", {"formats": ["epub"]}) if self.phase == "done" else Action("Write", "run")
+        )
+        return View(self.title + " (scripted demo)" * self.demo, tuple(blocks), (step,))
+
+
+def status_of(project: Project) -> Status:
+    plan, units = project.plan, unit_statuses(project)
+    words = sum(unit.words for unit in units if unit.state == "committed")
+    return Status(
+        project.id, plan.title, phase_of(project, units), str(project.folder), project.ledger.total(), words, plan.words,
+        plan.noun, plan.goal, project.demo, units, review_statuses(project),
+    )  # fmt: skip
+
+
+@command("Read")
+def status(session: Session) -> Status:
+    """Show where the piece stands, what it has cost and what waits for you."""
+    return status_of(session.project)
+
+
+class Brief(Result, frozen=True):
+    title: str
+    goal: str
+    genre: str
+    audience: str
+    language: str
+    words: int
+    plan: str
+    instructions: tuple[str, ...]
+
+    def view(self) -> View:
+        facts = (
+            ("Genre", self.genre),
+            ("Audience", self.audience),
+            ("Language", self.language),
+            ("Length", counted(self.words, "word")),
+        )
+        told = (Items(tuple(map(Item, self.instructions)), "Your instructions"),) * bool(self.instructions)
+        return View(self.title, (Fields(tuple(pair for pair in facts if pair[1])), Prose(self.plan), *told))
+
+
+@command("Read")
+def brief(session: Session) -> Brief:
+    """Show the goal: premise or thesis, audience, length and your instructions."""
+    plan, told = session.project.plan, tuple(instruction.text for instruction in session.project.instructions)
+    return Brief(plan.title, plan.goal, plan.genre, plan.audience, plan.language, plan.words, plan.body, told)
+
+
+class Projects(Result, frozen=True):
+    projects: tuple[Status, ...]
+    damaged: tuple[str, ...]
+    trash: tuple[str, ...]
+
+    def data(self) -> Any:
+        return [{key: value for key, value in project.data().items() if key != "units"} for project in self.projects]
+
+    def view(self) -> View:
+        items = tuple(
+            Item(
+                p.title + " (scripted demo)" * p.demo, f"{p.id}: {p.phase}, {p.progress}, {dollars(p.usd)}",
+                actions=(Action("Open", "use", {"id": p.id}),),
+            )
+            for p in self.projects
+        )  # fmt: skip
+        trash = tuple(Item(name, actions=(Action("Recover", "recover", {"id": name}),)) for name in self.trash)
+        blocks = (
+            Items(items) if items else Note("There are no projects yet."),
+            *(Note(p, "bad") for p in self.damaged),
+        )
+        return View(
+            "Projects",
+            blocks + (Items(trash, "In the trash"),) * bool(trash),
+            () if items else (Action("Start one", "write"),),
+        )
+
+
+@command("Read", name="list")
+def list_projects(session: Session) -> Projects:
+    """List your projects with their progress and cost."""
+    found, damaged = [], []
+    for project_id in session.home.project_ids():
+        try:
+            found.append(status_of(session.home.open(project_id)))
+        except WritingAgentError as error:
+            damaged.append(str(error))
+    return Projects(
+        tuple(found), tuple(damaged), tuple(path.name.partition("@")[0] for path in session.home.discarded())
+    )
+
+
+def project_choices(session: Session) -> list[Choice]:
+    return [Choice(project_id, project_id) for project_id in session.home.project_ids()]
+
+
+@command("Set up", "changes")
+def use(session: Session, id: Annotated[str, "The project.", project_choices]) -> Status:
+    """Make a project the one that commands work on."""
+    session.switch_to(session.home.open(id))
+    return status_of(session.project)
+
+
+@command("Set up", "deletes")
+async def delete(
+    session: Session, id: Annotated[str, "The project. Default: the current one.", project_choices] = ""
+) -> Done:
+    """Move a project to the trash, from which `recover` brings it back."""
+    project = session.home.open(id) if id else session.project
+    if not session.yes and not session.author.present:
+        raise BadInput(f"Nothing was deleted. Add --yes to move {project.id} to the trash.")
+    if not session.yes and not await confirm(session.author, f"Move {project.id} to the trash?"):
+        return Done("Nothing was deleted.")
+    place = session.home.discard(project)
+    session.project_id = "" if session.project_id == project.id else session.project_id
+    return Done(f"Moved {project.id} to {place}.", (Action("Undo", "recover", {"id": project.id}),))
+
+
+@command("Set up", "changes")
+def recover(session: Session, id: Annotated[str, "The deleted project."]) -> Status:
+    """Bring a project back from the trash."""
+    session.switch_to(session.home.recover(id))
+    return status_of(session.project)

@@ -1,0 +1,141 @@
+"""How a command is declared: its name, arguments, help and result come from its function."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from msgspec import Struct
+
+from ..domain.errors import BadInput, did_you_mean
+from ..domain.questions import Choice
+from ..domain.views import Result
+
+if TYPE_CHECKING:
+    from .session import Session
+
+F = TypeVar("F", bound=Callable[..., Any])
+Group = Literal["Write", "Read", "Revise", "Canon", "Structure", "Craft", "Research", "Publish", "Learn", "Set up"]
+# What a command can do beyond reading. The assistant never runs anything but "reads" unconfirmed.
+Effect = Literal["reads", "changes", "spends", "deletes"]
+Offer = Callable[["Session"], Sequence[Choice]]
+
+Chapter = Annotated[int, "The number of the chapter or section."]
+AnyChapter = Annotated[int | None, "The number of the chapter or section."]
+
+
+class Parameter(Struct, frozen=True):
+    """`offer` lists values to pick from, with previews, where they depend on the project or on shipped data."""
+
+    name: str
+    kind: type
+    help: str
+    positional: bool
+    required: bool
+    many: bool
+    default: Any
+    choices: tuple[str, ...]
+    offer: Offer | None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.rstrip("_").replace("_", "-")
+
+    def convert(self, value: Any) -> Any:
+        """Return a typed or textual value in this parameter's type."""
+        if self.many:
+            return [self._one(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        return self._one(value)
+
+    def _one(self, value: Any) -> Any:
+        name = self.name.rstrip("_")
+        if self.choices:
+            if (word := str(value).lower()) not in self.choices:
+                raise BadInput(f"{name} cannot be {value!r}. Use one of: {', '.join(self.choices)}.")
+            return word
+        if self.kind is bool:
+            return str(value).lower() in ("true", "yes", "y", "on", "1")
+        if self.kind is Path:
+            return Path(value).expanduser().absolute()
+        try:
+            return self.kind(str(value).replace(",", "") if self.kind is int else value)
+        except ValueError as error:
+            raise BadInput(f"{name} must be a {'whole ' * (self.kind is int)}number, not {value!r}.") from error
+
+
+class Command:
+    def __init__(self, function: Callable[..., Any], name: str, group: Group, effect: Effect) -> None:
+        self.function, self.name, self.group, self.effect = function, name, group, effect
+        self.help = inspect.cleandoc(function.__doc__ or "")
+        self.summary = self.help.partition("\n")[0]
+        self.waits = inspect.iscoroutinefunction(function)
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(map(_parameter, list(inspect.signature(self.function).parameters.values())[1:]))
+
+    def bind(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Check and convert arguments. None means not given."""
+        known = {parameter.name: parameter for parameter in self.parameters}
+        for name in arguments.keys() - known.keys():
+            raise BadInput(f"{self.name} takes no {name}.{did_you_mean(name, known)}")
+        for parameter in self.parameters:
+            if parameter.required and arguments.get(parameter.name) in (None, "", []):
+                label = parameter.name.upper() if parameter.positional else parameter.flag
+                raise BadInput(f"{self.name} needs {label}. {parameter.help}")
+        return {name: known[name].convert(value) for name, value in arguments.items() if value is not None}
+
+    async def invoke(self, session: "Session", arguments: Mapping[str, Any]) -> Result:
+        """Run the command. One that does not wait runs in a thread, so that a front end stays responsive."""
+        import asyncio
+
+        bound = self.bind(arguments)
+        if self.waits:
+            return await self.function(session, **bound)
+        return await asyncio.to_thread(self.function, session, **bound)
+
+
+_TABLE: dict[str, Command] = {}
+
+
+def command(group: Group, effect: Effect = "reads", name: str = "") -> Callable[[F], F]:
+    """Add a function to the table. A name may have two words, as `sources add` does.
+
+    After the session, parameters before `*` are positional and the rest are options. Each is
+    `Annotated[type, "help"]`, optionally with an `Offer` after the help.
+    """
+
+    def register(function: F) -> F:
+        named = name or function.__name__
+        _TABLE[named] = Command(function, named, group, effect)
+        return function
+
+    return register
+
+
+@cache
+def commands() -> dict[str, Command]:
+    """Return every command by name, in the order of their groups."""
+    package = import_module(__package__ or "")
+    for module in pkgutil.iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
+    groups = get_args(Group)
+    return dict(sorted(_TABLE.items(), key=lambda item: (groups.index(item[1].group), item[0])))
+
+
+def _parameter(declared: inspect.Parameter) -> Parameter:
+    kind, help, *offer = get_args(declared.annotation)
+    if get_origin(kind) in (Union, UnionType):
+        kind = next(option for option in get_args(kind) if option is not NoneType)
+    if many := get_origin(kind) in (list, Sequence):
+        kind = get_args(kind)[0]
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+    required = declared.default is declared.empty
+    return Parameter(
+        declared.name, str if choices else kind, help, declared.kind is not declared.KEYWORD_ONLY, required, many,
+        None if required else declared.default, choices, offer[0] if offer else None,
+    )  # fmt: skip

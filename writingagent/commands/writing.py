@@ -1,0 +1,123 @@
+"""Starting a piece, and running the engine on it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec.structs import replace
+
+from ..domain.book import Mode
+from ..domain.errors import BadInput, Paused
+from ..domain.views import Action, Done
+from .interview import Wishes, interview
+from .session import Session
+from .standing import Status, status_of
+from .table import command
+
+if TYPE_CHECKING:
+    from ..brain.project import Project
+
+Topic = Annotated[str, "What the piece is about, in a line or a page."]
+ModeOption = Annotated[Mode | None, "What to write. Default: a book."]
+Chapters = Annotated[int | None, "How many chapters or sections."]
+Words = Annotated[int | None, "The length of the whole piece; characters, for Chinese and Japanese."]
+Language = Annotated[str, "The language to write in. Default: the topic's."]
+Audience = Annotated[str, "Who it is for."]
+Requirements = Annotated[str, "Anything that it must include or avoid."]
+Sources = Annotated[Sequence[str], "A file, folder or URL of your own material. Repeat it for more."]
+Pick = Annotated[int | None, "Take direction 1, 2 or 3 without asking."]
+
+
+@command("Write", "spends")
+async def write(
+    session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
+    language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
+    pick: Pick = None, output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None,
+) -> Status:  # fmt: skip
+    """Interview, write the whole piece without stopping, and export it."""
+    from .publishing import check_destination
+
+    if output:
+        check_destination(output)
+    wishes = Wishes(topic, mode, chapters, words, language, audience, requirements)
+    project = await start(session, wishes, source, pick, autonomous=True)
+    project.remember("deliver", str(output or ""))
+    return await run(session)
+
+
+@command("Write", "spends")
+async def new(
+    session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
+    language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
+    pick: Pick = None,
+) -> Status:  # fmt: skip
+    """Plan and outline a piece, for `run` to write."""
+    project = await start(session, Wishes(topic, mode, chapters, words, language, audience, requirements), source, pick)
+    try:
+        with project.running():
+            async with session.studio() as studio:
+                from ..engine.pipeline import Run
+
+                await Run(studio).prepare()
+    except Paused as pause:
+        return replace(status_of(project), paused=str(pause))
+    return status_of(project)
+
+
+@command("Write", "spends")
+async def run(
+    session: Session, *, autonomous: Annotated[bool, "From now on, never stop to ask."] = False,
+    manual: Annotated[bool, "From now on, ask whenever the engine is unsure."] = False,
+) -> Status:  # fmt: skip
+    """Write the piece, or carry on from wherever it stopped."""
+    from .publishing import deliver
+
+    if autonomous and manual:
+        raise BadInput("Choose --autonomous or --manual, not both.")
+    project = session.project
+    session.switch_to(project)
+    with project.running():
+        if autonomous or manual:
+            project.store_settings({"autonomous": autonomous})
+        try:
+            async with session.studio() as studio:
+                from ..engine.pipeline import Run
+
+                await Run(studio).to_the_end()
+        except Paused as pause:
+            return replace(status_of(project), paused=str(pause))
+    if (output := project.recall("deliver")) is None:
+        return status_of(project)
+    files = await deliver(session, Path(output) if output else None)
+    project.remember("deliver", None)
+    return replace(status_of(project), files=tuple(map(str, files)))
+
+
+@command("Write", "changes")
+def pause(session: Session) -> Done:
+    """Stop the run once the chapter in hand is committed. This reaches a run in another terminal too."""
+    session.project.remember("pause", True)
+    return Done("The run will pause when the work in hand is saved.", (Action("Carry on", "run"),))
+
+
+@command("Write", "changes")
+def steer(session: Session, note: Annotated[str, "What the chapters still to come should do."]) -> Done:
+    """Give an instruction that holds for everything written from now on."""
+    session.project.instruct(note)
+    return Done("Noted. It is in instructions.md, and binds every draft and review from now on.")
+
+
+async def start(
+    session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, autonomous: bool = False
+) -> "Project":
+    """Interview the author and make the project. Nothing is made if the host is not set up."""
+    if pick not in (None, 1, 2, 3):
+        raise BadInput(f"There is no direction {pick}. Pick 1, 2 or 3.")
+    await (await session.models()).router.close()
+    plan = await interview(session.author, wishes)
+    project = session.home.create(
+        plan, ({"autonomous": True} if autonomous else {}) | session.overrides, demo=session.demo
+    )
+    session.switch_to(project)
+    project.remember("direction", pick)
+    return project

@@ -1,0 +1,114 @@
+"""Changes that wait for the author's yes: the only way that the engine alters the author's words."""
+
+from collections.abc import Collection
+
+from ..brain.project import Project
+from ..domain.book import Unit
+from ..domain.critique import Review
+from ..domain.errors import BadInput, Conflict
+from ..domain.questions import Author, Choice, Question
+from ..domain.views import Changes, Note, View, counted
+from ..text.diff import hunks, with_hunks
+from ..text.merge import merge
+
+
+def is_engines_to_change(project: Project, unit: Unit, base: int, version: int) -> bool:
+    """Whether `version` may replace `base` with nobody asked."""
+    history = project.history(unit)
+    return not project.unit(unit.id).locked and not history.changes_authors_words(base, history.text(version))
+
+
+def propose(project: Project, unit: Unit, base: int, version: int, reason: str) -> Review:
+    """Leave `version` as a diff against `base` for the author to accept or reject."""
+    history = project.history(unit)
+    changes = [
+        f"## Change {n}, paragraph {h.number}\n\nBefore:\n\n{_quoted(h.before)}\n\nAfter:\n\n{_quoted(h.after)}"
+        for n, h in enumerate(hunks(history.text(base), history.text(version)), 1)
+    ]
+    body = "\n\n".join([f"# A change to {unit.title}", reason, *changes])
+    return project.reviews.open(unit.id, "diff", reason, version, body, base)
+
+
+def offer(project: Project, unit: Unit, base: int, version: int, reason: str) -> Review | None:
+    """Make the change if it touches only the engine's own text. Otherwise propose it, and return the review."""
+    current = project.manuscript.current(unit)
+    if current and current.number == base and is_engines_to_change(project, unit, base, version):
+        project.manuscript.put(unit, version, over=base)
+        return None
+    return propose(project, unit, base, version, reason)
+
+
+def summary(before: str, after: str) -> str:
+    found = hunks(before, after)
+    added, removed = sum(not h.before for h in found), sum(not h.after for h in found)
+    return f"{counted(len(found) - added - removed, 'paragraph')} changed, {added} added, {removed} removed."
+
+
+def diff_view(project: Project, review: Review) -> View:
+    unit = project.unit(review.unit)
+    before, after = map(project.history(unit).text, (review.base, review.version))
+    title = f"A change to {project.plan.noun} {unit.number}, {unit.title}"
+    return View(title, (Note(f"{review.reason} {summary(before, after)}"), Changes(before, after)))
+
+
+async def put_to_author(project: Project, review: Review, author: Author) -> bool:
+    """Show a diff and carry out the answer. Return whether it was settled. An absent author settles nothing."""
+    choices = (
+        Choice("accept", "Accept every change", "a"),
+        Choice("some", "Accept some changes", "h", asks="Which changes? Give their numbers, such as 1, 3."),
+        Choice("reject", "Reject them all", "x"),
+        Choice("later", "Decide later", "l"),
+    )
+    number, versions = project.unit(review.unit).number, (review.base, review.version)
+    answer = await author.ask(
+        Question("Take this change?", choices, "later", "diff", diff_view(project, review), number, versions)
+    )
+    if answer.choice != "later":
+        settle(project, review, None if answer.choice == "accept" else hunk_numbers(answer.text))
+    return answer.choice != "later"
+
+
+def hunk_numbers(text: str) -> set[int]:
+    words = text.replace(",", " ").split()
+    if not all(word.isdecimal() for word in words):
+        raise BadInput(
+            f"{text!r} is not a list of change numbers, such as 1, 3. The diff is still waiting in `review`."
+        )
+    return set(map(int, words))
+
+
+def settle(project: Project, review: Review, accepted: Collection[int] | None) -> None:
+    """Apply the accepted hunks of a diff, or all of them for None, to the unit's text as it now stands."""
+    unit = project.unit(review.unit)
+    history = project.history(unit)
+    before, after = history.text(review.base), history.text(review.version)
+    every = range(1, len(hunks(before, after)) + 1)
+    taken = sorted(every if accepted is None else accepted)
+    if unknown := [number for number in taken if number not in every]:
+        raise BadInput(f"There is no change {unknown[0]}: this diff has {len(every)}. It is still waiting in `review`.")
+    with project.writing():
+        if taken:
+            current = project.manuscript.current(unit)
+            over = current.number if current else review.base
+            text = after if len(taken) == len(every) else with_hunks(before, after, taken)
+            merged = merge(before, history.text(over), text)
+            if not merged.clean:
+                raise Conflict(
+                    "The same paragraphs have been edited since this change was proposed. Reject it and revise again."
+                )
+            whole = history[review.version]
+            if (over, merged.text) != (whole.parent, after):
+                whole = history.add(merged.text, whole.by, f"accepted from version {review.version}", parent=over)
+            project.manuscript.put(unit, whole.number, over=over)
+        outcome = (
+            "accepted"
+            if len(taken) == len(every)
+            else f"accepted {', '.join(map(str, taken))}"
+            if taken
+            else "rejected"
+        )
+        project.reviews.close(review, outcome)
+
+
+def _quoted(paragraph: str) -> str:
+    return "> " + (paragraph or "(nothing)").replace("\n", "\n> ")

@@ -1,0 +1,200 @@
+"""The unit episode: draft, gates, patch, gates, commit. Each step is chosen from what is saved, so it resumes anywhere."""
+
+import asyncio
+from collections.abc import Callable
+
+from ..brain.episodes import Progress
+from ..canon.extraction import read_unit
+from ..canon.store import Reading
+from ..domain.book import Unit
+from ..domain.critique import Critique, Review, Version
+from ..domain.errors import BadInput, Overflow, Paused, Unreadable
+from ..domain.events import FilesChanged, ReviewOpened, UnitCommitted
+from ..domain.questions import Answer, Choice, Question
+from ..text.names import digest
+from . import changes, escalation
+from .briefing import blueprint
+from .desk import Desk
+from .drafting import drafts_wanted, target_for, write_drafts
+from .reviewing import review
+from .revising import revise
+from .studio import Studio
+
+
+def premises(studio: Studio, unit: Unit) -> str:
+    """Fingerprint what a draft of the unit rests on. A draft that has not been reviewed is redone if this changes."""
+    project = studio.project
+    before = project.manuscript.current(project.units[unit.number - 2]) if unit.number > 1 else None
+    return digest(project.plan.body, blueprint(unit, project.plan), project.instructions, before and before.root)
+
+
+class Episode:
+    def __init__(self, studio: Studio, unit: Unit) -> None:
+        self.studio, self.project = studio, studio.project
+        progress, follows = self.project.progress(unit), premises(studio, unit)
+        if progress is None or (progress.follows != follows and not progress.current):
+            before = self.project.manuscript.current(self.project.units[unit.number - 2]) if unit.number > 1 else None
+            read = [u.number for u, _ in self.project.manuscript.chapters() if u.number < unit.number]
+            take, target = len(self.project.history(unit).versions), target_for(self.project, unit)
+            progress = Progress(take, follows, before.number if before else 0, max(read, default=0), target)
+            self.project.save_progress(unit, progress)
+        self.desk = Desk(studio, unit, progress)
+        self._readings: dict[int, asyncio.Task[Reading]] = {}
+
+    @property
+    def stale(self) -> bool:
+        progress = self.desk.progress
+        return not progress.current and progress.follows != premises(self.studio, self.desk.unit)
+
+    async def draft(self) -> None:
+        """Write the first drafts, unless they exist. Nothing here needs the previous unit to be committed."""
+        desk = self.desk
+        if not desk.progress.drafts:
+            desk.progress.drafts = await write_drafts(desk, range(await drafts_wanted(desk)))
+            desk.advance(0, over=0)
+
+    async def settle(self, text_stands: Callable[[bool], None]) -> None:
+        """Take the drafts to a commit. `text_stands` is told when the next unit may build on the text, or must not."""
+        desk, studio = self.desk, self.studio
+        while not self.project.manuscript.chapter(desk.unit):
+            # The author may have answered or edited from elsewhere.
+            progress = desk.progress = self.project.progress(desk.unit) or desk.progress
+            version = desk.history[progress.current] if progress.current else None
+            autonomous = studio.settings.autonomous
+            if waiting := [r for r in self.project.reviews.waiting(desk.unit.id) if r.kind != "diff" or not autonomous]:
+                text_stands(False)
+                await self._ask(waiting[0])
+            elif progress.accepted:
+                text_stands(True)
+                await self._commit()
+            elif progress.orders and version:
+                await self._revise(version, progress.orders)
+            else:
+                text_stands(autonomous and (version is not None or len(progress.drafts) == 1))
+                await (self._weigh(version, version.critique) if version and version.critique else self._review())
+
+    async def _review(self) -> None:
+        desk, progress, held = self.desk, self.desk.progress, self.desk.progress.current
+        candidates = [held] if held else progress.drafts
+        if len(candidates) > 1 and self.studio.asks:
+            candidates = await self._authors_pick(candidates)
+        if progress.revisions and len(candidates) == 1:
+            # A revision usually passes, so it is read for canon while it is checked.
+            self._reading(candidates[0])
+        desk.advance(await review(desk, candidates), over=held)
+
+    async def _authors_pick(self, candidates: list[int]) -> list[int]:
+        picks = [
+            Choice(str(v), f"Draft {n}", str(n), f"{self.desk.history[v].words:,} words")
+            for n, v in enumerate(candidates, 1)
+        ]
+        choices, number = (*picks, Choice("critic", "Let the critic choose", "c")), self.desk.unit.number
+        answer = await self.studio.author.ask(
+            Question("Which draft goes on?", choices, "critic", "drafts", None, number, tuple(candidates))
+        )
+        if answer.choice == "critic":
+            return candidates
+        self.desk.progress.drafts = [int(answer.choice)]
+        self.desk.advance(0, over=0)
+        return self.desk.progress.drafts
+
+    async def _weigh(self, version: Version, critique: Critique) -> None:
+        desk, progress, settings = self.desk, self.desk.progress, self.studio.settings
+        if version.number not in progress.reviewed:
+            progress.reviewed.append(version.number)
+        own = all(hand == "engine" for hand in version.hands)
+        mendable = own and any(finding.rule != "unchecked" for finding in critique.blocking)
+        trouble = None if settings.autonomous else escalation.trouble(critique, progress, settings)
+        if mendable and await self._needs_another_draft(critique):
+            progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
+            progress.widened = True
+            desk.advance(0, over=version.number)
+        elif not trouble and mendable and progress.revisions < settings.max_revisions:
+            await self._revise(version)
+        elif trouble or (critique.blocking and not settings.autonomous):
+            kind, reason = trouble or ("cap", "The critic has findings on text of yours, which is not changed unasked.")
+            opened = escalation.open_review(self.project, desk.unit, kind, reason, version.number)
+            self.studio.emit(ReviewOpened(desk.unit.number, opened, self.project.plan.noun))
+        else:
+            tried = [desk.history[number] for number in reversed(progress.reviewed)]
+            best = max(tried, key=lambda v: (v.critique or Critique()).rank) if own and critique.blocking else version
+            progress.accepted = True
+            desk.advance(best.number, over=version.number)
+
+    async def _needs_another_draft(self, critique: Critique) -> bool:
+        progress, settings = self.desk.progress, self.studio.settings
+        first = len(progress.drafts) == 1 and progress.current == progress.drafts[0] and not progress.widened
+        weak = any(finding.gate in ("substance", "voice") for finding in critique.blocking)
+        allowed = settings.drafts == "auto" and settings.cost_mode != "budget" and not progress.revisions
+        return first and weak and allowed and await self.desk.room(2) > 1500
+
+    async def _revise(self, version: Version, orders: str = "") -> None:
+        desk, progress = self.desk, self.desk.progress
+        findings = [f for f in (version.critique or Critique()).blocking if f.rule != "unchecked"]
+        if orders not in ("", escalation.FIX):
+            findings = [finding for finding in findings if not finding.structural]
+        revised = await revise(desk, findings, "" if orders == escalation.FIX else orders)
+        progress.orders, progress.revisions = "", progress.revisions + 1
+        if (
+            not changes.is_engines_to_change(self.project, desk.unit, version.number, revised)
+            and revised != version.number
+        ):
+            changes.propose(self.project, desk.unit, version.number, revised, "This revision changes words of yours.")
+            revised = version.number
+        desk.advance(revised, over=version.number)
+
+    async def _ask(self, waiting: Review) -> None:
+        studio, project, unit = self.studio, self.project, self.desk.unit
+        stop = Paused(
+            f"{project.plan.noun.capitalize()} {unit.number} is waiting for you. {waiting.reason} Answer with `review`."
+        )
+        if waiting.kind == "diff":
+            if not await changes.put_to_author(project, waiting, studio.author):
+                raise stop
+            return
+        if written := project.reviews.written_answer(waiting):
+            answer = Answer("instruct", written)
+        elif studio.settings.autonomous or waiting.version != self.desk.progress.current:
+            return project.reviews.close(waiting, "no longer needed")
+        else:
+            answer = await studio.author.ask(escalation.question(project, waiting))
+        if answer.choice == "stop":
+            raise stop
+        if waiting not in project.reviews.waiting(unit.id):
+            return
+        try:
+            escalation.decide(project, waiting, answer)
+        except BadInput as error:
+            return studio.notice(str(error), "warn")
+        for specialist in studio.specialists:
+            specialist.answered(unit, waiting, answer)
+
+    def _reading(self, version: int) -> asyncio.Task[Reading]:
+        if version not in self._readings:
+            desk = self.desk
+            self._readings[version] = self.studio.beside(
+                read_unit(self.studio.models, self.studio.canon, desk.unit, desk.history.text(version))
+            )
+        return self._readings[version]
+
+    async def _commit(self) -> None:
+        """Canon goes first: facts of a unit that is not in the book are ignored, so a crash between loses nothing."""
+        desk, studio, unit = self.desk, self.studio, self.desk.unit
+        version = desk.history[desk.progress.current]
+        studio.began("reading", unit.number)
+        try:
+            studio.canon.record_reading(unit, desk.text, await self._reading(version.number))
+        except (Unreadable, Overflow) as error:
+            studio.notice(
+                f"Canon has not read {self.project.plan.noun} {unit.number}; `sync` tries again. {error}", "warn"
+            )
+        with self.project.writing():
+            if (
+                self.project.progress(unit) or desk.progress
+            ).current != version.number or self.project.manuscript.chapter(unit):
+                return
+            self.project.manuscript.land(unit, version.number)
+        left = len(version.critique.blocking) if version.critique else 0
+        studio.emit(UnitCommitted(unit.number, unit.title, version.words, left, self.project.plan.noun))
+        studio.emit(FilesChanged((unit.number,)))
+        await studio.together(*(specialist.committed(unit) for specialist in studio.specialists))

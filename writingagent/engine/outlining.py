@@ -1,0 +1,165 @@
+"""The outline: blueprints saved as they arrive, and the gate at which the author approves them."""
+
+from collections.abc import Callable
+
+from pydantic import BaseModel
+
+from ..brain import files
+from ..brain.history import now
+from ..brain.outline import parse_outline
+from ..brain.project import Project
+from ..domain.assets import prompt
+from ..domain.book import Unit
+from ..domain.events import FilesChanged
+from ..domain.questions import Choice, Question
+from ..domain.views import Item, Items, Note, View
+from ..hosts.calls import Call
+from ..hosts.replies import upto
+from ..text.paragraphs import joined, one_line
+from .briefing import the_plan
+from .studio import Studio
+
+BATCH = 20
+_RECALLED = 12
+
+
+class Blueprint(BaseModel):
+    title: str = upto(80, min_length=1)
+    purpose: str = upto(400)
+    beats: list[str] = upto(6, default=[])
+    cast: list[str] = upto(6, default=[])
+    viewpoint: str | None = upto(60, default=None)
+    setup: str | None = upto(200, default=None)
+    payoff: str | None = upto(200, default=None)
+    emotion: str | None = upto(30, default=None)
+    depends_on: list[int] = upto(4, default=[])
+    target_words: int = 0
+
+
+class Blueprints(BaseModel):
+    units: list[Blueprint] = upto(BATCH, min_length=1)
+
+
+def missing(project: Project) -> int:
+    """Return how many units have no blueprint yet. Once it is whole, the outline alone says how long the piece is."""
+    return 0 if project.recall("outlined") else max(0, project.plan.units - len(project.units))
+
+
+async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: None) -> None:
+    """Outline the next batch of units. Code does the counting, and asks again for whatever a reply left out."""
+    project = studio.project
+    studio.began("outlining")
+    last = len(project.units) + min(BATCH, missing(project))
+
+    def add(found: Blueprint) -> None:
+        if len(project.units) < last:
+            project.change_outline(lambda units: [*units, _unit(project, found, units)])
+            studio.emit(FilesChanged())
+            on_unit()
+
+    while len(project.units) < last:
+        await studio.models.listed(_call(studio, len(project.units) + 1, last), Blueprints, Blueprint, add)
+    project.remember("outlined", not missing(project))
+
+
+def discard_unwritten(project: Project, guidance: str = "") -> None:
+    """Drop the blueprints after the last unit that has any text, so that they are made anew. The old outline is kept."""
+    take, count = project.recall("outline_take", 0) + 1, len(project.units)
+    files.write(
+        project.folder / "versions" / "outline" / f"{now()[:19].replace(':', '')}-{take}.md",
+        files.read(project.folder / "outline.md"),
+    )
+    project.remember("outline_take", take)
+    project.remember("outlined", False)
+    if guidance:
+        project.remember("outline_guidance", [*project.recall("outline_guidance", []), guidance])
+    kept = max((unit.number for unit in project.units if unit.locked or project.manuscript.text(unit)), default=0)
+    if kept < count:
+        project.change_outline(lambda units: units[:kept])
+
+
+def outline_view(project: Project) -> View:
+    plan = project.plan
+    items = tuple(
+        Item(f"{u.title} ({u.words:,} words)" if u.words else u.title, u.purpose, u.number) for u in project.units
+    )
+    later = (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),) * bool(
+        missing(project)
+    )
+    return View(plan.title, (Note(plan.goal), Items(items, "Outline"), *later))
+
+
+async def outline_gate(studio: Studio) -> None:
+    """Show the outline until the author accepts it."""
+    project, path = studio.project, studio.project.folder / "outline.md"
+    while True:
+        if not project.units:
+            await extend_outline(studio)
+        if not studio.asks:
+            break
+        shown = files.read(path)
+        choices = (
+            Choice("accept", "Accept the outline", "a"),
+            Choice("edit", "Edit it", "e", asks="Edit the outline.", prefill=shown, long=True),
+            Choice("regenerate", "Regenerate it", "r"),
+            Choice("guide", "Regenerate with guidance", "g", asks="What should be different?"),
+        )
+        answer = await studio.author.ask(
+            Question("Is this the outline?", choices, "accept", "outline", outline_view(project))
+        )
+        if answer.choice == "accept":
+            break
+        if answer.choice != "edit":
+            discard_unwritten(project, answer.text.strip())
+            await extend_outline(studio)
+        elif parse_outline(answer.text).units:
+            files.write(path, answer.text, replacing=shown)
+        else:
+            studio.notice(
+                "That outline has no units, so it was not saved. Each starts with a line like `## Title`.", "warn"
+            )
+    project.remember("outline_accepted", True)
+
+
+def _unit(project: Project, found: Blueprint, before: list[Unit]) -> Unit:
+    plan, number = project.plan, len(before) + 1
+    share = (
+        max(0, plan.words - sum(unit.words for unit in before)) // (plan.units - len(before))
+        or plan.words // plan.units
+    )
+    words = (
+        share if number == plan.units else min(max(found.target_words or share, round(0.7 * share)), round(1.3 * share))
+    )
+    return Unit(
+        "", one_line(found.title), purpose=found.purpose, beats=tuple(found.beats), cast=tuple(found.cast),
+        viewpoint=found.viewpoint or "", setup=found.setup or "", payoff=found.payoff or "", emotion=found.emotion or "",
+        depends_on=tuple(before[n - 1].id for n in dict.fromkeys(found.depends_on) if 1 <= n < number), words=words,
+        counterargument=number == _answers_objection(project),
+    )  # fmt: skip
+
+
+def _answers_objection(project: Project) -> int:
+    """The number of the unit that must answer the counterargument, or 0."""
+    return max(1, project.plan.units - 1) if project.plan.section("Counterargument") else 0
+
+
+def _call(studio: Studio, first: int, last: int) -> Call:
+    project, plan = studio.project, studio.project.plan
+    guides = [str(section) for specialist in studio.specialists for section in specialist.planning()]
+    earlier = [
+        f"{u.number}. {u.title}: {studio.canon.summary(u).text[:500] or u.purpose}" for u in project.units[-_RECALLED:]
+    ]
+    wishes = [*project.recall("outline_guidance", []), *(i.text for i in project.instructions if not i.unit)]
+    objection = _answers_objection(project)
+    parts = (
+        joined([str(the_plan(plan)), *guides]),
+        joined(["## What comes before", "\n".join(earlier)]) if earlier else "",
+        joined(["## The author's guidance, which outranks the plan", "\n".join(f"- {w}" for w in wishes)]) if wishes else "",
+        prompt(
+            "outline", noun=plan.noun, total=plan.units, share=plan.words // plan.units, first=first, last=last,
+            shape=prompt("outline_story" if plan.fiction else "outline_thesis", noun=plan.noun),
+            duty=f"Number {objection} must meet the counterargument head on. " * (first <= objection <= last),
+        ),
+    )  # fmt: skip
+    limit, take = 1500 + 450 * (last - first + 1), project.recall("outline_take", 0)
+    return Call("planner", "outline", prompt("planner"), parts, limit, attempt=take, temperature=0.7)

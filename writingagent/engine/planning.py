@@ -1,0 +1,134 @@
+"""From a topic to a plan: three directions, then the premise or thesis of the one chosen."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+from pydantic import BaseModel
+
+from ..domain.assets import prompt
+from ..domain.book import Plan
+from ..domain.events import FilesChanged
+from ..domain.questions import Choice, Question
+from ..hosts.calls import Call
+from ..hosts.replies import upto
+from ..text.language import detect, language_code, language_name
+from ..text.paragraphs import joined, one_line
+from .studio import Studio
+
+
+class _Direction(BaseModel):
+    title: str = upto(80, min_length=1)
+    pitch: str = upto(400)
+
+
+class Directions(BaseModel):
+    fiction: bool = True
+    directions: list[_Direction] = upto(3, min_length=1)
+
+
+class _Person(BaseModel):
+    name: str = upto(60)
+    sketch: str = upto(300)
+
+
+class _Planned(BaseModel):
+    language: str = upto(12, default="")
+    genre: str = upto(60)
+    audience: str = upto(150)
+    tone: str = upto(300)
+
+
+class StoryPlan(_Planned):
+    premise: str = upto(700, min_length=1)
+    narration: str = upto(200, default="")
+    people: list[_Person] = upto(8, default=[])
+    rules: list[str] = upto(5, default=[])
+    ending: str = upto(500, default="")
+
+
+class ThesisPlan(_Planned):
+    claim: str = upto(400, min_length=1)
+    stakes: str = upto(400)
+    arguments: list[str] = upto(6)
+    counterargument: str = upto(500)
+    rebuttal: str = upto(500)
+    non_goals: list[str] = upto(4, default=[])
+
+
+class Direction(Struct, frozen=True):
+    title: str
+    pitch: str
+    fiction: bool
+
+
+def is_planned(plan: Plan) -> bool:
+    return bool(plan.section("Premise") or plan.section("Claim"))
+
+
+async def propose_directions(studio: Studio) -> list[Direction]:
+    plan = studio.project.plan
+    task = prompt("directions", kind=plan.mode, language=_language(plan))
+    take = studio.project.recall("directions_take", 0)
+    found = await studio.models.structured(_call("directions", plan, task, attempt=take, temperature=1.0), Directions)
+    # An article argues a thesis unless the author's brief calls it fiction.
+    fiction = {"fiction": True, "nonfiction": False}.get(
+        plan.section("Kind").lower(), plan.mode == "book" and found.fiction
+    )
+    return [Direction(one_line(item.title), one_line(item.pitch), fiction) for item in found.directions[:3]]
+
+
+async def make_plan(studio: Studio) -> None:
+    project = studio.project
+    studio.began("planning")
+    direction = await _chosen(studio)
+    plan = project.plan
+    chosen = f"The author chose this direction.\n{direction.title}: {direction.pitch}"
+    task = prompt("plan_story" if direction.fiction else "plan_thesis", language=_language(plan))
+    found = await studio.models.structured(
+        _call("plan", plan, chosen, task), StoryPlan if direction.fiction else ThesisPlan
+    )
+    sections = found.model_dump(exclude={"language", "genre", "audience"})
+    if isinstance(found, StoryPlan):
+        sections["people"] = [f"**{person.name}**: {person.sketch}" for person in found.people]
+    body = [
+        f"## {name.replace('_', '-').capitalize()}\n\n"
+        + (value if isinstance(value, str) else "\n".join(f"- {v}" for v in value))
+        for name, value in sorted(sections.items(), key=lambda item: item[0] == "tone")
+        if value
+    ]
+    plan, named = project.plan, language_code(found.language)
+    language = plan.language or (
+        named if named.replace("-", "").isalpha() and len(named.partition("-")[0]) in (2, 3) else ""
+    )
+    project.save_plan(
+        replace(
+            plan, title=direction.title, fiction=direction.fiction, genre=one_line(found.genre),
+            language=language or detect(plan.section("Topic")) or "en", audience=plan.audience or one_line(found.audience),
+            body=joined([plan.body, *body]),
+        )
+    )  # fmt: skip
+    studio.emit(FilesChanged())
+
+
+async def _chosen(studio: Studio) -> Direction:
+    project = studio.project
+    while True:
+        directions = await propose_directions(studio)
+        if not project.recall("direction") and studio.asks:
+            choices = [Choice(str(n), d.title, str(n), d.pitch) for n, d in enumerate(directions, 1)]
+            choices.append(Choice("more", "Propose three others", "r"))
+            answer = await studio.author.ask(Question("Which direction shall it take?", tuple(choices), "1"))
+            if answer.choice == "more":
+                project.remember("directions_take", project.recall("directions_take", 0) + 1)
+                continue
+            project.remember("direction", int(answer.choice))
+        return directions[min(project.recall("direction") or 1, len(directions)) - 1]
+
+
+def _language(plan: Plan) -> str:
+    return language_name(plan.language) or "the language in which the topic is written"
+
+
+def _call(step: str, plan: Plan, *parts: str, attempt: int = 0, temperature: float = 0.7) -> Call:
+    size = f"Length of the whole: about {plan.words:,}, counted in words. Number of {plan.noun}s: {plan.units}."
+    brief = joined([plan.body, f"Audience: {plan.audience}" * bool(plan.audience), size])
+    return Call("planner", step, prompt("planner"), (brief, *parts), 4000, attempt=attempt, temperature=temperature)

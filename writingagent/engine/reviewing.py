@@ -1,0 +1,163 @@
+"""The gates: code's checks, then one critic's call that also ranks competing drafts."""
+
+import random
+from typing import Annotated, Any, Literal
+
+from msgspec.structs import replace
+from pydantic import BaseModel, BeforeValidator, Field
+
+from ..domain.assets import prompt
+from ..domain.critique import Check, Critique, Finding, Gate
+from ..domain.errors import Overflow, Unreadable
+from ..domain.events import DraftScored
+from ..hosts.calls import Call
+from ..hosts.quoting import located
+from ..hosts.replies import upto
+from ..text.names import digest
+from ..text.paragraphs import joined
+from .desk import Desk
+from .escalation import fingerprint
+
+SCORES = ("insight", "clarity", "structure", "evidence")
+Score = Annotated[int, Field(ge=1, le=5)]
+_GATE_OF: dict[str, Gate] = {"continuity": "continuity", "voice": "voice", "grounding": "grounding"}
+
+
+def _as_share(value: Any) -> Any:
+    return min(1.0, value / 100) if isinstance(value, int | float) and value > 1 else value
+
+
+class _Blocking(BaseModel):
+    gate: Annotated[
+        Literal["substance", "continuity", "voice", "grounding"],
+        BeforeValidator(lambda v: _GATE_OF.get(str(v).lower(), "substance")),
+    ] = "substance"
+    quote: str = upto(300, default="")
+    problem: str = upto(300)
+    contradicts: str = upto(300, default="")
+    fix: str = upto(300, default="")
+    structural: bool = False
+
+
+class _Nit(BaseModel):
+    quote: str = upto(200, default="")
+    note: str = upto(200)
+
+
+class Judgement(BaseModel):
+    winner: int = 1
+    blocking: list[_Blocking] = upto(5)
+    nits: list[_Nit] = upto(3, default=[])
+    advances_purpose: bool = True
+    engages_counterargument: bool = True
+    insight: Score
+    clarity: Score
+    structure: Score
+    evidence: Score
+    decision: str | None = upto(300, default=None)
+    verdict: Annotated[Literal["approve", "revise", "escalate"], BeforeValidator(lambda v: str(v).lower())]
+    confidence: Annotated[float, BeforeValidator(_as_share), Field(ge=0, le=1)]
+
+
+async def review(desk: Desk, versions: list[int]) -> int:
+    """Put one or several drafts through the gates. The best gets its critique, and its version is returned."""
+    studio, unit = desk.studio, desk.unit
+    studio.began("reviewing", unit.number)
+    texts = {number: desk.history.text(number) for number in versions}
+    checks = {n: [check for s in studio.specialists for check in s.check(desk, text)] for n, text in texts.items()}
+
+    async def verify(number: int) -> list[Check]:
+        return [
+            c
+            for found in await studio.together(*(s.verify(desk, texts[number]) for s in studio.specialists))
+            for c in found
+        ]
+
+    verifying = studio.beside(verify(versions[0])) if len(versions) == 1 else None
+    try:
+        best, critique = await _judged(desk, texts, checks)
+    except Overflow:
+        if verifying:
+            raise
+        return await review(desk, [max(versions, key=lambda number: sum(check.merit for check in checks[number]))])
+    except Unreadable as error:
+        unchecked = Finding(
+            "substance", f"The critic could not check this draft. {error}", structural=True, rule="unchecked"
+        )
+        best, critique = versions[0], Critique((unchecked,))
+    found = checks[best] + await (verifying or verify(best))
+    findings = (*desk.history[best].caveats, *critique.findings, *(f for check in found for f in check.findings))
+    critique = replace(
+        critique,
+        findings=tuple(f for f in findings if fingerprint(f) not in desk.progress.dismissed),
+        notes=critique.notes | {check.gate: check.note for check in found},
+    )
+    desk.history.judge(best, critique)
+    studio.emit(DraftScored(unit.number, best, critique, desk.project.plan.noun))
+    return best
+
+
+async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Check]]) -> tuple[int, Critique]:
+    plan, models = desk.project.plan, desk.studio.models
+    # Shuffled against a judge's liking for the first place, and seeded so that a resumed run shuffles alike.
+    order = sorted(texts, key=texts.__getitem__)
+    random.Random(digest(*sorted(texts.values()))).shuffle(order)
+    several = len(order) > 1
+    shown = [f"<draft{f' number={place}' * several}>\n{texts[n]}\n</draft>" for place, n in enumerate(order, 1)]
+    measured = [
+        f"- {f'Draft {place}: ' * several}{check.evidence}"
+        for place, n in enumerate(order, 1)
+        for check in checks[n]
+        if check.evidence
+    ]
+    task = prompt(
+        "review", noun=plan.noun, winner=prompt("review_several") if several else "1.",
+        purpose=prompt("review_story" if plan.fiction else "review_thesis", noun=plan.noun),
+    )  # fmt: skip
+    evidence = joined(["Measured by code, as evidence for your judgement:", "\n".join(measured)]) if measured else ""
+
+    async def send(call: Call) -> tuple[Call, Judgement]:
+        return call, await models.structured(call, Judgement)
+
+    call, judgement = await desk.ask(
+        send, "critic", "review", joined(shown), evidence, task, limit=4000, temperature=0.2
+    )
+    best = order[judgement.winner - 1 if 1 <= judgement.winner <= len(order) else 0]
+    findings = [
+        Finding(item.gate, item.problem, item.quote.strip(), item.fix, item.contradicts, structural=item.structural)
+        for item in judgement.blocking
+    ]
+    findings += [Finding("substance", nit.note, nit.quote.strip(), blocking=False) for nit in judgement.nits]
+    quoted = [finding for finding in findings if finding.quote]
+    places = await located(models, texts[best], [(finding.problem, finding.quote) for finding in quoted], call)
+    exact = {f: replace(f, quote=quote, verified=found) for f, (quote, found) in zip(quoted, places, strict=True)}
+    findings = [exact.get(finding, finding) for finding in findings] + _shortfalls(desk, judgement)
+    decision = (judgement.decision or "The critic asks for your judgement.") if judgement.verdict == "escalate" else ""
+    notes: dict[Gate, str] = {"continuity": "", "substance": f"insight {judgement.insight}/5"}
+    return best, Critique(
+        tuple(findings), judgement.confidence, {name: getattr(judgement, name) for name in SCORES}, notes, decision
+    )
+
+
+def _shortfalls(desk: Desk, judgement: Judgement) -> list[Finding]:
+    """Faults of the whole draft. They wait until the findings are mended, since those may be their cause."""
+    if judgement.blocking:
+        return []
+    plan, least = desk.project.plan, desk.studio.settings.min_insight
+    aim = "its purpose in the blueprint" if plan.fiction else "the thesis"
+    faults = {
+        "thesis": (not judgement.advances_purpose, f"It covers its subject without advancing {aim}.", f"Make each part move {aim} forward."),
+        "counterargument": (
+            desk.unit.counterargument and not judgement.engages_counterargument,
+            "It does not answer the counterargument.", "State the objection at full strength, then answer it.",
+        ),
+        "insight": (
+            judgement.insight < least, f"Insight is {judgement.insight} of 5, and {least} is needed.",
+            "Replace what any writer might say with what only this piece can: the particular detail, the unexpected turn.",
+        ),
+    }  # fmt: skip
+    return [
+        Finding("substance", problem, fix=fix, structural=True, rule=rule)
+        for rule, (at_fault, problem, fix) in faults.items()
+        if at_fault
+    ]

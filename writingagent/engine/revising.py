@@ -1,0 +1,94 @@
+"""Revision: by exact patch where the faults are local, and by rewrite only where they are not."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from pydantic import BaseModel
+
+from ..brain.journal import add_up
+from ..domain.assets import prompt
+from ..domain.critique import Finding
+from ..domain.errors import BadInput, Unreadable
+from ..hosts.models import Written
+from ..hosts.replies import upto
+from ..text.counting import count_words
+from ..text.paragraphs import joined
+from ..text.quotes import apply_edits, locate
+from .desk import Desk
+from .drafting import extended, write
+
+
+class _Edit(BaseModel):
+    find: str = upto(1500)
+    replace: str = upto(1900)
+
+
+class Patch(BaseModel):
+    edits: list[_Edit] = upto(16)
+    needs_rewrite: bool = False
+
+
+async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", passage: str = "") -> int:
+    """Revise the draft in hand and return the new version, or the same one if nothing changed.
+
+    `orders` is the author's instruction. With a `passage`, nothing outside it can change.
+    """
+    base, text, noun = desk.progress.current, desk.text, desk.project.plan.noun
+    desk.studio.began("revising", desk.unit.number)
+    notes = joined([f"The author's instruction, which comes first: {orders}" * bool(orders), *map(_note, findings)])
+    why = f"on your instruction: {orders}" if orders else "for the critic's findings"
+    if passage or not any(finding.structural for finding in findings):
+        patched = await _patched(desk, text, notes, passage)
+        if patched and patched.text != text:
+            return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
+        # Rewriting costs a whole draft, which a point of style that code raised does not justify.
+        if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
+            return base
+    parts = f"<draft>\n{text}\n</draft>", prompt("rewrite", noun=noun, notes=notes)
+    written = await write(desk, "rewrite", *parts, words=desk.progress.target or count_words(text))
+    written = written if orders else await extended(desk, written, 0)
+    return base if written.text == text else desk.keep(written, f"rewritten {why}", parent=base).number
+
+
+async def _patched(desk: Desk, text: str, notes: str, passage: str) -> Written | None:
+    """Return the patched text, or None if the change cannot be made by exact edits."""
+    span = locate(text, passage) if passage else (0, len(text))
+    if span is None:
+        raise BadInput("That passage is not in the text any more. Select it again.")
+    before, part, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
+    scope = f"Change nothing outside this passage:\n<passage>\n{part}\n</passage>" if passage else ""
+    task, again, usd = prompt("patch", notes=joined([notes, scope])), "", 0.0
+    partly = None
+    for variant in range(3):
+        try:
+            patch, written = await desk.ask(
+                lambda call: desk.studio.models.priced(call, Patch), "writer", "patch", f"<draft>\n{text}\n</draft>", task,
+                again, limit=4000, variant=variant, temperature=0.4,
+            )  # fmt: skip
+        except Unreadable:
+            return None
+        if patch.needs_rewrite and not patch.edits:
+            return None
+        usd = add_up(usd, written.usd)
+        edits = [
+            (e.find, e.replace)
+            for e in patch.edits
+            if all(s.allows(desk, e.find, e.replace) for s in desk.studio.specialists)
+        ]
+        changed, refused = apply_edits(part, edits)
+        patched = replace(written, text=before + changed + after, usd=usd)
+        if not refused:
+            return patched
+        partly = patched if changed != part else partly
+        again = prompt("patch_again", refused="\n".join(f"- {find}" for find, _ in refused))
+    return partly
+
+
+def _note(finding: Finding) -> str:
+    lines = {
+        "Fault": finding.problem,
+        "Where": finding.quote,
+        "It contradicts": finding.contradicts,
+        "Suggested": finding.fix,
+    }
+    return "\n".join(f"{name}: {value}" for name, value in lines.items() if value)

@@ -1,0 +1,41 @@
+"""Changing a committed unit: the same patch and the same gates, ending in a diff."""
+
+from ..brain.episodes import Progress
+from ..domain.book import Unit
+from ..domain.critique import Critique, Version
+from ..domain.errors import BadInput
+from ..text.quotes import locate
+from .desk import Desk
+from .reviewing import review
+from .revising import revise
+from .studio import Studio
+
+
+async def revise_committed(studio: Studio, unit: Unit, orders: str, passage: str = "") -> tuple[Version, Version]:
+    """Return the unit's present version and the revised one, which is the same if nothing changed.
+
+    The book is not touched: the caller offers or proposes the result.
+    """
+    project, history = studio.project, studio.project.history(unit)
+    base = project.manuscript.current(unit)
+    if base is None:
+        raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+    # A request that was settled before is a new request, and one that was killed half way is not.
+    take = len(list((project.reviews.folder / "answered").glob(f"*-{unit.id}.md")))
+    desk = Desk(studio, unit, Progress(take, as_of=unit.number - 1, current=base.number), keeps=False)
+    original, findings, tried = desk.text, [], list[Version]()
+    while desk.progress.revisions <= (0 if passage else studio.settings.max_revisions):
+        standing = f"Keep to this, which is already done: {orders}" if tried else orders
+        revised = await revise(desk, findings, standing, passage)
+        if revised == desk.progress.current:
+            break
+        desk.progress.current = await review(desk, [revised])
+        desk.progress.revisions += 1
+        tried.append(history[revised])
+        # Faults that the text had before are reported, but mending them was not asked for.
+        blocking = (tried[-1].critique or Critique()).blocking
+        if not (
+            findings := [f for f in blocking if f.quote and not f.structural and locate(original, f.quote) is None]
+        ):
+            break
+    return base, max(reversed(tried), key=lambda version: (version.critique or Critique()).rank, default=base)

@@ -1,0 +1,76 @@
+"""Where a piece stands, read from its files."""
+
+from msgspec import Struct
+
+from ..brain.project import Project
+from ..domain.book import Phase, Unit, UnitState
+from ..domain.critique import Finding, ReviewKind
+from ..text.names import digest
+
+
+class UnitStatus(Struct, frozen=True):
+    """`path` is the unit's file in `chapters/`, which exists once it is committed."""
+
+    number: int
+    id: str
+    title: str
+    state: UnitState
+    words: int
+    target: int
+    path: str
+    locked: bool
+    unresolved: tuple[Finding, ...]
+
+
+class ReviewStatus(Struct, frozen=True):
+    id: str
+    unit: int
+    kind: ReviewKind
+    reason: str
+    path: str
+
+
+def book_fingerprint(project: Project) -> str:
+    return digest(*(chapter.digest for _, chapter in project.manuscript.chapters()))
+
+
+def review_statuses(project: Project) -> tuple[ReviewStatus, ...]:
+    numbers = {unit.id: unit.number for unit in project.units}
+    waiting = [review for review in project.reviews.waiting() if review.unit in numbers]
+    return tuple(ReviewStatus(r.id, numbers[r.unit], r.kind, r.reason, str(project.reviews.path(r))) for r in waiting)
+
+
+def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
+    chapters = {unit.id: chapter for unit, chapter in project.manuscript.chapters()}
+    waiting = {review.unit for review in project.reviews.waiting()}
+
+    def status(unit: Unit) -> UnitStatus:
+        state: UnitState
+        left: tuple[Finding, ...] = ()
+        if chapter := chapters.get(unit.id):
+            head = project.history(unit).head
+            known = head if head and head.digest == chapter.digest else None
+            state, words, path = "committed", known.words if known else chapter.words, chapter.path
+            if known and (critique := known.critique):
+                left = tuple(f for f in critique.findings if f.blocking or f.rule == "fallback")
+                left += (Finding("substance", critique.decision, rule="decision"),) * bool(critique.decision)
+        else:
+            draft, path = project.manuscript.current(unit), project.manuscript.usual_path(unit)
+            state, words = (
+                "review" if unit.id in waiting else "drafted" if draft else "planned",
+                draft.words if draft else 0,
+            )
+        return UnitStatus(unit.number, unit.id, unit.title, state, words, unit.words, str(path), unit.locked, left)
+
+    return tuple(map(status, project.units))
+
+
+def phase_of(project: Project, units: tuple[UnitStatus, ...]) -> Phase:
+    states = {unit.state for unit in units}
+    if not units:
+        return "outline" if project.plan.genre else "planning"
+    if "review" in states:
+        return "review"
+    if states != {"committed"} or (len(units) < project.plan.units and not project.recall("outlined")):
+        return "outline" if states == {"planned"} and not project.recall("outline_accepted") else "writing"
+    return "done" if project.recall("finished") else "finishing"

@@ -1,0 +1,97 @@
+"""Everything that a piece of engine work is given."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..brain.project import Project
+from ..canon.store import Canon
+from ..domain.events import FilesChanged, Listener, Noticed, Stage, StageBegan
+from ..domain.questions import Author
+from ..domain.settings import Settings
+from ..domain.views import Tone
+
+if TYPE_CHECKING:
+    from ..brain.home import Home
+    from ..hosts.models import Models
+    from .specialists import Specialist
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Specialist")
+
+
+class Studio:
+    def __init__(
+        self,
+        home: "Home",
+        project: Project,
+        settings: Callable[[], Settings],
+        models: "Models",
+        author: Author,
+        emit: Listener,
+    ) -> None:
+        self.home, self.project, self.models, self.author, self.emit = home, project, models, author, emit
+        self.canon = Canon(project)
+        self._settings = settings
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings()
+
+    @property
+    def asks(self) -> bool:
+        """Whether questions may be put to the author now."""
+        return self.author.present and not self.settings.autonomous
+
+    @cached_property
+    def specialists(self) -> "list[Specialist]":
+        from .specialists import kinds
+
+        return [kind(self) for kind in kinds()]
+
+    def specialist(self, kind: type[S]) -> S:
+        return next(specialist for specialist in self.specialists if isinstance(specialist, kind))
+
+    def notice(self, text: str, tone: Tone = "") -> None:
+        self.emit(Noticed(text, tone))
+
+    def began(self, stage: Stage, unit: int = 0) -> None:
+        self.emit(StageBegan(stage, unit, self.project.plan.noun))
+
+    def beside(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start work that runs beside the rest. Await it to get its result or error; `close` cancels what is left."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def together(self, *work: Coroutine[Any, Any, T]) -> list[T]:
+        """Run things at once. One's failure is raised only after the others end, so nothing paid for is lost."""
+        results: list[Any] = await asyncio.gather(*map(self.beside, work), return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+        return results
+
+    async def close(self) -> None:
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+        await self.models.router.close()
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # Work that nobody waits for any more must not log its error at exit.
+
+
+def take_in_edits(project: Project, emit: Listener) -> tuple[int, ...]:
+    """Make versions of outside edits and let canon follow them, with no model. Return the units that changed."""
+    changed = tuple(unit.number for unit in project.manuscript.take_in_edits())
+    Canon(project).follow_edits()
+    if changed:
+        emit(FilesChanged(changed))
+    return changed

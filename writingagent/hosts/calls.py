@@ -1,0 +1,161 @@
+"""A call to a model, and the bounded series of requests that it may take to get an answer."""
+
+import random
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..brain.journal import Journal, add_up
+from ..domain.errors import Overflow, Paused, Unreadable
+from ..domain.events import Listener, Noticed
+from ..text.names import digest
+from .meter import Meter
+from .protocol import HostFailure, Message, Reply, Request
+from .routes import Role, Route
+
+Sleep = Callable[[float], Awaitable[None]]
+
+_TRIES = 5
+_LONGEST_WAIT = 300
+_SAVED = "Everything so far is saved."
+
+
+class Call(Struct, frozen=True):
+    """One thing asked of a model. `parts` make up the user's message, the most stable first.
+
+    The journal knows a call by its unit, step, attempt, variant and `basis`: a fingerprint of the inputs that the
+    author can edit. With no basis, the prompt itself is the fingerprint.
+    """
+
+    role: Role
+    step: str
+    system: str
+    parts: tuple[str, ...]
+    limit: int = 3000
+    unit: str = ""
+    attempt: int = 0
+    variant: int = 0
+    basis: str = ""
+    temperature: float | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.unit}/{self.step}/{self.attempt}/{self.variant}/{self.basis or digest(self.system, *self.parts)}"
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return Message("system", (self.system,)), Message("user", self.parts)
+
+
+class Conversation:
+    """Replies come from the journal while it has them. Only live failures use up tries, so a rerun tries afresh."""
+
+    def __init__(
+        self, call: Call, routes: list[Route], journal: Journal, meter: Meter, emit: Listener, sleep: Sleep
+    ) -> None:
+        self.call, self._routes, self._journal, self._meter, self._emit, self._sleep = (
+            call,
+            routes,
+            journal,
+            meter,
+            emit,
+            sleep,
+        )
+        self.limit = call.limit
+        self.usd: float | None = 0.0
+        self._turn = self._failures = self._sent = 0
+        self._live = False
+
+    async def reply(
+        self, more: tuple[Message, ...], on_text: Callable[[str], None], schema: dict[str, Any] | None = None
+    ) -> Reply:
+        """Return the next reply to the call's messages followed by `more`. It is journalled before it is returned."""
+        key = f"{self.call.key}/{self._turn}"
+        self._turn += 1
+        reply = self._journal.recall(key, Reply)
+        self._live = reply is None
+        if reply is None:
+            reply = await self._send(more, on_text, schema)
+            self._journal.record(key, reply)
+        self.usd = add_up(self.usd, reply.usage.usd if reply.usage else None)
+        return reply
+
+    def reject(self, reply: Reply, problem: str) -> None:
+        """Count a reply that cannot be used. Raises once every try of every model is spent."""
+        if reply.finish == "cut":
+            self.limit = min(2 * self.limit, max(32_000, self.limit))
+        if self._live:
+            problem = "its content filter stopped the reply" if reply.finish == "blocked" else reply.error or problem
+            self._fail(
+                problem, Paused if reply.finish == "broken" else Unreadable, _TRIES if reply.finish == "blocked" else 1
+            )
+
+    async def _send(
+        self, more: tuple[Message, ...], on_text: Callable[[str], None], schema: dict[str, Any] | None
+    ) -> Reply:
+        call = self.call
+        while True:
+            route = self._routes[0]
+            self._sent += 1
+            request = Request(
+                route.model, call.messages + more, self.limit, schema, call.temperature, call.step, call.unit,
+                call.attempt, call.variant,
+            )  # fmt: skip
+            try:
+                return await self._meter.exchange(call.role, route, await _fitted(request, route), self._sent, on_text)
+            except HostFailure as failure:
+                await self._recover(failure, route)
+
+    async def _recover(self, failure: HostFailure, route: Route) -> None:
+        host, wait = route.host.name, failure.wait
+        if failure.kind == "overflow":
+            raise Overflow(_too_long(route, str(failure))) from failure
+        if failure.kind == "credit":
+            raise Paused(
+                f"Your account with {host} is out of credit ({failure}). {_SAVED} Add credit, then `run`."
+            ) from failure
+        if failure.kind == "key":
+            raise Paused(
+                f"{host} did not accept your key ({failure}). {_SAVED} Mend it with `setup`, then `run`."
+            ) from failure
+        hopeless = failure.kind == "rejected" or (wait or 0) > _LONGEST_WAIT
+        self._fail(str(failure), Paused, _TRIES if hopeless else 1)
+        if self._failures:
+            wait = wait if wait is not None else 0.25 * 3 ** (self._failures - 1) * random.uniform(0.75, 1.25)
+            if wait >= 2:
+                self._emit(Noticed(f"{host}: {failure}. Trying again in {wait:.0f} seconds.", "warn"))
+            await self._sleep(wait)
+
+    def _fail(self, problem: str, error: type[Paused], weight: int) -> None:
+        self._failures += weight
+        if self._failures < _TRIES:
+            return
+        failed, *rest = self._routes
+        if not rest:
+            raise error(
+                f"{failed.model} on {failed.host.name} could not do the {self.call.step} step: {problem}. {_SAVED} "
+                "`run` tries again, and `doctor` checks the host."
+            )
+        self._routes, self._failures, self.limit = rest, 0, self.call.limit
+        self._emit(
+            Noticed(f"{failed.model} keeps failing ({problem}). Falling back to {rest[0].model} for this step.", "warn")
+        )
+
+
+async def _fitted(request: Request, route: Route) -> Request:
+    """Keep the request inside a known window, since some hosts would cut the prompt and say nothing."""
+    window = (await route.host.describe(route.model)).window
+    if not window:
+        return request
+    if (room := window - request.tokens) < min(request.limit, 300):
+        raise Overflow(_too_long(route, f"about {request.tokens:,} tokens for a window of {window:,}"))
+    return replace(request, limit=min(request.limit, room))
+
+
+def _too_long(route: Route, detail: str) -> str:
+    return (
+        f"The prompt does not fit {route.model} ({detail}). {_SAVED} Choose a model with a larger window, "
+        "or make the chapters shorter, then `run`."
+    )
