@@ -1,0 +1,94 @@
+"""A text as the checks read it. Every view of it keeps the text's own offsets, so a match can be highlighted."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from msgspec import Struct
+
+from ..text.counting import count_words
+from ..text.paragraphs import sentence_spans
+from ..text.quotes import Span
+
+CODE = r"^ {0,3}(?P<fence>```|~~~)(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]+`"
+CITATION = r"\[[@^][^\[\]\n]{1,200}\]"
+_NOT_PROSE = re.compile(
+    rf"{CODE}|{CITATION}|^ {{0,3}}(?:#{{1,6}} |\|).*|^(?:[-*_] ?){{3,}}$|!\[[^\[\]\n]*\]|(?<=\])\([^()\n]*\)|https?://\S+",
+    re.M,
+)
+_MARKER = re.compile(r"^ *(?:[-*+>]|\d{1,2}[.)]) +", re.M)
+_LINE_BREAK = re.compile(r"\n\s*")
+_PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"', "--": "— ", "–": "—", "İ": "I"} | dict.fromkeys("*_\t\xa0\\", " ")
+_TOKEN = re.compile(r"\w+(?:['-]\w+)*|[,.;:!?—\"\n]")
+_DOUBLE_QUOTED = re.compile(r'"[^"\n]*"?')
+_SINGLE_QUOTED = re.compile(r"(?<![^\s(—])'(?=\w)(?:[^'\n]|'(?=\w))*'?")
+_PARAGRAPH = re.compile(r"\S(?:[^\n]*\S)?")
+
+
+class Mark(Struct, frozen=True, order=True):
+    """A span that a rule objects to."""
+
+    start: int
+    end: int
+    rule: str
+    note: str
+
+
+class Prose:
+    """`plain` has code, headings and citations blanked, straight quotation marks, and each paragraph on one line."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        plain = _NOT_PROSE.sub(_blank, text.replace("\r", " "))
+        plain = _MARKER.sub(lambda found: _blank(found, " " if ">" in found[0] else "\n"), plain)
+        for mark, simple in _PLAIN.items():
+            plain = plain.replace(mark, simple)
+        self.plain = _LINE_BREAK.sub(lambda found: _blank(found, "\n" if found[0].count("\n") > 1 else " "), plain)
+        self.lower = self.plain.lower()
+
+    @cached_property
+    def words(self) -> int:
+        return count_words(self.plain)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """Words in lower case, and punctuation."""
+        return _TOKEN.findall(self.lower)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each token starts."""
+        return [found.start() for found in _TOKEN.finditer(self.lower)]
+
+    @cached_property
+    def paragraphs(self) -> list[Span]:
+        return [found.span() for found in _PARAGRAPH.finditer(self.plain)]
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return sentence_spans(self.plain)
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        """The words in each sentence."""
+        return [len(self.plain[start:end].split()) for start, end in self.sentences]
+
+    @cached_property
+    def narration(self) -> str:
+        """`lower`, with quoted speech filled with quotation marks."""
+        british = len(re.findall(r"[,.!?]'(?!\w)", self.plain)) > self.plain.count('"') / 2
+        return (_SINGLE_QUOTED if british else _DOUBLE_QUOTED).sub(lambda found: _blank(found, '"'), self.lower)
+
+    def is_quoted(self, offset: int) -> bool:
+        return self.narration[offset] == '"'
+
+    def sentence_at(self, offset: int) -> Span:
+        return self.sentences[max(0, bisect_right(self.sentences, (offset, len(self.text))) - 1)]
+
+    def rate(self, count: float) -> float:
+        """Return a count as so many in 1,000 words. A very short text counts as 200, so one slip is not a habit."""
+        return 1000 * count / max(200, self.words)
+
+
+def _blank(found: re.Match[str], filler: str = " ") -> str:
+    return filler * len(found[0])
