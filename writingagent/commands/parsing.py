@@ -2,7 +2,7 @@
 
 import argparse
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ class Invocation(Struct, frozen=True):
 
     command: Command | None
     arguments: dict[str, Any] = {}
+    name: str = ""
     project: str = ""
     settings: dict[str, Any] = {}
     json: bool = False
@@ -33,61 +34,96 @@ class _Parser(argparse.ArgumentParser):
         raise BadInput(f"{message[0].upper()}{message[1:]}. `{self.prog} --help` lists what it takes.")
 
 
-def shared_options(name: str = "writing-agent") -> argparse.ArgumentParser:
-    parser = _Parser(name, add_help=False, allow_abbrev=False)
-    options = parser.add_argument_group("options for every command")
-    options.add_argument("--project", metavar="ID", default="", help="The project. Default: the one last used.")
-    options.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="A setting for this command. A new project keeps it.",
-    )
-    options.add_argument("--json", action="store_true", help="Print one JSON document, with progress on stderr.")
-    options.add_argument("--yes", action="store_true", help="Take the defaults and ask nothing.")
-    options.add_argument("--demo", action="store_true", help="Use the scripted demo, which needs no key or network.")
-    options.add_argument("--line", action="store_true", help="Plain sentences, for screen readers and pipes.")
-    options.add_argument("--version", action="store_true", help="Show the version.")
-    options.add_argument("-h", "--help", action="store_true", help="Show help.")
-    return parser
+SHARED = (
+    ("--project", "ID", "The project, which then stays the current one. Default: the one last used."),
+    ("--set", "KEY=VALUE", "A setting for this command alone. With new, write and import, the project keeps it."),
+    ("--json", "", "Print one JSON document, with progress on stderr."),
+    ("--yes", "", "Take the defaults and ask nothing."),
+    ("--demo", "", "Use the scripted demo, which needs no key or network."),
+    ("--line", "", "Plain sentences, for screen readers and pipes."),
+    ("--version", "", "Show the version."),
+    ("--help", "", "Show help."),
+)
 
 
-def parser_for(command: Command) -> argparse.ArgumentParser:
-    parser = _Parser(command.name, description=command.help, add_help=False, allow_abbrev=False)
-    for parameter in command.parameters:
-        help = parameter.help + f" One of: {', '.join(parameter.choices)}." * bool(parameter.choices)
-        shown: dict[str, Any] = {"help": help.replace("%", "%%"), "default": None}
-        name = parameter.name.rstrip("_").upper()
-        if parameter.positional:
-            parser.add_argument(parameter.name, nargs="*" if parameter.many else "?", metavar=name, **shown)
-        elif parameter.kind is bool:
-            parser.add_argument(parameter.flag, dest=parameter.name, action="store_true", **shown)
+def _parser(entry: Command | None) -> argparse.ArgumentParser:
+    parser = _Parser(entry.name if entry else "writing-agent", add_help=False, allow_abbrev=False)
+    if entry is None:
+        for flag, value, _ in SHARED:
+            parser.add_argument(flag, *["-h"] * (flag == "--help"), action="append" if value else "store_true")
+        return parser
+    for p in entry.parameters:
+        if p.positional:
+            parser.add_argument(p.name, nargs="*" if p.many else "?", default=None)
         else:
-            parser.add_argument(
-                parameter.flag,
-                dest=parameter.name,
-                action="append" if parameter.many else "store",
-                metavar=name,
-                **shown,
-            )
+            action = "store_true" if p.kind is bool else "append" if p.many else "store"
+            parser.add_argument(p.flag, dest=p.name, action=action, default=None)
     return parser
+
+
+def family(word: str) -> list[str]:
+    """Return the two-word commands that start with this one."""
+    return [name for name in commands() if name.startswith(f"{word} ")]
+
+
+def unknown_command(name: str) -> BadInput:
+    if kin := family(name):
+        return BadInput(f"{name} needs a second word. Use one of: {', '.join(kin)}.")
+    return BadInput(f"There is no command called {name}.{did_you_mean(name, commands())} `help` lists them.")
 
 
 def parse(words: Sequence[str]) -> Invocation:
-    shared, rest = shared_options().parse_known_args(words)
+    words = list(words)
+    end = words.index("--") if "--" in words else len(words)
+    shared, rest = _parser(None).parse_known_args(words[:end])
     options = vars(shared)
-    settings = checked(dict(map(_assignment, options.pop("set"))))
+    options["settings"] = checked(dict(map(_assignment, options.pop("set") or ())))
+    options["project"] = (options["project"] or [""])[-1]
     if not rest:
-        return Invocation(None, settings=settings, **options)
+        return Invocation(None, **options)
     table = commands()
-    length = 2 if len(rest) > 1 and " ".join(rest[:2]) in table else 1
-    if (name := " ".join(rest[:length]).lower()) not in table:
-        raise BadInput(f"There is no command called {name}.{did_you_mean(name, table)} `--help` lists them.")
-    given = vars(parser_for(table[name]).parse_intermixed_args(rest[length:]))
-    return Invocation(
-        table[name], {k: v for k, v in given.items() if v not in (None, [])}, settings=settings, **options
-    )
+    length = 2 if len(rest) > 1 and " ".join(rest[:2]).lower() in table else 1
+    name = " ".join(rest[:length]).lower()
+    if options["help"]:
+        return Invocation(table.get(name), name=name, **options)
+    if name not in table:
+        raise unknown_command(name)
+    return Invocation(table[name], _arguments(table[name], rest[length:], words[end + 1 :]), name, **options)
+
+
+def _arguments(entry: Command, words: list[str], literal: list[str]) -> dict[str, Any]:
+    parsed, extra = _parser(entry).parse_known_intermixed_args(words)
+    given = {name: value for name, value in vars(parsed).items() if value not in (None, [])}
+    if flag := next((word.partition("=")[0] for word in extra if word.startswith("--")), ""):
+        flags = [p.flag for p in entry.parameters if not p.positional] + [shared[0] for shared in SHARED]
+        raise BadInput(
+            f"{entry.name} takes no {flag}.{did_you_mean(flag, flags)} `help {entry.name}` lists what it takes."
+        )
+    extra += literal
+    positional = [p for p in entry.parameters if p.positional]
+    for p in positional:
+        if extra and p.many:
+            given[p.name], extra = [*given.get(p.name, ()), *extra], []
+        elif extra and p.name not in given:
+            given[p.name] = extra.pop(0)
+    if extra and len(positional) == 1 and positional[0].kind is str and not family(entry.name):
+        given[positional[0].name] = " ".join([given[positional[0].name], *extra])
+    elif (
+        extra
+        and not positional
+        and extra[0].isdecimal()
+        and len(extra) == 1
+        and "chapter" not in given
+        and any(p.name == "chapter" for p in entry.parameters)
+    ):
+        given["chapter"] = extra[0]
+    elif extra:
+        near = did_you_mean(f"{entry.name} {extra[0]}", family(entry.name))
+        raise BadInput(
+            f"{entry.name} does not know what to do with {' '.join(extra)}.{near} Put text of several words in double "
+            f"quotes; `help {entry.name}` lists what it takes."
+        )
+    return given
 
 
 def split(line: str) -> list[str]:
@@ -100,19 +136,19 @@ def split(line: str) -> list[str]:
         raise BadInput("A quotation mark is not closed. Add the closing one.") from error
 
 
-def spelled(action: Action) -> str:
-    """Return the words that run an action."""
-    words = [action.command]
-    arguments: Mapping[str, Any] = action.arguments
-    for parameter in commands()[action.command].parameters:
-        value = arguments.get(parameter.name, parameter.name.upper() if parameter.required else None)
-        for item in () if value is None or value is False else value if isinstance(value, list | tuple) else [value]:
-            words += [parameter.flag] * (not parameter.positional) + [_quoted(str(item))] * (item is not True)
-    return " ".join(words)
-
-
 def _quoted(word: str) -> str:
     return word if word == shlex.quote(word) or word.isalnum() else '"' + word.replace('"', "”") + '"'
+
+
+def spelled(action: Action, quote: Callable[[str], str] = _quoted) -> str:
+    """Return the words that run an action, quoted for `split` unless another way is given."""
+    words = [action.command]
+    entry = commands().get(action.command)
+    for parameter in entry.parameters if entry else ():
+        value = action.arguments.get(parameter.name, parameter.label if parameter.required else None)
+        for item in () if value is None or value is False else value if isinstance(value, list | tuple) else [value]:
+            words += [parameter.flag] * (not parameter.positional) + [quote(str(item))] * (item is not True)
+    return " ".join(words)
 
 
 def _assignment(text: str) -> tuple[str, str]:

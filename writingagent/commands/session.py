@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """`yes` is the author's standing answer to "are you sure?". It is never consent, and never accepts a diff."""
+    """`yes` is the author's standing answer to "are you sure?". It is never consent, and never accepts a diff.
+
+    A front end that shows drafts as they grow sets `watched`.
+    """
 
     def __init__(
         self, home: Home, author: Author | None = None, emit: Listener = lambda _: None, *, project_id: str = "",
@@ -31,35 +34,53 @@ class Session:
         self.home, self.author, self.emit = home, author or Absent(), emit
         self.project_id, self.overrides, self.demo, self.yes = project_id, dict(overrides or {}), demo, yes
         self._router = router
+        self.watched = False
+        self._parent: Session | None = None
+
+    def branch(self) -> "Session":
+        """Return a session for one command. It keeps its project if this one moves on, and a switch reaches both."""
+        session = copy(self)
+        session._parent = self
+        return session
 
     def adjusted(self, invocation: "Invocation") -> "Session":
-        """Return this session with one command's shared options applied, or itself if there are none."""
+        """Return a branch with one command's shared options applied, or this session if there are none."""
         if not (invocation.project or invocation.settings or invocation.demo or invocation.yes):
             return self
-        session = copy(self)
-        session.project_id, session.overrides = (
-            invocation.project or self.project_id,
-            self.overrides | invocation.settings,
-        )
+        session = self.branch()
+        session.overrides = self.overrides | invocation.settings if invocation.settings else self.overrides
         session.demo, session.yes = self.demo or invocation.demo, self.yes or invocation.yes
         session.author = Absent() if session.yes else self.author
+        if invocation.project:
+            project = self.home.open(invocation.project)
+            if invocation.demo and not project.demo:
+                raise BadInput(f"{project.id} is a real project, and the demo never writes in one. Leave out --demo.")
+            session.switch_to(project)
+        elif invocation.demo and not (self.project_id and self.project.demo):
+            session.project_id = ""
         return session
 
     @property
     def has_project(self) -> bool:
-        return bool(self.project_id or self.home.last_used())
+        return bool(self.project_id or self.demo or self.home.last_used())
 
     @property
     def project(self) -> Project:
-        """The project named, else the one last used, which then stays this session's."""
+        """The project named, else the one last used, which then stays this session's. With `demo`, the demo's."""
+        if self.demo and not self.project_id:
+            from .demo import latest_demo, new_demo
+
+            self.project_id = (latest_demo(self.home) or new_demo(self.home)).id
         self.project_id = self.project_id or self.home.last_used()
         if not self.project_id:
-            raise BadInput('There is no project yet. Start one with `write "your topic"`, or `import` a manuscript.')
+            raise BadInput(
+                'There is no project yet. Start one with `write "your topic"`, `import` a manuscript, or try `demo`.'
+            )
         return self.home.open(self.project_id)
 
     def switch_to(self, project: Project) -> None:
         self.project_id = project.id
-        self.home.use(project)
+        self._parent.switch_to(project) if self._parent else self.home.use(project)
 
     @property
     def settings(self) -> Settings:

@@ -45,6 +45,10 @@ class Parameter(Struct, frozen=True):
     def flag(self) -> str:
         return "--" + self.name.rstrip("_").replace("_", "-")
 
+    @property
+    def label(self) -> str:
+        return self.name.rstrip("_").upper()
+
     def convert(self, value: Any) -> Any:
         """Return a typed or textual value in this parameter's type."""
         if self.many:
@@ -78,15 +82,17 @@ class Command:
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(map(_parameter, list(inspect.signature(self.function).parameters.values())[1:]))
 
+    def lacks(self, arguments: Mapping[str, Any]) -> list[Parameter]:
+        return [p for p in self.parameters if p.required and arguments.get(p.name) in (None, "", [], ())]
+
     def bind(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Check and convert arguments. None means not given."""
         known = {parameter.name: parameter for parameter in self.parameters}
         for name in arguments.keys() - known.keys():
             raise BadInput(f"{self.name} takes no {name}.{did_you_mean(name, known)}")
-        for parameter in self.parameters:
-            if parameter.required and arguments.get(parameter.name) in (None, "", []):
-                label = parameter.name.upper() if parameter.positional else parameter.flag
-                raise BadInput(f"{self.name} needs {label}. {parameter.help}")
+        for parameter in self.lacks(arguments):
+            label = parameter.label if parameter.positional else parameter.flag
+            raise BadInput(f"{self.name} needs {label}. {parameter.help}")
         return {name: known[name].convert(value) for name, value in arguments.items() if value is not None}
 
     async def invoke(self, session: "Session", arguments: Mapping[str, Any]) -> Result:

@@ -1,0 +1,112 @@
+"""A view as lines for the eye."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from ..commands.parsing import spelled
+from ..domain.views import Action, Bars, Block, Changes, Fields, Items, Note, Prose, Table, View
+from ..text.harmless import harmless
+from ..text.paragraphs import one_line
+from .ink import Ink, cells, padded
+
+_FIGURE = re.compile(r"[-+~$]*[\d,.]+ ?[%s×]?|")
+_PLAIN = re.compile(r"[\w-]+").fullmatch
+_BAR = 28
+_CONTEXT = 60
+
+
+def drawn(view: View, ink: Ink) -> list[str]:
+    groups = [ink.wrapped(view.title, "bold")] if view.title else []
+    for block in view.blocks:
+        heading = "" if isinstance(block, Note | Prose) else block.heading
+        groups.append([ink(heading, "accent")] * bool(heading) + list(_block(block, ink)))
+    groups.append([ink("  or: " if n else "next: ", "dim") + _hint(step, ink) for n, step in enumerate(view.next)])
+    return [line for group in groups if group for line in ("", *group)][1:]
+
+
+def _hint(action: Action, ink: Ink) -> str:
+    words = (
+        spelled(action)
+        if os.name == "nt"
+        else spelled(action, lambda word: word if _PLAIN(word) else shlex.quote(word))
+    )
+    return ink(f"writing-agent {words}", "accent") + ink(f"  # {action.label}", "dim")
+
+
+def _block(block: Block, ink: Ink) -> Iterator[str]:
+    match block:
+        case Note(text, tone):
+            yield from ink.wrapped(text, tone)
+        case Prose(markdown):
+            for line in markdown.split("\n"):
+                yield from ink.wrapped(line, "bold" * line.startswith("#"))
+        case Fields(pairs):
+            width = max((cells(name) for name, _ in pairs), default=0) + 2
+            for name, value in pairs:
+                yield from ink.wrapped(value, first=ink(padded(name, width), "dim"), indent=width)
+        case Items():
+            yield from _items(block, ink)
+        case Table():
+            yield from _table(block, ink)
+        case Bars(bars):
+            width, most = max((cells(bar[0]) for bar in bars), default=0), max((bar[1] for bar in bars), default=0)
+            for label, size, shown in bars:
+                bar = "█" * max(size > 0, round(_BAR * size / most) if most > 0 else 0)
+                yield f"{ink(padded(label, width))}  {ink(bar.ljust(_BAR), 'accent')}  {ink(shown)}"
+        case Changes():
+            yield from _changes(block, ink)
+
+
+def _items(block: Items, ink: Ink) -> Iterator[str]:
+    indent = len(str(len(block.items))) + 2
+    for number, item in enumerate(block.items, 1):
+        yield from ink.wrapped(item.text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
+        place = [f"ch {item.unit}"] * bool(item.unit) + [f"“{one_line(item.quote)}”"] * bool(item.quote)
+        for line in filter(None, (": ".join(place), item.detail)):
+            yield from ink.wrapped(line, "dim", indent=indent)
+
+
+def _table(table: Table, ink: Ink) -> Iterator[str]:
+    rows = [[one_line(harmless(cell)) for cell in row] for row in (table.columns, *table.rows)]
+    columns = list(zip_longest(*rows, fillvalue=""))
+    widths = [max(map(cells, column)) for column in columns]
+    figures = [all(map(_FIGURE.fullmatch, column[1:])) for column in columns]
+    while ink.width and sum(widths) + 2 * len(widths) - 2 > ink.width and (widest := max(widths)) > 12:
+        widths[widths.index(widest)] -= max(1, widest // 20)
+    for number, row in enumerate(rows):
+        for line in zip_longest(*map(ink.folded, row, widths), fillvalue=""):
+            shown = (
+                padded(cell, width, right=right) for cell, width, right in zip(line, widths, figures, strict=False)
+            )
+            yield ink("  ".join(shown).rstrip(), "" if number else "dim")
+
+
+def _changes(changes: Changes, ink: Ink) -> Iterator[str]:
+    from ..text.diff import hunks, word_runs
+
+    found = hunks(harmless(changes.before), harmless(changes.after))
+    if not found:
+        yield "The two texts are the same."
+    for number, hunk in enumerate(found, 1):
+        yield ink(f"Change {number}, paragraph {hunk.number}", "dim")
+        runs = word_runs(hunk.before, hunk.after)
+        marked = "".join(
+            _shortened(text, n > 0, n < len(runs) - 1) if kind == "same" else f"[-{text}-]" if kind == "removed" else f"{{+{text}+}}"
+            for n, (kind, text) in enumerate(runs)
+        )  # fmt: skip
+        for n, piece in enumerate(
+            pieces := re.split(r"(\[-.*?-\]|\{\+.*?\+\})", "\n".join(ink.wrapped(marked, indent=2)), flags=re.S)
+        ):
+            pieces[n] = ink(piece, "bad" if piece[0] == "[" else "good") if n % 2 else piece
+        yield "".join(pieces)
+
+
+def _shortened(text: str, follows: bool, leads: bool) -> str:
+    """Keep only the ends of an unchanged run that touch a change."""
+    if len(text) < 3 * _CONTEXT:
+        return text
+    head, tail = text[:_CONTEXT], text[-_CONTEXT:]
+    return f"{(head.rpartition(' ')[0] or head) + ' ' if follows else ''}…{' ' + (tail.partition(' ')[2] or tail) if leads else ''}"

@@ -1,0 +1,65 @@
+"""Changing a text without a screen: by paragraph, or in the author's own editor."""
+
+from typing import TYPE_CHECKING
+
+from ..domain.errors import BadInput
+from ..domain.questions import Choice, Question
+from ..domain.views import Changes, View, counted
+from ..text.editing import with_paragraph, with_words
+from ..text.paragraphs import paragraphs
+from .speech import spoken_paragraph
+
+if TYPE_CHECKING:
+    from .asking import Asker
+
+_STEPS = (
+    Choice("read", "Read it, with paragraph numbers", "r"),
+    Choice("words", "Change some words", "w", asks="Which words? Type them exactly."),
+    Choice("replace", "Retype a paragraph", "p", asks="Which paragraph? Give its number."),
+    Choice("add", "Add a paragraph", "a", asks="After which paragraph? Give its number, or 0 for the start."),
+    Choice("remove", "Remove a paragraph", "x", asks="Which paragraph? Give its number."),
+    Choice("editor", "Open it in your editor", "e"),
+    Choice("save", "Save and go on", "s"),
+    Choice("leave", "Drop my changes and go back", "b"),
+)
+
+
+async def edited(asker: "Asker", original: str) -> str | None:
+    """Return the text as the author leaves it, or None if they drop their changes."""
+    text = original
+    steps = tuple(step for step in _STEPS if step.id != "editor" or asker.keyboard.live)
+    while True:
+        asked = f"The text has {counted(len(paragraphs(text)), 'paragraph')}. What next?"
+        # Walking away saves, so that nothing typed is lost.
+        answer = await asker.choose(Question(asked, steps, "save"), walking_away="save" * (text != original))
+        if answer.choice in ("save", "leave"):
+            return text if answer.choice == "save" else None
+        try:
+            before, text = text, await _step(asker, text, answer.choice, answer.text)
+        except BadInput as error:
+            asker.say(str(error))
+            continue
+        if answer.choice != "read":
+            asker.show(View("", (Changes(before, text),)))
+
+
+async def _step(asker: "Asker", text: str, step: str, given: str) -> str:
+    blocks = paragraphs(text)
+    if step == "read":
+        asker.say(*(f"Paragraph {n}. {spoken_paragraph(block)}" for n, block in enumerate(blocks, 1)))
+        return text
+    if step == "editor":
+        return await asker.in_editor(text)
+    if step == "words":
+        with_words(text, given, given)
+        return with_words(text, given, await asker.text("What should they become? Leave it empty to remove them.", ""))
+    if not given.isdecimal():
+        raise BadInput(f"{given} is not a paragraph's number.")
+    number = int(given)
+    without = with_paragraph(text, number, "", after=step == "add")
+    if step == "remove":
+        return without
+    if step == "replace":
+        asker.say(f"Paragraph {number} reads: {blocks[number - 1]}")
+    typed = await asker.text("Type the new paragraph, or nothing to leave it.", "")
+    return with_paragraph(text, number, typed, after=step == "add") if typed else text

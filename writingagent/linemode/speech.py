@@ -1,0 +1,105 @@
+"""A view as whole sentences, for the ear."""
+
+import re
+from collections.abc import Iterator
+
+from ..commands.parsing import spelled
+from ..domain.views import Bars, Block, Changes, Fields, Item, Items, Note, Prose, Table, View, counted
+from ..text.diff import Pair, hunks, word_runs
+from ..text.harmless import harmless
+from ..text.paragraphs import one_line, paragraphs
+
+_TONES = {"warn": "Warning: ", "bad": "Problem: "}
+_ENDED = re.compile(r"""[.!?…:。！？]["'”’»)`*_]*$""")
+_CONTEXT = 3
+
+
+def sentence(text: str) -> str:
+    text = one_line(text)
+    return text[:1].upper() + text[1:] + "." * (bool(text) and not _ENDED.search(text))
+
+
+def closed(text: str) -> str:
+    """End a line without touching its first word, which may be an id or a setting."""
+    text = one_line(text)
+    return text + "." * (bool(text) and not _ENDED.search(text))
+
+
+def spoken(view: View) -> list[str]:
+    """Return the view's lines. Items are numbered straight through it, as `items_of` lists them."""
+    lines, first = [closed(view.title)], 1
+    for block in view.blocks:
+        lines += _block(block, first)
+        first += len(block.items) if isinstance(block, Items) else 0
+    return [harmless(line) for line in lines if line]
+
+
+def spoken_steps(view: View) -> list[str]:
+    return [harmless(f"Next: {step.label}, with {spelled(step)}") for step in view.next]
+
+
+def items_of(view: View) -> list[Item]:
+    return [item for block in view.blocks if isinstance(block, Items) for item in block.items]
+
+
+def spoken_item(item: Item) -> str:
+    place = f"In chapter {item.unit}" if item.unit else "Quote"
+    where = f"{place}: “{one_line(item.quote)}”" if item.quote else f"Chapter {item.unit}" * bool(item.unit)
+    return " ".join(filter(None, map(closed, (item.text, where, item.detail))))
+
+
+def spoken_paragraph(paragraph: str) -> str:
+    if re.fullmatch(r"\s*([*_-]\s*){3,}", paragraph):
+        return "Scene break."
+    if heading := re.fullmatch(r"#{1,6} +(.*)", paragraph):
+        return closed(f"Heading: {heading[1]}")
+    return paragraph
+
+
+def spoken_change(hunk: Pair) -> str:
+    if not hunk.before:
+        return closed(f"A new paragraph {hunk.number}: '{hunk.after}'")
+    if not hunk.after:
+        return closed(f"Paragraph {hunk.number} was removed: '{hunk.before}'")
+    changes, before, removed, added = [], "", "", ""
+    for kind, text in [*word_runs(hunk.before, hunk.after), ("same", "")]:
+        if kind == "same":
+            changes.append(_phrase(one_line(removed), one_line(added), " ".join(before.split()[-_CONTEXT:])[-40:]))
+            before, removed, added = text, "", ""
+        elif kind == "removed":
+            removed += text
+        else:
+            added += text
+    return f"Paragraph {hunk.number}: {'; '.join(filter(None, changes)) or 'only the spacing changed'}."
+
+
+def _phrase(removed: str, added: str, after: str) -> str:
+    if removed and added:
+        return f"'{removed}' became '{added}'"
+    place = f"after '{after}'" if after else "at the start"
+    return f"'{removed}' was removed {place}" if removed else f"'{added}' was added {place}" if added else ""
+
+
+def _block(block: Block, first: int) -> Iterator[str]:
+    if not isinstance(block, Note | Prose | Items):
+        yield sentence(block.heading)
+    match block:
+        case Note(text, tone):
+            yield from (_TONES.get(tone, "") + text).splitlines()
+        case Prose(markdown):
+            yield from map(spoken_paragraph, paragraphs(markdown))
+        case Fields(pairs):
+            yield from (sentence(f"{name}: {value or 'none'}") for name, value in pairs)
+        case Items(items, heading):
+            yield sentence(f"{heading}, {counted(len(items), 'item')}" if heading else counted(len(items), "item"))
+            yield from (f"{number}. {spoken_item(item)}" for number, item in enumerate(items, first))
+        case Table(columns, rows):
+            for row in rows:
+                cells = zip(columns, row, strict=False)
+                yield " ".join(sentence(f"{name}: {cell}" if name else cell) for name, cell in cells if cell)
+        case Bars(bars):
+            yield from (closed(f"{label}: {shown}") for label, _, shown in bars)
+        case Changes(before, after):
+            found = hunks(before, after)
+            yield "The two texts are the same." * (not found)
+            yield from (f"Change {n} of {len(found)}. {spoken_change(hunk)}" for n, hunk in enumerate(found, 1))

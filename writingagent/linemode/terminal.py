@@ -1,0 +1,78 @@
+"""Writing to a stream that may be narrow in what it can show."""
+
+import codecs
+import os
+import threading
+import unicodedata
+from typing import Any, TextIO
+
+from ..domain.errors import Paused
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’", "'") | dict.fromkeys("“”«»", '"') | dict.fromkeys("–─·•", "-") | {"—": "--", "█": "#", "→": ">"}
+)
+
+
+def _nearest(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    spelled = unicodedata.normalize("NFKD", error.object[error.start : error.end].translate(_PLAIN))
+    return "".join(c if c.isascii() else "?" for c in spelled if not unicodedata.combining(c)), error.end
+
+
+codecs.register_error("nearest", _nearest)
+
+
+def interrupted() -> Paused:
+    return Paused(
+        "Stopped. Every finished draft and every answered call is saved, and `run` carries on without paying again."
+    )
+
+
+def prepared(stream: Any) -> TextIO:
+    """Make a standard stream take any text. A file or pipe gets UTF-8, so that redirecting a chapter loses nothing."""
+    chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="nearest")
+    return stream
+
+
+class Output:
+    """Whole lines, from any thread. Losing the reader never stops the work."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.live = stream, stream.isatty()
+        self._lock = threading.RLock()
+        self._prompted = False
+        self._passing = ""
+
+    def say(self, *lines: str) -> None:
+        with self._lock:
+            self._write(self._wipe() + "\n" * self._prompted + "".join(f"{line}\n" for line in lines))
+            self._prompted = False
+
+    def prompt(self, text: str) -> None:
+        """Invite a typed line. A pipe gets no prompt, so that it holds only whole sentences."""
+        with self._lock:
+            if self.live:
+                self._write(self._wipe() + "\n" * self._prompted + text)
+                self._prompted = True
+
+    def answered(self) -> None:
+        self._prompted = False
+
+    def passing(self, text: str) -> None:
+        """Show a line that the next one replaces."""
+        with self._lock:
+            if not self._prompted:
+                self._passing = text
+                self._write(f"\r{text}\x1b[K")
+
+    def _wipe(self) -> str:
+        shown, self._passing = self._passing, ""
+        return "\r\x1b[K" * bool(shown)
+
+    def _write(self, text: str) -> None:
+        try:
+            self.stream.write(text)
+            self.stream.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
