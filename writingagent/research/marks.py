@@ -1,0 +1,72 @@
+"""Citation marks as they stand in a unit's text: `[@id]`, `[@a; @b]` or `[@id, p. 12]`."""
+
+import re
+
+from msgspec import Struct
+
+_MARK = re.compile(r"(?<!\\)\[(@\w[^\[\]\n]{0,300})\](?!\()")
+_CITE = re.compile(r"@([\w-]+)([^@]*)")
+_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)\1(?!`)")
+_BLOCK_HINT = re.compile(r"```|~~~|^[> ]*(?: {4}|\t)", re.M)
+_BARE_NUMBER = re.compile(r"(?<![\w\]\\])\[[1-9]\d?(?:[,–-] ?\d\d?)*\](?![(\[:])(?<!\n\[\d\])")
+
+
+class Mark(Struct, frozen=True):
+    """`cites` pairs each source's id with its locator, such as a page, which is usually empty."""
+
+    start: int
+    end: int
+    cites: tuple[tuple[str, str], ...]
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.cites)
+
+
+def without_code(text: str) -> str:
+    """Return the text with its code blanked out, so that every offset stays the same."""
+    if _BLOCK_HINT.search(text):
+        from markdown_it import MarkdownIt
+        from mdit_py_plugins.footnote import footnote_plugin
+
+        lines = text.split("\n")
+        for token in MarkdownIt().use(footnote_plugin, move_to_end=False).disable("inline").parse(text):
+            if token.type in ("fence", "code_block") and token.map:
+                lines[slice(*token.map)] = [" " * len(line) for line in lines[slice(*token.map)]]
+        text = "\n".join(lines)
+    return _SPAN.sub(lambda code: " " * len(code[0]), text) if "`" in text else text
+
+
+def marks_in(text: str) -> list[Mark]:
+    if "[@" not in text:
+        return []
+    return [
+        Mark(*found.span(), tuple({name.lower(): rest.strip(" ,;") for name, rest in _CITE.findall(found[1])}.items()))
+        for found in _MARK.finditer(without_code(text))
+    ]
+
+
+def without_marks(text: str) -> str:
+    """Return the text as it reads with no citations."""
+    return replaced(text, [(mark, "") for mark in marks_in(text)])
+
+
+def replaced(text: str, changes: list[tuple[Mark, str]]) -> str:
+    """Put new text in place of marks, given in order. A mark replaced by nothing takes the space before it along."""
+    pieces, position = [], 0
+    for mark, new in changes:
+        before = text[position : mark.start]
+        pieces += [before if new else before.rstrip(" "), new]
+        position = mark.end
+    return "".join([*pieces, text[position:]])
+
+
+def bare_numbers(text: str) -> list[tuple[int, int]]:
+    """Return where a number such as [3] poses as a citation. One that closes a clause does; a list of values does not."""
+    prose = without_code(text) if "[" in text else ""
+    return [
+        found.span()
+        for found in _BARE_NUMBER.finditer(prose)
+        if f"\n{found[0]}:" not in prose
+        and (found[0][1:-1].isdecimal() or prose[found.end() : found.end() + 1] in (".", ""))
+    ]

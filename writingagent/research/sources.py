@@ -1,0 +1,164 @@
+"""`sources/`: the project's one registry. A source is a page whose name is its id and whose body is what was read."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from msgspec import Struct, to_builtins
+
+from ..brain import files
+from ..brain.pages import read_fields, render_page, split_page
+from ..brain.project import Project
+from ..text.counting import count_words
+from ..text.harmless import harmless
+from ..text.names import digest, slug
+from ..text.paragraphs import one_line, sentence_spans
+from ..text.terms import keywords
+
+_PASSAGE = 700
+
+
+class Source(Struct, frozen=True, dict=True):
+    """`author` lists names with semicolons between. `read` says whether `text` is the whole work."""
+
+    title: str = ""
+    author: str = ""
+    date: str = ""
+    site: str = ""
+    url: str = ""
+    file: str = ""
+    accessed: str = ""
+    origin: Literal["own", "web"] = "own"
+    read: Literal["full", "snippet"] = "full"
+    id: str = ""
+    text: str = ""
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+    @property
+    def label(self) -> str:
+        """The title, with whatever is known of who published it and when."""
+        known = ", ".join(filter(None, (self.author, self.site or self.host, self.date)))
+        return f"{self.title} ({known})" if known else self.title
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.text, self.read)
+
+    @cached_property
+    def words(self) -> int:
+        return count_words(self.text)
+
+    def passages(self) -> list[str]:
+        """Cut the text into runs of whole sentences."""
+        found, start = [], 0
+        for _, end in sentence_spans(self.text):
+            # A table or a transcript can run for pages with no full stop.
+            while end - start > 3 * _PASSAGE:
+                cut = max(self.text.rfind(" ", start + _PASSAGE, start + 2 * _PASSAGE), start + _PASSAGE)
+                found.append(self.text[start:cut])
+                start = cut
+            if end - start >= _PASSAGE:
+                found.append(self.text[start:end])
+                start = end
+        return [passage.strip() for passage in (*found, self.text[start:]) if passage.strip()]
+
+
+class Passage(Struct, frozen=True):
+    source: Source
+    text: str
+
+
+class Library:
+    def __init__(self, project: Project) -> None:
+        self.project, self.folder = project, project.folder / "sources"
+
+    def all(self) -> dict[str, Source]:
+        """Return every source by its id."""
+        found = (self.project.parsed.get(path, _read) for path in files.pages_in(self.folder))
+        return {source.id: source for source in found}
+
+    def path(self, source_id: str) -> Path:
+        named = (path for path in files.pages_in(self.folder) if _id_of(path) == source_id)
+        return next(named, self.folder / f"{source_id}.md")
+
+    def add(self, *sources: Source) -> list[Source]:
+        """Store sources and return them with their ids. One that is known already keeps its id."""
+        with self.project.writing():
+            known = self.all()
+            by_place = {_place(source): source for source in known.values()}
+            added = []
+            for source in sources:
+                old = by_place.get(_place(source))
+                if not old or _supersedes(source, old):
+                    path = self.path(old.id) if old else self.folder / f"{_new_id(source, known)}.md"
+                    front = {
+                        k: one_line(harmless(v)) for k, v in to_builtins(source).items() if k not in ("id", "text")
+                    }
+                    if old and old.read == "full":
+                        front |= {k: getattr(old, k) or front[k] for k in ("title", "author", "date", "site")}
+                    files.write(path, render_page({k: v for k, v in front.items() if v}, harmless(source.text)))
+                    old = self.project.parsed.get(path, _read)
+                    known[old.id] = by_place[_place(source)] = old
+                added.append(old)
+        return added
+
+    def passages(self, query: str, limit: int, among: Collection[str] | None = None) -> list[Passage]:
+        """Return the passages that best match. The author's own come first, and take up to two thirds of the places."""
+        from ..brain.index import Index
+
+        sources = self.all()
+        indexed = {name: (source.digest, source.passages) for name, source in sources.items()}
+        index, wanted = Index(self.project.cache / "sources.db"), sources.keys() & (sources if among is None else among)
+        own = {name for name in wanted if sources[name].origin == "own"}
+        first, rest = (index.related(indexed, query, limit, group) if group else [] for group in (own, wanted - own))
+        hits = (first[: limit - min(len(rest), limit // 3)] + rest)[:limit]
+        return [Passage(sources[hit.source], hit.text) for hit in hits]
+
+
+def host_of(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def same_page(url: str) -> str:
+    """Return an address without the parts in which two links to one page differ."""
+    address, _, query = url.partition("#")[0].partition("?")
+    kept = sorted(part for part in query.split("&") if part and not re.match(r"utm_|fbclid=|gclid=", part))
+    return re.sub(r"^https?://(www\.)?", "", address).rstrip("/") + "?" * bool(kept) + "&".join(kept)
+
+
+def _place(source: Source) -> str:
+    return source.file or same_page(source.url) or source.id
+
+
+def _supersedes(new: Source, old: Source) -> bool:
+    """Text that claims were checked against is replaced only by the author, or by the whole of a snippet's page."""
+    return new.origin == "own" or (old.read, new.read) == ("snippet", "full")
+
+
+def _new_id(source: Source, taken: Collection[str]) -> str:
+    stem = _as_id(slug(" ".join(keywords(source.title)[:3]) or source.title or source.host, 28))
+    return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
+
+
+def _as_id(name: str) -> str:
+    return re.sub(r"[^\w-]", "", slug(name, 200)).strip("-") or "source"
+
+
+def _id_of(path: Path) -> str:
+    return _as_id(path.stem)
+
+
+def _read(path: Path) -> Source:
+    front, body = split_page(files.read(path), path)
+    if isinstance(front.get("author"), list):
+        front["author"] = "; ".join(map(str, front["author"]))
+    return read_fields({"title": path.stem} | front | {"id": _id_of(path), "text": body.strip()}, Source, path)
