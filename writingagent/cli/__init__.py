@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import __version__
 from ..brain.home import Home
-from ..commands import Command, Session
+from ..commands import Command, Session, commands
 from ..commands.parsing import Invocation, parse
 from ..domain.errors import WritingAgentError, explain
 from ..domain.events import Listener
@@ -56,8 +56,11 @@ class Console:
 
             return self.finish(help_on(invocation.name, shared=True) if invocation.name else overview())
         session = Session(Home(os.environ), emit=self.listener()).adjusted(invocation)
-        if command is None:
+        if command is None and not (invocation.demo and (invocation.yes or self.json)):
             return self.start(session)
+        command = command or commands()["demo"]
+        if invocation.demo and command.group not in ("Write", "Set up"):
+            self.play_once(session)
         attended = sys.stdin.isatty() and not invocation.yes
         session.watched = self.err.live and not self.speaks
         if command.waits or (attended and command.lacks(invocation.arguments)):
@@ -75,6 +78,15 @@ class Console:
 
         session.watched, session.emit = True, lambda _: None
         return import_module("writingagent.screens.app").launch(session) or 0
+
+    def play_once(self, session: Session) -> None:
+        """Give a command that looks at the demo something to look at."""
+        from ..commands.demo import latest_demo
+
+        if not latest_demo(session.home):
+            import asyncio
+
+            asyncio.run(commands()["demo"].invoke(session, {}))
 
     async def converse(self, session: Session, command: Command, arguments: dict[str, Any], attended: bool) -> Result:
         if attended:

@@ -14,6 +14,8 @@ from .ink import Ink, cells, padded
 
 _FIGURE = re.compile(r"[-+~$]*[\d,.]+ ?[%s×]?|")
 _PLAIN = re.compile(r"[\w-]+").fullmatch
+_MARKS = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
+_MARKED = re.compile(r"(\[-.*?-\]|\{\+.*?\+\})", re.S)
 _BAR = 28
 _CONTEXT = 60
 
@@ -94,14 +96,11 @@ def _changes(changes: Changes, ink: Ink) -> Iterator[str]:
         yield ink(f"Change {number}, paragraph {hunk.number}", "dim")
         runs = word_runs(hunk.before, hunk.after)
         marked = "".join(
-            _shortened(text, n > 0, n < len(runs) - 1) if kind == "same" else f"[-{text}-]" if kind == "removed" else f"{{+{text}+}}"
+            _shortened(text, n > 0, n < len(runs) - 1) if kind == "same" else text.join(_MARKS[kind])
             for n, (kind, text) in enumerate(runs)
-        )  # fmt: skip
-        for n, piece in enumerate(
-            pieces := re.split(r"(\[-.*?-\]|\{\+.*?\+\})", "\n".join(ink.wrapped(marked, indent=2)), flags=re.S)
-        ):
-            pieces[n] = ink(piece, "bad" if piece[0] == "[" else "good") if n % 2 else piece
-        yield "".join(pieces)
+        )
+        pieces = _MARKED.split("\n".join(ink.wrapped(marked, indent=2)))
+        yield "".join(ink(p, "" if n % 2 == 0 else "bad" if p[0] == "[" else "good") for n, p in enumerate(pieces))
 
 
 def _shortened(text: str, follows: bool, leads: bool) -> str:
@@ -109,4 +108,5 @@ def _shortened(text: str, follows: bool, leads: bool) -> str:
     if len(text) < 3 * _CONTEXT:
         return text
     head, tail = text[:_CONTEXT], text[-_CONTEXT:]
-    return f"{(head.rpartition(' ')[0] or head) + ' ' if follows else ''}…{' ' + (tail.partition(' ')[2] or tail) if leads else ''}"
+    head, tail = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail
+    return f"{head} " * follows + "…" + f" {tail}" * leads

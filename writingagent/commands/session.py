@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from ..hosts.routes import Router
     from .parsing import Invocation
 
+# Whatever else is set, a demo stays off the network, teaches nothing, and takes the path that its script covers.
+DEMO_SETTINGS: dict[str, Any] = {
+    "research": "off", "images": "off", "learn": False, "planning": "outline", "controller": "pipeline",
+}  # fmt: skip
+
 
 class Session:
     """`yes` is the author's standing answer to "are you sure?". It is never consent, and never accepts a diff.
@@ -84,7 +89,10 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        return self.home.settings(self.project if self.has_project else None, self.overrides)
+        return self.settings_of(self.project if self.has_project else None)
+
+    def settings_of(self, project: Project | None) -> Settings:
+        return self.home.settings(project, self.overrides | (DEMO_SETTINGS if project and project.demo else {}))
 
     async def models(self, project: Project | None = None) -> "Models":
         """Connect to the hosts. Calls are journalled and billed to the project, or with none to the user."""
@@ -99,9 +107,7 @@ class Session:
         models = await self.models(project)
         from ..engine.studio import Studio
 
-        studio = Studio(
-            self.home, project, lambda: self.home.settings(project, self.overrides), models, self.author, self.emit
-        )
+        studio = Studio(self.home, project, lambda: self.settings_of(project), models, self.author, self.emit)
         try:
             yield studio
         finally:
@@ -116,13 +122,23 @@ class Session:
         from ..hosts.routes import Configured
 
         def settings() -> Settings:
-            return self.home.settings(project, self.overrides)
+            return self.settings_of(project)
 
         specialists.kinds()
         import_module("..engine.pipeline", __package__)
-        router = self._router() if self._router else Configured(settings, self.home)
+        router = self._demo_router(project) or (self._router() if self._router else Configured(settings, self.home))
         own = self.home.user_folder / "run"
         journal, ledger = (
             (project.journal, project.ledger) if project else (Journal(own / "journal"), Ledger(own / "spend.jsonl"))
         )
         return Models(router, journal, Meter(ledger, settings, self.emit), self.emit)
+
+    def _demo_router(self, project: Project | None) -> "Router | None":
+        if project and self.demo and not project.demo:
+            raise BadInput(f"{project.id} is a real project, and the demo never writes in one. Start without --demo.")
+        if not (project.demo if project else self.demo):
+            return None
+        from ..hosts.demo import MODEL, DemoHost
+        from ..hosts.routes import OneHost
+
+        return OneHost(DemoHost(project, self.emit, paced=self.watched), MODEL)

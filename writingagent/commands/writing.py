@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..domain.book import Mode
 from ..domain.errors import BadInput, Paused
+from ..domain.events import Noticed
 from ..domain.views import Action, Done
 from .interview import Wishes, interview
 from .session import Session
@@ -27,6 +28,8 @@ Requirements = Annotated[str, "Anything that it must include or avoid."]
 Sources = Annotated[Sequence[str], "A file, folder or URL of your own material. Repeat it for more."]
 Pick = Annotated[int | None, "Take direction 1, 2 or 3 without asking."]
 
+_OWN_STORY = Noticed("The demo has one story of its own, so your topic is not used.", "warn")
+
 
 @command("Write", "spends")
 async def write(
@@ -37,8 +40,14 @@ async def write(
     """Interview, write the whole piece without stopping, and export it."""
     from .publishing import check_destination
 
+    if session.demo:
+        from .demo import demo
+
+        session.emit(_OWN_STORY)
+        return await demo(session, output=output)
     if output:
         check_destination(output)
+    session = session.branch()
     wishes = Wishes(topic, mode, chapters, words, language, audience, requirements)
     project = await start(session, wishes, source, pick, autonomous=True)
     project.remember("deliver", str(output or ""))
@@ -52,6 +61,7 @@ async def new(
     pick: Pick = None,
 ) -> Status:  # fmt: skip
     """Plan and outline a piece, for `run` to write."""
+    session = session.branch()
     project = await start(session, Wishes(topic, mode, chapters, words, language, audience, requirements), source, pick)
     try:
         with project.running():
@@ -76,6 +86,7 @@ async def run(
         raise BadInput("Choose --autonomous or --manual, not both.")
     project = session.project
     session.switch_to(project)
+    session = session.branch()
     with project.running():
         if autonomous or manual:
             project.store_settings({"autonomous": autonomous})
@@ -113,11 +124,17 @@ async def start(
     """Interview the author and make the project. Nothing is made if the host is not set up."""
     if pick not in (None, 1, 2, 3):
         raise BadInput(f"There is no direction {pick}. Pick 1, 2 or 3.")
+    if session.demo:
+        from .demo import new_demo
+
+        session.emit(_OWN_STORY)
+        session.switch_to(new_demo(session.home))
+        return session.project
     await (await session.models()).router.close()
     plan = await interview(session.author, wishes)
-    project = session.home.create(
-        plan, ({"autonomous": True} if autonomous else {}) | session.overrides, demo=session.demo
-    )
+    project = session.home.create(plan, ({"autonomous": True} if autonomous else {}) | session.overrides)
+    # The project has them now, so a change made to them during the run must win.
+    session.overrides = {}
     session.switch_to(project)
     project.remember("direction", pick)
     return project

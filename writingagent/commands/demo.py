@@ -1,0 +1,98 @@
+"""The demo: a scripted story through the real engine."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec.structs import asdict
+
+from ..brain.home import Home
+from ..brain.project import Project
+from ..domain.book import Plan
+from ..domain.errors import Damaged
+from ..domain.events import Listener, Noticed
+from ..domain.questions import Absent, Answer, Question
+from ..domain.views import Action, Changes, Note, View
+from .session import DEMO_SETTINGS, Session
+from .standing import Status, status_of
+from .table import command
+
+
+class Played(Status, frozen=True):
+    """`patches` are the changes that the engine made to its own drafts."""
+
+    patches: tuple[Changes, ...] = ()
+
+    def view(self) -> View:
+        view = Status.view(self)
+        if self.paused:
+            return view
+        note = Note("Every word and verdict came from a script. The engine, the files and the export are real.")
+        steps = Action("Read the story", "read"), Action("Set up a model for your own book", "setup")
+        return View(view.title, (*self.patches, *view.blocks, note), steps)
+
+
+class _Onlooker:
+    """Stands in for an author who is not there, so that the escalation still happens and is answered."""
+
+    present = True
+
+    def __init__(self, emit: Listener) -> None:
+        self._emit = emit
+
+    async def ask(self, question: Question) -> Answer:
+        if question.kind != "escalation":
+            return await Absent().ask(question)
+        choice = next(choice for choice in question.choices if choice.id in ("fix", "approve"))
+        self._emit(Noticed(f"You would be asked here. The demo answers for you: {choice.label}."))
+        return Answer(choice.id)
+
+
+def latest_demo(home: Home) -> Project | None:
+    found = []
+    for project_id in home.project_ids():
+        try:
+            found.append(home.open(project_id))
+        except Damaged:
+            continue
+    return max((p for p in found if p.demo), key=lambda project: (len(project.id), project.id), default=None)
+
+
+def new_demo(home: Home) -> Project:
+    from ..hosts.demo_script import script
+
+    story = script()
+    words, body = sum(chapter.words for chapter in story.chapters), f"## Topic\n\n{story.topic}"
+    plan = Plan(story.title, language="en", units=len(story.chapters), words=words, body=body)
+    project = home.create(plan, DEMO_SETTINGS | {"autonomous": False, "auto_promote": False}, demo=True)
+    project.remember("direction", 1)
+    return project
+
+
+@command("Write", "changes")
+async def demo(
+    session: Session, *, output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None
+) -> Played:
+    """Watch a scripted three-chapter story go through the real engine. It needs no key or network.
+
+    The second chapter contradicts the first, so that you meet an escalation, a patch and a diff.
+    """
+    from .publishing import check_destination
+    from .writing import run
+
+    if output:
+        check_destination(output)
+    project = latest_demo(session.home)
+    if project is None or status_of(project).phase == "done":
+        project = new_demo(session.home)
+    session.switch_to(project)
+    session.emit(Noticed("This is the scripted demo. No model is called, and nothing leaves this machine."))
+    project.remember("deliver", str(output or ""))
+    playing = session.branch()
+    playing.author = session.author if session.author.present else _Onlooker(session.emit)
+    status = await run(playing)
+    patches = [
+        Changes(history.text(head.parent), history.text(head.number), f"How chapter {unit.number} was mended")
+        for unit in project.units
+        if (head := (history := project.history(unit)).head) and head.parent and head.by == "engine"
+    ]
+    return Played(**asdict(status), patches=tuple(patches))
