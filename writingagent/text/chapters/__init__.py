@@ -1,0 +1,1 @@
+"""Finding the chapters, parts and matter of a manuscript, by rules that hold across languages and formats."""
