@@ -1,0 +1,111 @@
+"""The blocks of a `View`, as rows."""
+
+import re
+from functools import cache
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from writingagent.domain.views import Bars, Block, Changes, Fields, Item, Items, Note, Prose, Table, View
+
+from .layout import BLANK, TONE_MARKS, Row, columns, fitted, heading, paragraph, plain, spread, wrapped
+from .markdown import prose_rows
+
+_FIGURE = re.compile(r"[-+~$]*[\d.,]+ ?[%s]?|unknown|")
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def view_rows(view: View) -> list[Row]:
+    rows: list[Row] = []
+    for block in view.blocks:
+        title = getattr(block, "heading", "")
+        rows += [*[heading(title)] * bool(title), *_block_rows(block), BLANK]
+    return rows[:-1]
+
+
+def item_row(item: Item, *, place: bool = True) -> Row:
+    lead = plain(TONE_MARKS[item.tone], item.tone)
+    quote = f"“{item.quote}”" if item.quote and item.quote not in item.text else ""
+    where = plain(f"→ {item.unit}" * bool(item.unit and place), "accent")
+
+    def lay(width: int) -> list[Text]:
+        first, *rest = wrapped(plain(item.text), width - where.cell_len - bool(where), lead)
+        more = Text("\n").join(filter(None, (plain(item.detail, "muted"), plain(quote, "quote"))))
+        return [spread(first, where, width), *rest, *(wrapped(more, width, "  ") if more else ())]
+
+    return Row(lay, item)
+
+
+def _block_rows(block: Block) -> list[Row]:
+    match block:
+        case Note(text, tone):
+            return [paragraph(plain(text, tone), lead=plain(TONE_MARKS[tone], tone))]
+        case Prose(markdown):
+            return prose_rows(markdown)
+        case Fields(pairs):
+            widest = min(28, max((cell_len(name) for name, _ in pairs), default=0))
+            return [_field(name, value, widest) for name, value in pairs]
+        case Items(items):
+            return list(map(item_row, items))
+        case Table():
+            return _table(block)
+        case Bars():
+            return _bars(block)
+        case Changes(before, after):
+            from .changes import change_rows
+
+            return change_rows(before, after)
+
+
+def _field(name: str, value: str, widest: int) -> Row:
+    def lay(width: int) -> list[Text]:
+        left = min(widest, width // 2)
+        right = width - left - 2
+        return columns((wrapped(plain(name, "muted"), left), wrapped(plain(value), right)), (left, right))
+
+    return Row(lay)
+
+
+def _table(table: Table) -> list[Row]:
+    count = len(table.columns)
+    rows = [(*row, *[""] * count)[:count] for row in table.rows]
+    natural = [max(1, *map(cell_len, column)) for column in zip(table.columns, *rows, strict=True)]
+    figures = [all(_FIGURE.fullmatch(row[index]) for row in rows) for index in range(count)]
+
+    @cache
+    def widths(width: int) -> list[int]:
+        """The widest columns give way first."""
+        room = width - 2 * (count - 1)
+        most = next((most for most in range(width, 1, -1) if sum(min(n, most) for n in natural) <= room), 2)
+        return [min(n, most) for n in natural]
+
+    def line(cells: tuple[str, ...], style: str = "") -> Row:
+        def lay(width: int) -> list[Text]:
+            laid = [
+                wrapped(plain(cell.rjust(size) if figure else cell, style), size)
+                for cell, size, figure in zip(cells, widths(width), figures, strict=True)
+            ]
+            return columns(laid, widths(width))
+
+        return Row(lay)
+
+    rule = Row(lambda width: [plain("  ".join("─" * size for size in widths(width)), "rule")])
+    return [line(table.columns, "key"), rule, *map(line, rows)]
+
+
+def _bars(chart: Bars) -> list[Row]:
+    labels = max((cell_len(label) for label, _, _ in chart.bars), default=0)
+    readings = max((cell_len(reading) for _, _, reading in chart.bars), default=0)
+    most = max((abs(size) for _, size, _ in chart.bars), default=0) or 1
+
+    def bar(label: str, size: float, reading: str) -> Row:
+        def lay(width: int) -> list[Text]:
+            left, right = min(labels, width // 3), min(readings, width // 2)
+            room = max(4, min(50, width - left - right - 4))
+            whole, part = divmod(round(abs(size) / most * room * 8), 8)
+            drawn = fitted(plain("▇" * whole + _EIGHTHS[part] * (not whole and bool(size)), "primary"), room)
+            return columns((wrapped(plain(label), left), [drawn], wrapped(plain(reading, "muted"), right)), (left, room, right))
+
+        return Row(lay)
+
+    return [bar(*entry) for entry in chart.bars]

@@ -1,0 +1,126 @@
+"""A sitting at the editor. Keystrokes go to a scratch file at once, and become a version when the author pauses."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ..domain.errors import BadInput
+from . import files
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+    from .project import Project
+
+
+class Page(Struct, frozen=True):
+    """Something that can be edited: a unit by its id, or a file by its path from the project's folder."""
+
+    unit: str = ""
+    path: str = ""
+
+    def read(self, project: "Project") -> str:
+        if self.unit:
+            return project.manuscript.text(project.unit(self.unit))
+        return files.read(project.folder / self.path)
+
+    def save(self, project: "Project", text: str, base: str, why: str = "edited") -> str:
+        """Save an edit of `base`, merged with what has changed since. Return the text that now stands."""
+        if self.unit:
+            unit = project.unit(self.unit)
+            return project.history(unit).text(project.manuscript.save(unit, text, why, base=base).number)
+        path = project.folder / self.path
+        with project.writing():
+            theirs = files.read(path)
+            merged, clean = _merge_lines(base, text, theirs)
+            if not clean:
+                files.write(path.with_stem(f"{path.stem} (conflicted copy {os.urandom(2).hex()})"), theirs)
+            files.write(path, merged, replacing=theirs)
+        return merged
+
+
+class _Unsaved(Struct, frozen=True):
+    page: Page
+    base: str
+    text: str
+
+
+class Sitting:
+    """The scratch file is locked while its editor lives, so `recover` takes only what a dead one left."""
+
+    def __init__(self, project: "Project", page: Page) -> None:
+        self.project, self.page, self.base = project, page, page.read(project)
+        self._scratch = _folder(project) / f"{os.urandom(6).hex()}.json"
+        self._lock = _lock(self._scratch)
+        self._lock.acquire()
+
+    def note(self, text: str) -> None:
+        """Make the text safe from a crash, without making a version of it."""
+        files.save(self._scratch, _Unsaved(self.page, self.base, text))
+
+    def save(self, text: str) -> str:
+        """Make the text a version. Return what now stands, which differs if another's edit was merged in."""
+        if text.strip("\n") != self.base.strip("\n"):
+            self.base = self.page.save(self.project, text, self.base)
+        self._scratch.unlink(missing_ok=True)
+        return self.base
+
+    def close(self) -> None:
+        """Whatever is noted and not saved is left for `recover`."""
+        _release(self._lock)
+
+
+def recover(project: "Project") -> list[Page]:
+    """Save the typing that a killed editor left behind, and return the pages that got it."""
+    pages = []
+    for scratch in sorted(_folder(project).glob("*.json")):
+        from filelock import Timeout
+
+        lock = _lock(scratch)
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+            try:
+                if unsaved := files.load(scratch, _Unsaved):
+                    pages.append(_restored(project, unsaved, scratch.stem))
+                    scratch.unlink()
+            finally:
+                _release(lock)
+    return pages
+
+
+def _restored(project: "Project", unsaved: _Unsaved, name: str) -> Page:
+    try:
+        unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
+    except BadInput:
+        # The unit has left the outline, or its file is damaged. The words still need a home.
+        page = Page(path=f"recovered-{name}.md")
+        files.write(project.folder / page.path, unsaved.text)
+        return page
+    return unsaved.page
+
+
+def _merge_lines(base: str, mine: str, theirs: str) -> tuple[str, bool]:
+    """Pages are lists, so each line is merged as a paragraph would be."""
+    from ..text.merge import merge
+
+    merged = merge(*("\n\n".join(f"|{line}" for line in text.split("\n")) for text in (base, mine, theirs)))
+    return "\n".join(line[1:] for line in merged.text.split("\n\n")), merged.clean
+
+
+def _folder(project: "Project") -> Path:
+    return project.run_folder / "typing"
+
+
+def _lock(scratch: Path) -> "BaseFileLock":
+    from filelock import FileLock
+
+    return FileLock(scratch.with_suffix(".lock"), thread_local=False)
+
+
+def _release(lock: "BaseFileLock") -> None:
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
