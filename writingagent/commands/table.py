@@ -78,6 +78,11 @@ class Command:
         self.summary = self.help.partition("\n")[0]
         self.waits = inspect.iscoroutinefunction(function)
 
+    @property
+    def writes(self) -> bool:
+        """Whether it starts a run, of which a front end has one at a time."""
+        return self.name in ("write", "new", "run", "demo")
+
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(map(_parameter, list(inspect.signature(self.function).parameters.values())[1:]))

@@ -27,28 +27,31 @@ class Asker:
         aside: Aside | None = None,
     ) -> None:  # fmt: skip
         self.session, self.keyboard, self.output, self.show, self._aside = session, keyboard, output, show, aside
+        self.edits = session.home.user_folder / "run" / "edits"
+        self.asking = False
 
     def say(self, *lines: str) -> None:
         self.output.say(*map(harmless, lines))
 
     async def ask(self, question: Question) -> Answer:
         if question.view:
+            self.asking = True
             self.show(question.view)
+            self.asking = False
+        # Where editing is what Enter would choose anyway, the list is only a delay.
+        if editing := [choice for choice in question.choices if choice.long and choice.id == question.default]:
+            self.say(closed(question.text))
+            return await self._answer(question, editing[0]) or Answer(editing[0].id, editing[0].prefill)
         if question.choices:
             return await self.choose(question)
         offered = f" Enter alone gives {question.default}." * (bool(question.default) and not question.secret)
         return Answer(text=await self.text(question.text + offered, secret=question.secret) or question.default)
 
-    async def choose(self, question: Question, walking_away: str = "") -> Answer:
+    async def choose(self, question: Question) -> Answer:
         choices = (*question.choices, *self._readings(question))
         self._list(question, choices)
         while True:
-            try:
-                typed = await self.text("")
-            except Paused:
-                if walking_away:
-                    return Answer(walking_away)
-                raise
+            typed = await self.text("")
             choice = _chosen(typed, choices, question.default)
             if choice and (answer := await self._answer(question, choice)):
                 return answer
@@ -59,7 +62,7 @@ class Asker:
             else:
                 self.say(f"That is not one of the choices. Type a number from 1 to {len(choices)}, or again.")
 
-    async def text(self, question: str, at_end: str | None = None, *, secret: bool = False) -> str:
+    async def text(self, question: str, *, secret: bool = False) -> str:
         if question:
             self.say(question)
         if secret:
@@ -68,17 +71,15 @@ class Asker:
             self.output.prompt("Answer: ")
             typed = await self.keyboard.line()
         if typed is None:
-            if at_end is None:
-                raise Paused("The question was left unanswered. Everything so far is saved.")
-            return at_end
+            raise Paused("The question was left unanswered. Everything so far is saved.")
         self.output.answered()
         return typed.strip()
 
     async def in_editor(self, text: str) -> str:
         from ..brain.editor import edit_outside
 
-        home = self.session.home
-        return await asyncio.to_thread(edit_outside, text, home.environment, home.cache / "edits")
+        with self.output.held():
+            return await asyncio.to_thread(edit_outside, text, self.session.home.environment, self.edits)
 
     def _list(self, question: Question, choices: tuple[Choice, ...]) -> None:
         lines = [question.text]

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from ..brain import files
 from ..domain.errors import BadInput
 from ..domain.questions import Choice, Question
 from ..domain.views import Changes, View, counted
 from ..text.editing import with_paragraph, with_words
+from ..text.names import digest
 from ..text.paragraphs import paragraphs
 from .speech import spoken_paragraph
 
@@ -26,13 +28,18 @@ _STEPS = (
 
 async def edited(asker: "Asker", original: str) -> str | None:
     """Return the text as the author leaves it, or None if they drop their changes."""
-    text = original
+    # Each step is kept on disk, so that an edit cut short is taken up again.
+    kept = asker.edits / f"{digest(original)}.md"
+    text = files.read(kept) or original
+    if text != original:
+        asker.say("These changes from last time were not saved, and are back.")
+        asker.show(View("", (Changes(original, text),)))
     steps = tuple(step for step in _STEPS if step.id != "editor" or asker.keyboard.live)
     while True:
         asked = f"The text has {counted(len(paragraphs(text)), 'paragraph')}. What next?"
-        # Walking away saves, so that nothing typed is lost.
-        answer = await asker.choose(Question(asked, steps, "save"), walking_away="save" * (text != original))
+        answer = await asker.choose(Question(asked, steps, "save"))
         if answer.choice in ("save", "leave"):
+            kept.unlink(missing_ok=True)
             return text if answer.choice == "save" else None
         try:
             before, text = text, await _step(asker, text, answer.choice, answer.text)
@@ -40,6 +47,7 @@ async def edited(asker: "Asker", original: str) -> str | None:
             asker.say(str(error))
             continue
         if answer.choice != "read":
+            files.write(kept, text)
             asker.show(View("", (Changes(before, text),)))
 
 
@@ -52,7 +60,7 @@ async def _step(asker: "Asker", text: str, step: str, given: str) -> str:
         return await asker.in_editor(text)
     if step == "words":
         with_words(text, given, given)
-        return with_words(text, given, await asker.text("What should they become? Leave it empty to remove them.", ""))
+        return with_words(text, given, await asker.text("What should they become? Leave it empty to remove them."))
     if not given.isdecimal():
         raise BadInput(f"{given} is not a paragraph's number.")
     number = int(given)
@@ -61,5 +69,5 @@ async def _step(asker: "Asker", text: str, step: str, given: str) -> str:
         return without
     if step == "replace":
         asker.say(f"Paragraph {number} reads: {blocks[number - 1]}")
-    typed = await asker.text("Type the new paragraph, or nothing to leave it.", "")
+    typed = await asker.text("Type the new paragraph, or nothing to leave it.")
     return with_paragraph(text, number, typed, after=step == "add") if typed else text

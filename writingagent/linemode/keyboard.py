@@ -6,8 +6,8 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..text.decoding import decode
@@ -51,6 +51,11 @@ class Keyboard:
             except (EOFError, KeyboardInterrupt):
                 return None
 
+    def close(self) -> None:
+        """Make the wait in hand end as if the input had."""
+        if self._pending:
+            _settle(self._pending, b"")
+
     def _take(self, chunk: bytes) -> None:
         data, self._ended = self._partial + chunk, not chunk
         # UTF-16, which Windows PowerShell saves, can only be split into lines once it is decoded.
@@ -65,9 +70,14 @@ def _read(result: Future[bytes]) -> None:
     # Unbuffered, because a thread that holds the buffer's lock aborts the interpreter at exit.
     stream: Any = sys.stdin.buffer
     try:
-        result.set_result(stream.raw.read(65536) or b"")
+        _settle(result, stream.raw.read(65536) or b"")
     except OSError:
-        result.set_result(b"")
+        _settle(result, b"")
+
+
+def _settle(result: Future[bytes], chunk: bytes) -> None:
+    with suppress(InvalidStateError):
+        result.set_result(chunk)
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import codecs
 import os
 import threading
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from ..domain.errors import Paused
@@ -43,6 +45,7 @@ class Output:
         self._lock = threading.RLock()
         self._prompted = False
         self._passing = ""
+        self._held: list[str] | None = None
 
     def say(self, *lines: str) -> None:
         with self._lock:
@@ -59,6 +62,9 @@ class Output:
     def answered(self) -> None:
         self._prompted = False
 
+    def ring(self) -> None:
+        self._write("\a" * self.live)
+
     def passing(self, text: str) -> None:
         """Show a line that the next one replaces."""
         with self._lock:
@@ -66,11 +72,24 @@ class Output:
                 self._passing = text
                 self._write(f"\r{text}\x1b[K")
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep everything back while another program has the terminal."""
+        self._held = []
+        try:
+            yield
+        finally:
+            with self._lock:
+                held, self._held = self._held, None
+                self._write("".join(held))
+
     def _wipe(self) -> str:
         shown, self._passing = self._passing, ""
         return "\r\x1b[K" * bool(shown)
 
     def _write(self, text: str) -> None:
+        if self._held is not None:
+            return self._held.append(text)
         try:
             self.stream.write(text)
             self.stream.flush()

@@ -1,0 +1,93 @@
+"""Reading the piece a paragraph at a time. The place is kept with the project."""
+
+from ..brain.project import Project
+from ..domain.book import Unit
+from ..domain.errors import BadInput
+from ..domain.views import Action, Item, counted
+from ..text.paragraphs import paragraphs
+from ..text.quotes import locate
+from .speech import closed, spoken_paragraph
+
+
+class Reader:
+    """Each move returns the lines to say. The text is read afresh, so it may change between two moves."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @property
+    def place(self) -> tuple[Unit, int] | None:
+        unit_id, number = self.project.recall("line_place") or ("", 0)
+        return next(((unit, number) for unit in self.project.units if unit.id == unit_id), None)
+
+    def open(self, chapter: int, quote: str = "") -> list[str]:
+        unit = self.project.unit(chapter)
+        blocks = self._paragraphs(unit)
+        opening = next(iter(paragraphs(quote)), "")
+        number = next((n for n, block in enumerate(blocks, 1) if opening and locate(block, opening)), 1)
+        return [self._heading(unit), *self._at(unit, number)]
+
+    def go_to(self, number: int) -> list[str]:
+        return self._at(self._here()[0], number)
+
+    def step(self, by: int) -> list[str]:
+        if not self.place:
+            return self.open(1)
+        unit, number = self._here()
+        if 1 <= number + by <= len(self._paragraphs(unit)):
+            return self._at(unit, number + by)
+        others = self.project.units[unit.number :] if by > 0 else self.project.units[: unit.number - 1][::-1]
+        for other in others:
+            if blocks := paragraphs(self.project.manuscript.text(other)):
+                return [self._heading(other), *self._at(other, 1 if by > 0 else len(blocks))]
+        return ["That is the end of what is written." if by > 0 else "That is the start of the piece."]
+
+    def rest(self) -> list[str]:
+        unit, number = self._here()
+        blocks = self._paragraphs(unit)
+        self.project.remember("line_place", [unit.id, len(blocks)])
+        return [*map(spoken_paragraph, blocks[number:]), f"End of {self.project.plan.noun} {unit.number}."]
+
+    def where(self) -> list[str]:
+        unit, number = self._here()
+        return [self._heading(unit), *self._at(unit, number)]
+
+    def item(self) -> Item:
+        """Return the paragraph in hand, with what can be done to it."""
+        unit, number = self._here()
+        chapter, passage = {"chapter": unit.number}, self._paragraphs(unit)[number - 1]
+        actions = (
+            Action("Edit it", "edit", chapter | {"paragraph": number}),
+            Action("Have it revised", "revise", chapter | {"passage": passage, "instruction": "TEXT"}),
+            Action("Hear the scorecard", "scorecard", chapter),
+            Action("List the versions", "versions", chapter),
+        )
+        return Item(f"Paragraph {number} of {self.project.plan.noun} {unit.number}", actions=actions)
+
+    def _here(self) -> tuple[Unit, int]:
+        if not (place := self.place):
+            raise BadInput("No chapter is open. Type chapter and its number.")
+        return place[0], min(place[1], len(self._paragraphs(place[0])))
+
+    def _paragraphs(self, unit: Unit) -> list[str]:
+        if blocks := paragraphs(self.project.manuscript.text(unit)):
+            return blocks
+        raise BadInput(f"{self.project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+
+    def _heading(self, unit: Unit) -> str:
+        notes = ["a draft"] * (not self.project.manuscript.chapter(unit)) + ["scripted demo"] * self.project.demo
+        size = counted(len(self._paragraphs(unit)), "paragraph")
+        return ", ".join([f"{self.project.plan.noun.capitalize()} {unit.number}", unit.title, *notes, size]) + "."
+
+    def _at(self, unit: Unit, number: int) -> list[str]:
+        blocks, version = self._paragraphs(unit), self.project.manuscript.current(unit)
+        if not 1 <= number <= len(blocks):
+            raise BadInput(f"There is no paragraph {number}. This {self.project.plan.noun} has {len(blocks)}.")
+        self.project.remember("line_place", [unit.id, number])
+        findings = version.critique.findings if version and version.critique else ()
+        here = [
+            closed(f"{'Blocking finding' if finding.blocking else 'Nit'} here: {finding}")
+            for finding in findings
+            if finding.quote and locate(blocks[number - 1], finding.quote)
+        ]
+        return [f"Paragraph {number}. {spoken_paragraph(blocks[number - 1])}", *here]
