@@ -1,8 +1,11 @@
 """What has been paid for: each finished call's reply, and the ledger of what every call cost."""
 
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from ..text.names import digest
@@ -24,8 +27,13 @@ class Journal:
         files.save(self.folder / f"{digest(key)}.json", value)
 
 
-class Charge(Struct, frozen=True):
-    """One request to a host. `usd` is None when its price is unknown."""
+class Charge(Struct, frozen=True, omit_defaults=True):
+    """One request to a host. `usd` is None when its price is unknown.
+
+    A charge is written before its request is sent, and again under the same `id` as more is known, so that a call
+    which dies with the process still counts. `estimated` means that the host gave no figures, and `doubt` is how
+    much more it may have charged.
+    """
 
     at: str
     run: str
@@ -40,21 +48,78 @@ class Charge(Struct, frozen=True):
     completion_tokens: int = 0
     usd: float | None = 0.0
     error: str = ""
+    id: str = ""
+    estimated: bool = False
+    doubt: float = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+
+class Balance(Struct, frozen=True):
+    """`usd` leaves out the `unpriced` charges."""
+
+    usd: float = 0.0
+    doubt: float = 0.0
+    unpriced: int = 0
+
+    def moved(self, charge: Charge, sign: int) -> "Balance":
+        usd, doubt = self.usd + sign * (charge.usd or 0), self.doubt + sign * charge.doubt
+        return Balance(usd, doubt, self.unpriced + sign * (charge.usd is None))
+
+
+_CHARGE = msgspec.json.Decoder(Charge)
 
 
 class Ledger:
+    """Each look reads only what has been added since the last, by this process or another."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._reading = threading.Lock()
+        self._forget()
 
     def add(self, charge: Charge) -> None:
         files.append(self.path, charge)
 
     def charges(self) -> list[Charge]:
-        return list(files.records(self.path, Charge))
+        with self._reading:
+            self._catch_up()
+            return list(self._charges.values())
+
+    def balance(self) -> Balance:
+        with self._reading:
+            self._catch_up()
+            return self._balance
 
     def total(self) -> float | None:
         """The lifetime spend, or None if any call's price is unknown."""
-        return add_up(*(charge.usd for charge in self.charges()))
+        balance = self.balance()
+        return None if balance.unpriced else abs(round(balance.usd, 8))
+
+    def _forget(self) -> None:
+        self._charges: dict[str | int, Charge] = {}
+        self._balance, self._offset, self._last = Balance(), 0, b""
+
+    def _catch_up(self) -> None:
+        if not self.path.exists():
+            return self._forget()
+        with self.path.open("rb") as file:
+            # The last line is read again: it may have been half written, and it shows that this is the same file.
+            file.seek(self._offset)
+            if file.read(len(self._last)) != self._last:
+                self._forget()
+            file.seek(position := self._offset)
+            for line in file:
+                self._offset, self._last, position = position, line, position + len(line)
+                with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                    self._enter(_CHARGE.decode(line))
+
+    def _enter(self, charge: Charge) -> None:
+        if earlier := self._charges.get(key := charge.id or self._offset):
+            self._balance = self._balance.moved(earlier, -1)
+        self._charges[key], self._balance = charge, self._balance.moved(charge, 1)
 
 
 def add_up(*amounts: float | None) -> float | None:

@@ -16,7 +16,7 @@ from ..hosts.protocol import ModelInfo, Role, Usage
 from ..text.counting import count_tokens
 from ..text.language import base_code
 
-ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "critic", "extractor")
+ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "editor", "critic", "extractor")
 Cast = Mapping[Role, tuple[str, ModelInfo]]
 
 _TOKENS_PER_WORD = {"": 1.4, "en": 1.4, "zh": 0.9, "ja": 0.9}
@@ -111,10 +111,11 @@ class _Forecast:
         context = settings.context_tokens * min(1, number / 15) + text * (number > 1)
         prefix, revised = self.standing + context, _SHARE_REVISED * (settings.max_revisions > 0)
         shared = prefix if self.cast["critic"][0] == self.cast["writer"][0] else self.standing
+        unseen = text * (self.cast["editor"][0] != self.cast["critic"][0])
         return [
             _Work("writer", drafts, context / drafts, prefix - context / drafts, text),
             _Work("critic", 1, prefix - shared + drafts * text + _TASK, shared, _VERDICT),
-            _Work("writer", revised, _TASK + text * (shared < prefix), prefix + text * (shared == prefix), _EDITS),
+            _Work("editor", revised, _TASK + unseen, prefix + text - unseen, _EDITS),
             _Work("critic", revised, text / 2 + _TASK, prefix + text / 2, _VERDICT),
             self.reading(words),
         ]
@@ -168,10 +169,11 @@ def estimate(project: Project, settings: Settings, cast: Cast) -> Estimate:
         seconds += sum(map(forecast.seconds, planning))
     reading = sum(map(forecast.seconds, unread)) / max(1, min(len(unread), cast["extractor"][1].at_once))
     usd = forecast.usd(writing)
+    tokens = sum(w.times * (w.fresh + w.cached + w.output) for w in writing + planning + unread)
     return Estimate(
         add_up(usd and usd * forecast.correction(written), forecast.usd(planning + unread)), round(seconds + reading),
-        round(round(sum(w.times * (w.fresh + w.cached + w.output) for w in writing + planning + unread), -2)), len(left),
-        plan.noun, len(unread), forecast.usd(unread), round(reading), project.ledger.total(), settings.max_usd,
+        round(tokens / 100) * 100, len(left), plan.noun, len(unread), forecast.usd(unread), round(reading),
+        project.ledger.total(), settings.max_usd,
     )  # fmt: skip
 
 

@@ -12,13 +12,14 @@ from ..domain.errors import Overflow, Paused, Unreadable
 from ..domain.events import Listener, Noticed
 from ..text.names import digest
 from .meter import Meter
-from .protocol import HostFailure, Message, Reply, Request
-from .routes import Role, Route
+from .protocol import HostFailure, Message, ModelInfo, Reply, Request, Role
+from .routes import Route
 
 Sleep = Callable[[float], Awaitable[None]]
 
 _TRIES = 5
 _LONGEST_WAIT = 300
+_MOST_OF = 0.6
 _SAVED = "Everything so far is saved."
 
 
@@ -55,14 +56,8 @@ class Conversation:
     def __init__(
         self, call: Call, routes: list[Route], journal: Journal, meter: Meter, emit: Listener, sleep: Sleep
     ) -> None:
-        self.call, self._routes, self._journal, self._meter, self._emit, self._sleep = (
-            call,
-            routes,
-            journal,
-            meter,
-            emit,
-            sleep,
-        )
+        self.call, self._routes, self._journal = call, routes, journal
+        self._meter, self._emit, self._sleep = meter, emit, sleep
         self.limit = call.limit
         self.usd: float | None = 0.0
         self._turn = self._failures = self._sent = 0
@@ -100,11 +95,14 @@ class Conversation:
             route = self._routes[0]
             self._sent += 1
             request = Request(
-                route.model, call.messages + more, self.limit, schema, call.temperature, call.step, call.unit,
-                call.attempt, call.variant,
+                route.model, call.messages + more, route.tuning.max_tokens or self.limit, schema, call.temperature,
+                call.step, call.unit, call.attempt, call.variant, route.tuning,
             )  # fmt: skip
+            info = await route.host.describe(route.model)
             try:
-                return await self._meter.exchange(call.role, route, await _fitted(request, route), self._sent, on_text)
+                request = _fitted(request, route, info)
+                reply = await self._meter.exchange(call.role, route, info, request, self._sent, on_text)
+                return _unless_cut(reply, request, route, info)
             except HostFailure as failure:
                 await self._recover(failure, route)
 
@@ -144,18 +142,25 @@ class Conversation:
         )
 
 
-async def _fitted(request: Request, route: Route) -> Request:
+def _fitted(request: Request, route: Route, info: ModelInfo) -> Request:
     """Keep the request inside a known window, since some hosts would cut the prompt and say nothing."""
-    window = (await route.host.describe(route.model)).window
-    if not window:
+    if not (window := info.window):
         return request
     if (room := window - request.tokens) < min(request.limit, 300):
         raise Overflow(_too_long(route, f"about {request.tokens:,} tokens for a window of {window:,}"))
     return replace(request, limit=min(request.limit, room))
 
 
+def _unless_cut(reply: Reply, request: Request, route: Route, info: ModelInfo) -> Reply:
+    """Refuse an answer to a prompt of which the host, by its own count, read only a part."""
+    read = reply.usage.prompt_tokens if reply.usage else request.tokens
+    if info.cuts and info.window and request.tokens > _MOST_OF * info.window and read < _MOST_OF * request.tokens:
+        raise Overflow(_too_long(route, f"it read only {read:,} of about {request.tokens:,} tokens"))
+    return reply
+
+
 def _too_long(route: Route, detail: str) -> str:
     return (
         f"The prompt does not fit {route.model} ({detail}). {_SAVED} Choose a model with a larger window, "
-        "or make the chapters shorter, then `run`."
+        "or make the chapters shorter, then `run`. `doctor` says how to widen a local model's."
     )

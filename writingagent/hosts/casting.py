@@ -15,7 +15,7 @@ from .protocol import Role, Tuning
 ROLES: tuple[Role, ...] = get_args(Role)
 GENERAL_KEY = "WRITINGAGENT_API_KEY"
 _FAST: frozenset[Role] = frozenset({"extractor", "researcher", "producer", "learner", "controller"})
-_FAST_ON_A_BUDGET: frozenset[Role] = _FAST | {"critic", "auditor", "verifier", "assistant"}
+_FAST_ON_A_BUDGET: frozenset[Role] = _FAST | {"editor", "critic", "auditor", "verifier", "assistant"}
 
 
 class Part(Struct, frozen=True):
@@ -29,9 +29,11 @@ class Part(Struct, frozen=True):
 def parts_for(role: Role, settings: Settings, home: Home) -> list[Part]:
     """Return the role's own part, then its fallback if it has one."""
     known, main = catalog(home), main_host(settings, home)
-    choice = known.roles.get(role, RoleChoice())
-    host = main if not choice.host or known.host(choice.host).name == main.name else located(known.host(choice.host))
     fast = role in (_FAST_ON_A_BUDGET if settings.cost_mode == "budget" else _FAST)
+    # The editor's patches go into the writer's prose, so they come from the writer's model unless told otherwise.
+    writer = known.roles.get("writer") if role == "editor" and not fast else None
+    choice = known.roles.get(role) or (RoleChoice(host=writer.host, model=writer.model) if writer else RoleChoice())
+    host = main if not choice.host or known.host(choice.host).name == main.name else located(known.host(choice.host))
     usual, other = (host.fast or host.strong, host.strong) if fast else (host.strong, host.fast or host.strong)
     if not (model := choice.model or usual):
         raise BadInput(f"No model is chosen on {host.label}. Run `writing-agent setup`, or set WRITINGAGENT_MODEL.")
@@ -48,28 +50,25 @@ def main_host(settings: Settings, home: Home) -> HostSpec:
     """Return the host that the settings name, with their address and models in place of its own."""
     if not settings.provider and not settings.base_url:
         raise BadInput("No model host is set up. Run `writing-agent setup`, or try `--demo`, which needs none.")
-    known, given = catalog(home), home.environment
+    known, given, general = catalog(home), home.environment, home.settings()
     spec = known.host(settings.provider or "custom")
     url = settings.base_url or spec.url
-    named, addressed = given.get("WRITINGAGENT_PROVIDER"), given.get("WRITINGAGENT_BASE_URL")
-    same_host = not named or known.host(named).name == spec.name
-    variables = spec.variables
-    # An address left over from another host, or one in a project that someone sent, must not be given this key.
-    if (
-        settings.base_url
-        and not (spec.url and _same_place(url, spec.url))
-        and not (named and same_host and url == addressed)
-    ):
-        variables = ()
-    if spec.name == "custom" and url:
-        twins = (host for host in known.hosts.values() if host.strong and _same_place(host.url, url))
-        spec = replace(next(twins, spec), name=spec.name)
-    spec = located(replace(spec, url=url, key="", other_keys=()), variables)
-    if same_host and (not addressed or _same_place(addressed, spec.url or addressed)):
-        spec = replace(spec, other_keys=(GENERAL_KEY, *spec.other_keys))
-    strong = settings.model or spec.strong
-    fast = settings.fast_model or spec.fast
-    return replace(spec, strong=strong, fast=fast)
+    # An address left over from another host, or found in a project that someone sent, is given neither key.
+    named_together = (settings.provider, url) == (
+        given.get("WRITINGAGENT_PROVIDER"),
+        given.get("WRITINGAGENT_BASE_URL"),
+    )
+    variables = spec.variables if named_together or _same_place(url, spec.url) else ()
+    usual_url = general.base_url or (known.host(general.provider).url if general.provider else "")
+    general_key = (GENERAL_KEY,) if not usual_url or _same_place(url, usual_url) else ()
+    if spec.name == "custom":
+        twins = (host for host in known.hosts.values() if host.priced_as and _same_place(host.url, url))
+        spec = replace(next(twins, spec), name=spec.name, strong=spec.strong, fast=spec.fast)
+    spec = located(replace(spec, url=url), variables)
+    return replace(
+        spec, other_keys=(*spec.other_keys, *general_key), strong=settings.model or spec.strong,
+        fast=settings.fast_model or spec.fast,
+    )  # fmt: skip
 
 
 def located(spec: HostSpec, variables: tuple[str, ...] | None = None) -> HostSpec:
@@ -94,7 +93,7 @@ def whole_cast(settings: Settings, home: Home) -> dict[Role, list[Part]]:
     cast, keys = {role: parts_for(role, settings, home) for role in ROLES}, Keys(home)
     for spec in {part.host.name: part.host for parts in cast.values() for part in parts}.values():
         usual = catalog(home).hosts[spec.name]
-        if not usual.key or usual.server or key_variable(spec, keys):
+        if not usual.needs_key or key_variable(spec, keys):
             continue
         if usual.key not in spec.variables:
             raise BadInput(
@@ -106,4 +105,4 @@ def whole_cast(settings: Settings, home: Home) -> dict[Role, list[Part]]:
 
 
 def _same_place(one: str, other: str) -> bool:
-    return "{" not in one + other and origin(one) == origin(other)
+    return bool(one and other) and "{" not in one + other and origin(one) == origin(other)

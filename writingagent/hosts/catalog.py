@@ -64,6 +64,10 @@ class HostSpec(Struct, frozen=True, forbid_unknown_fields=True):
     def variables(self) -> tuple[str, ...]:
         return (self.key, *self.other_keys) if self.key else ()
 
+    @property
+    def needs_key(self) -> bool:
+        return bool(self.key) and not self.server
+
     def rule_for(self, model: str) -> Rule:
         return next((rule for rule in self.rules if re.search(rule.models, model, re.I)), Rule())
 

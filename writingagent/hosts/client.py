@@ -2,177 +2,175 @@
 
 import asyncio
 import json
+import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 import openai
+from msgspec.structs import replace
 
+from ..brain.home import Home
+from .bodies import Json, after_refusal, body_for, session_of
+from .catalog import HostSpec, catalog
+from .chunks import Arrival, Malformed
 from .failures import classify
-from .protocol import Finish, HostFailure, ModelInfo, Reply, Request, Usage
+from .notebook import Notebook
+from .prices import completed, from_listing
+from .protocol import NOTHING_USED, HostFailure, ModelInfo, Reply, Request
+from .servers import inspect
 
-Json = dict[str, Any]
-_FINISHES: dict[str, Finish] = {
-    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "complete"),
-    **dict.fromkeys(("length", "max_tokens", "model_length", "model_context_window_exceeded"), "cut"),
-    **dict.fromkeys(
-        ("content_filter", "refusal", "sensitive", "guardrail_intervened", "safety", "recitation"), "blocked"
-    ),
-}
-_AT_ONCE = 8
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# A laptop without a graphics card may read a prompt this slowly, and is silent until it has.
+_SLOW_TOKENS_A_SECOND = 10
+# Loading the certificates takes longer than everything else about a connection.
+_trust = cache(httpx2.create_ssl_context)
 
 
 class Client:
-    def __init__(self, name: str, base_url: str, key: str, stall_seconds: float) -> None:
-        self.name, self._key, self._stall = name, key, stall_seconds
-        # The SDK would send an OpenAI organisation from the environment to any host.
-        unset: Any = {"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()}
+    """Slow to make, so make it in a thread."""
+
+    def __init__(self, spec: HostSpec, key: str, home: Home, stall_seconds: Callable[[], float]) -> None:
+        self.name, self.spec, self.notebook = spec.label, spec, Notebook(home.cache, spec)
+        self._key, self._home, self._stall = key, home, stall_seconds
+        self._nearby = bool(spec.server) or urlsplit(spec.url).hostname in _LOOPBACK
+        self._http = httpx2.AsyncClient(
+            verify=_trust(), trust_env=not self._nearby, timeout=10,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+        )  # fmt: skip
+        # The SDK takes an OpenAI account's headers from the environment, and would send them to any host.
+        foreign = re.findall(r"^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.M)
+        unset: Any = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *foreign), openai.Omit())
         self._sdk = openai.AsyncOpenAI(
-            base_url=base_url, api_key=key or "none", max_retries=0, default_headers=unset,
+            base_url=spec.url, api_key=key or "none", max_retries=0, http_client=self._http,
+            default_headers=({} if spec.name == "openai" else unset) | {"Authorization": f"Bearer {key or 'none'}"},
             timeout=httpx2.Timeout(None, connect=15),
         )  # fmt: skip
-        self._slots = asyncio.Semaphore(_AT_ONCE)
-        self._refused: dict[str, set[str]] = {}
-        self._listing: list[Json] | None = None
+        self._listing: dict[str, Json] | None = None
+        self._described: dict[str, ModelInfo] = {}
+        self._asking, self._answered = asyncio.Lock(), False
 
     async def exchange(self, request: Request, on_text: Callable[[str], None]) -> Reply:
-        refused = self._refused.setdefault(request.model, set())
-        async with self._slots:
-            while True:
-                body = _body(request, refused)
-                try:
-                    return await self._stream(body, on_text)
-                except HostFailure as failure:
-                    if failure.kind != "rejected" or not (field := _blamed(str(failure), body)):
-                        message = str(failure).replace(self._key, "[key]") if len(self._key) > 7 else str(failure)
-                        raise HostFailure(failure.kind, message, failure.wait) from None
-                    refused.add(field)
+        """A refused parameter is dropped, and remembered once the request has worked without it."""
+        model = request.model
+        learnt, listed = self.notebook.about(model), (self._listing or {}).get(model, {})
+        while True:
+            body = body_for(request, self.spec, learnt, listed)
+            try:
+                reply = await self._stream(request, body, on_text)
+            except HostFailure as failure:
+                before, learnt = learnt, after_refusal(failure, body, self.spec, learnt)
+                if failure.kind != "rejected" or learnt == before:
+                    raise
+            else:
+                known, self._answered = self.notebook.about(model), True
+                self.notebook.learn(
+                    model, refused=known.refused | learnt.refused, ceiling=learnt.ceiling or known.ceiling
+                )
+                return reply
+
+    async def listing(self) -> dict[str, Json]:
+        """Return the host's own list of models, by id. Raises `HostFailure`."""
+        if self._listing is None:
+            headers = {name: value.replace("{key}", self._key) for name, value in self.spec.list_headers.items()}
+            try:
+                response = await self._http.get(f"{self.spec.url}/models", headers=headers)
+                found = response.json() if response.is_success else None
+            except httpx2.HTTPError as error:
+                raise self._unreached(error) from None
+            except ValueError:
+                raise HostFailure("rejected", "that address does not answer as a model host") from None
+            if not response.is_success:
+                raise classify(response.status_code, response.text, secret=self._key)
+            entries = found.get("data") if isinstance(found, dict) else found
+            entries = [e for e in entries if isinstance(e, dict) and e.get("id")] if isinstance(entries, list) else []
+            self._listing = {str(entry["id"]).removeprefix("models/"): entry for entry in entries}
+        return self._listing
 
     async def describe(self, model: str) -> ModelInfo:
-        if self._listing is None:
-            listing: Any = []
-            with suppress(openai.OpenAIError, httpx2.HTTPError, ValueError):
-                listing = await self._sdk.get("/models", cast_to=object, options={"timeout": 10})
-            listing = listing.get("data") if isinstance(listing, dict) else listing
-            self._listing = [entry for entry in listing if isinstance(entry, dict)] if isinstance(listing, list) else []
-        entry = next((entry for entry in self._listing if entry.get("id") == model), {})
-        window = entry.get("context_length") or entry.get("max_model_len") or entry.get("context_window")
-        prices = None
-        with suppress(KeyError, TypeError, ValueError):
-            listed = entry["pricing"]
-            prices = (
-                float(listed["prompt"]),
-                float(listed.get("input_cache_read", listed["prompt"])),
-                float(listed["completion"]),
-            )
-        return ModelInfo(window if isinstance(window, int) else None, prices)
+        async with self._asking:
+            if model not in self._described:
+                try:
+                    await self.listing()
+                except HostFailure as failure:
+                    if failure.kind == "passing" and not self._answered:
+                        last = replace(self.notebook.about(model).info, unreachable=str(failure))
+                        return await self._completed(last, model)
+                    self._listing = {}
+                self._described[model] = await self._inspected(model)
+                self.notebook.learn(model, info=self._described[model])
+        return await self._completed(self._described[model], model)
 
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def _stream(self, body: Json, on_text: Callable[[str], None]) -> Reply:
-        reading = _Reading(on_text)
+    async def _inspected(self, model: str) -> ModelInfo:
+        listed = from_listing((self._listing or {}).get(model, {}))
+        # An address with no name of its own and no encryption is most likely the author's own server.
+        own = self.spec.server or (
+            self.spec.name == "custom" and self.spec.url.startswith("http:") and not listed.window
+        )
+        found = await inspect(self._http, self.spec.url, model, self.spec.server) if own else None
+        return found or replace(listed, local=bool(self.spec.server))
+
+    async def _completed(self, info: ModelInfo, model: str) -> ModelInfo:
+        arguments = info, self.spec, model, catalog(self._home).models.get(model)
+        return await asyncio.to_thread(completed, *arguments) if self.spec.priced_as else completed(*arguments)
+
+    async def _stream(self, request: Request, body: Json, on_text: Callable[[str], None]) -> Reply:
+        arrival, stall, accepted = Arrival(), self._stall(), False
+        slow = self._described.get(request.model, ModelInfo()).local
+        patience = max(stall, self.spec.queue_seconds) + slow * request.tokens / _SLOW_TOKENS_A_SECOND
+        headers = {self.spec.session_header: session_of(request)} if self.spec.session_header else {}
+
+        def take(chunk: Any) -> None:
+            if piece := arrival.take(chunk):
+                on_text(piece)
+            if arrival.error:
+                raise classify(None, arrival.error, secret=self._key)
+
         try:
             # Keep-alive comments would hold off a read timeout for ever, so the gap between chunks is timed here.
-            async with asyncio.timeout(self._stall) as deadline:
+            async with asyncio.timeout(patience) as deadline:
                 stream = await self._sdk.post(
-                    "/chat/completions", cast_to=object, body=body, stream=True, stream_cls=openai.AsyncStream[object]
-                )
+                    "/chat/completions", cast_to=object, body=body, options={"headers": headers}, stream=True,
+                    stream_cls=openai.AsyncStream[object],
+                )  # fmt: skip
+                accepted = True
                 async with stream:
                     if re.search("json|html", stream.response.headers.get("content-type", "")):
-                        reading.take_whole(await stream.response.aread())
+                        take(json.loads(await stream.response.aread()))
                     else:
                         async for chunk in stream:
-                            deadline.reschedule(asyncio.get_running_loop().time() + self._stall)
-                            reading.take(chunk)
-            raise HostFailure("passing", "the reply stopped before its end")
+                            take(chunk)
+                            # Some servers send an empty first chunk before they have read the prompt.
+                            patience = stall if len(arrival.pieces) > 1 or any(arrival.pieces) else patience
+                            deadline.reschedule(asyncio.get_running_loop().time() + patience)
+            failure = HostFailure("passing", "the reply stopped before its end", usage=None)
         except HostFailure as error:
             failure = error
         except TimeoutError:
-            failure = HostFailure("passing", f"nothing came for {self._stall:g} seconds")
+            failure = HostFailure("passing", f"nothing came for {patience:.0f} seconds", usage=None)
         except openai.APIStatusError as error:
-            failure = classify(error.status_code, error.body, error.response.headers)
+            failure = classify(error.status_code, error.response.text, error.response.headers, self._key)
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            failure = HostFailure("passing", f"the connection failed ({error.__cause__ or error})")
+            failure = self._unreached(error.__cause__ or error)
+            failure.usage = None if accepted else NOTHING_USED
         except openai.APIError as error:
-            failure = classify(None, error.body)
-        except (ValueError, AttributeError, TypeError, KeyError):
+            failure = classify(None, error.body, secret=self._key)
+        except (Malformed, json.JSONDecodeError, UnicodeDecodeError):
             failure = HostFailure("passing", "the reply was not in the chat-completions format")
-        text = "".join(reading.pieces)
-        if reading.finish:
-            return Reply(text, reading.finish, body["model"], reading.usage)
+        text = "".join(arrival.pieces)
+        if arrival.finish:
+            return Reply(text, arrival.finish, request.model, arrival.usage)
         if text:
-            return Reply(text, "broken", body["model"], reading.usage, str(failure))
+            return Reply(text, "broken", request.model, arrival.usage, str(failure))
+        failure.usage = arrival.usage or failure.usage
         raise failure
 
-
-class _Reading:
-    """A reply as it arrives. Reasoning that comes in a field or a block of its own is never taken."""
-
-    def __init__(self, on_text: Callable[[str], None]) -> None:
-        self.pieces: list[str] = []
-        self.finish: Finish | None = None
-        self.usage: Usage | None = None
-        self._on_text = on_text
-
-    def take_whole(self, data: bytes) -> None:
-        body = json.loads(data)
-        self.take(body[0] if isinstance(body, list) and body else body)
-
-    def take(self, chunk: Any) -> None:
-        if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
-            self.usage = _usage(usage)
-        choice = (chunk.get("choices") or [{}])[0]
-        content = (choice.get("delta") or choice.get("message") or {}).get("content")
-        if isinstance(content, list):
-            content = "".join(block.get("text", "") for block in content if block.get("type") == "text")
-        if content:
-            self.pieces.append(content.encode(errors="ignore").decode())
-            self._on_text(self.pieces[-1])
-        if error := chunk.get("error") or choice.get("error"):
-            raise classify(None, error)
-        if reason := choice.get("finish_reason"):
-            self.finish = _FINISHES.get(reason.lower())
-
-
-def _usage(usage: Json) -> Usage:
-    prompt = usage.get("prompt_tokens") or 0
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-    cached = cached or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0
-    # Some hosts leave reasoning out of completion_tokens but not out of the total.
-    completion = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - prompt)
-    usd = usage["cost_in_usd_ticks"] / 1e10 if "cost_in_usd_ticks" in usage else usage.get("cost")
-    return Usage(prompt, cached, completion, usd if isinstance(usd, int | float) else None)
-
-
-def _body(request: Request, refused: set[str]) -> Json:
-    messages = [{"role": message.role, "content": message.text} for message in request.messages]
-    body: Json = {
-        "model": request.model,
-        "messages": messages,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
-    body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = request.limit
-    if request.temperature is not None:
-        body["temperature"] = request.temperature
-    if (schema := request.schema) and "json_schema" not in refused:
-        body["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": request.step, "strict": True, "schema": schema},
-        }
-    elif schema:
-        messages[-1]["content"] += f"\n\nReply with one JSON object that follows this schema:\n{json.dumps(schema)}"
-        if "json_object" not in refused:
-            body["response_format"] = {"type": "json_object"}
-    return {field: value for field, value in body.items() if field not in refused}
-
-
-def _blamed(message: str, body: Json) -> str:
-    """Return the optional part of the request that a refusal names."""
-    if "response_format" in body and re.search("response.format|json|schema|grammar", message, re.I):
-        return body["response_format"]["type"]
-    optional = ("stream_options", "temperature", "max_tokens", "max_completion_tokens")
-    return next((field for field in optional if field in body and field in message), "")
+    def _unreached(self, error: BaseException) -> HostFailure:
+        place = urlsplit(self.spec.url).netloc.rpartition("@")[2]
+        return HostFailure("passing", f"the connection to {place} failed ({str(error) or type(error).__name__})")

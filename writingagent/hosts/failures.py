@@ -24,12 +24,19 @@ _OVERFLOW = re.compile(
 )
 _THROTTLED = re.compile(r"rate.?limit|too many (requests|tokens)|throttl")
 _BAD_KEY = re.compile(r"api.?key.not.valid|api_key_invalid|(invalid|incorrect).api.?key|valid api key")
+_SHORTEST_KEY = 6
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
-def classify(status: int | None, body: Any, headers: Mapping[str, str] | None = None) -> HostFailure:
+def classify(status: int | None, body: Any, headers: Mapping[str, str] | None = None, secret: str = "") -> HostFailure:
     """Say what kind of failure this is. `status` is None for an error inside a successful response."""
-    text = (body if isinstance(body, str) else json.dumps(body) if body else "").lower()
+    text = body if isinstance(body, str) else json.dumps(body)
+    # Hosts quote a key that they refuse. A placeholder of a few letters would match ordinary words.
+    body = text = (text.replace(secret, "[key]") if len(secret) >= _SHORTEST_KEY else text).strip()
+    with suppress(ValueError):
+        body = json.loads(text)
+        text = json.dumps(body) if body else ""
+    text = text.lower()
     if status is None and (code := re.search(r'"(?:code|status)": "?([45]\d\d)\b', text)):
         status = int(code[1])
     message = harmless(" ".join(_message(body).split()))[:300] or "no reason given"
@@ -44,7 +51,7 @@ def classify(status: int | None, body: Any, headers: Mapping[str, str] | None = 
         if _OVERFLOW.search(text) or (status == 400 and not text):
             return HostFailure("overflow", message)
         if status and status < 500 and status not in (408, 409):
-            return HostFailure("rejected", message)
+            return HostFailure("rejected", message, body=text)
     return HostFailure("passing", message, _wait(headers or {}, text))
 
 
@@ -53,15 +60,15 @@ def _message(body: Any) -> str:
         return _message(body[0])
     if isinstance(body, dict):
         inner = body.get("error") or body.get("message") or body.get("detail")
-        return _message(inner) if inner else json.dumps(body)
+        return _message(inner) if inner else json.dumps(body, ensure_ascii=False)
     return re.sub(r"<[^>]*>", " ", str(body or ""))
 
 
 def _wait(headers: Mapping[str, str], text: str) -> float | None:
     with suppress(KeyError, ValueError):
-        return float(headers["retry-after-ms"]) / 1000
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
-        return float(headers["retry-after"])
+        return max(0.0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     if hint := re.search(r'(?:try again in |"retrydelay": ")((?:\d+(?:\.\d+)?(?:ms|[hms]))+)', text):

@@ -1,4 +1,4 @@
-"""Secrets, by the name of their environment variable: in the system's keyring, else a private file outside the brain."""
+"""Secrets, by the name of their variable: in the system's keyring, else a private file outside the brain."""
 
 import json
 import re

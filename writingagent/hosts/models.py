@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ..brain.journal import Journal
@@ -14,9 +15,18 @@ from ..domain.events import Listener
 from ..text.counting import count_words
 from .calls import Call, Conversation, Sleep
 from .meter import Meter
-from .protocol import Message
-from .replies import Shape, finished_items, parse, schema_of, visible, whole_part, without_repeats
-from .routes import Role, Router
+from .protocol import Message, Role
+from .replies import (
+    Shape,
+    ends_unopened_reasoning,
+    finished_items,
+    parse,
+    schema_of,
+    visible,
+    whole_part,
+    without_repeats,
+)
+from .routes import Router
 
 _USUAL_WINDOW = 32_000
 _UPDATES_A_SECOND = 15
@@ -45,7 +55,7 @@ class Models:
         return (await route.host.describe(route.model)).window or _USUAL_WINDOW
 
     async def prose(self, call: Call, on_text: Callable[[str], None] | None = None, most_words: int = 0) -> Written:
-        """Return plain text, continued if it was cut off. `on_text` gets the whole text so far, a few times a second."""
+        """Return plain text, continued if it was cut off. `on_text` gets the whole text so far, now and then."""
         talk, own = self._talk(call), self.router.routes(call.role)[0].model
         text = gap = fallback = ""
         pieces: list[str] = []
@@ -58,12 +68,19 @@ class Models:
                 shown, so_far = time.monotonic(), visible("".join(pieces))
                 on_text(text + gap + (so_far.rpartition("<")[0] if "<" in so_far[-12:] else so_far))
 
-        kept = 0
+        kept, reasoned = 0, False
         while True:
             pieces.clear()
             more = (Message("assistant", (text,)), Message("user", (prompt("continue"),))) if text else ()
             reply = await talk.reply(more, heard)
             piece, next_gap = visible(reply.text), ""
+            if ends_unopened_reasoning(reply.text):
+                if text and not reasoned:
+                    # This model reasons without an opening tag, so what was kept was reasoning that never ended.
+                    text = gap = ""
+                    talk.reject(replace(reply, finish="cut"), "it reasoned until it ran out of room")
+                    continue
+                reasoned = True
             if not (complete := reply.finish == "complete"):
                 piece, next_gap = whole_part(piece)
             piece = without_repeats(text, piece) if text else piece

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from ..text.counting import count_tokens
 
 Role = Literal[
-    "planner", "writer", "critic", "auditor", "verifier", "assistant",
+    "planner", "writer", "editor", "critic", "auditor", "verifier", "assistant",
     "extractor", "researcher", "producer", "learner", "controller",
 ]  # fmt: skip
 # "cut" ran into the token limit; "broken" stopped for no good reason.
@@ -100,7 +100,7 @@ NOTHING_USED = Usage(usd=0.0)
 
 
 class HostFailure(Exception):
-    """A request that produced no usable text. `usage` is None if the host may have charged an amount it did not give."""
+    """A request that gave no text. `usage` is None if the host may have charged for it without saying how much."""
 
     def __init__(
         self,

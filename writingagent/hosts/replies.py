@@ -28,6 +28,11 @@ def visible(text: str) -> str:
     return harmless("".join([*kept, text[position:]])).strip()
 
 
+def ends_unopened_reasoning(text: str) -> bool:
+    """Whether the model began to reason with no opening tag, as it does when its template supplies one."""
+    return "</" in text and any(found[3] for found in _REASONING.finditer(text))
+
+
 def whole_part(text: str) -> tuple[str, str]:
     """Trim a cut-off text to its last whole paragraph, else sentence. Also return what joins it to the rest."""
     if len(blocks := paragraphs(text)) > 1:

@@ -1,25 +1,28 @@
 """Which host and model each role uses."""
 
 from collections.abc import Callable
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..brain.home import Home
-from ..domain.errors import BadInput
+from ..domain.events import Listener
 from ..domain.settings import Settings
-from .protocol import Host
+from .casting import key_variable, parts_for, whole_cast
+from .catalog import HostSpec
+from .keys import Keys
+from .protocol import Host, Role, Tuning
 
-Role = Literal[
-    "planner", "writer", "critic", "auditor", "verifier", "assistant",
-    "extractor", "researcher", "producer", "learner", "controller",
-]  # fmt: skip
-FAST_ROLES: frozenset[Role] = frozenset({"extractor", "researcher", "producer", "learner", "controller"})
+if TYPE_CHECKING:
+    from .client import Client
+    from .llama import Launched
 
 
 class Route(Struct, frozen=True):
     host: Host
     model: str
+    tuning: Tuning = Tuning()
 
 
 class Router(Protocol):
@@ -44,25 +47,39 @@ class OneHost:
 
 
 class Configured:
-    """Routes as the settings say."""
+    """Routes as the settings and `models.toml` say at each call. Slow to make, so make it in a thread."""
 
-    def __init__(self, settings: Callable[[], Settings], home: Home) -> None:
-        from .client import Client
-
-        self._settings, now = settings, settings()
-        if not now.base_url or not now.model:
-            raise BadInput("No model host is set up. Run `writing-agent setup`, or try `--demo`, which needs none.")
-        self._host = Client(
-            now.provider or "custom", now.base_url, home.environment.get("WRITINGAGENT_API_KEY", ""), now.stall_seconds
-        )
+    def __init__(self, settings: Callable[[], Settings], home: Home, emit: Listener = lambda _: None) -> None:
+        self._settings, self._home, self._emit = settings, home, emit
+        self._hosts: list[tuple[HostSpec, Host]] = []
+        for parts in whole_cast(settings(), home).values():
+            for part in parts:
+                self._host(part.host)
 
     def routes(self, role: Role) -> list[Route]:
-        settings = self._settings()
-        own, other = settings.model, settings.fast_model or settings.model
-        if role in FAST_ROLES:
-            own, other = other, own
-        models = dict.fromkeys([own, settings.fallback_model or other])
-        return [Route(self._host, model) for model in models if model != "off"]
+        return [Route(self._host(p.host), p.model, p.tuning) for p in parts_for(role, self._settings(), self._home)]
 
     async def close(self) -> None:
-        await self._host.close()
+        for _, host in self._hosts:
+            await host.close()
+
+    def _host(self, spec: HostSpec) -> Host:
+        spec = replace(spec, strong="", fast="")
+        if not (host := next((host for known, host in self._hosts if known == spec), None)):
+            keys = Keys(self._home)
+            host = connect(spec, keys.get(key_variable(spec, keys)), self._home, self._settings, self._emit)
+            self._hosts.append((spec, host))
+        return host
+
+
+def connect(
+    spec: HostSpec, key: str, home: Home, settings: Callable[[], Settings], emit: Listener
+) -> "Client | Launched":
+    """Make the client for a host. Nothing is sent or started until it is used."""
+    from .client import Client
+    from .llama import Launched
+
+    def stall() -> float:
+        return settings().stall_seconds
+
+    return Launched(spec, home, stall, emit) if spec.command else Client(spec, key, home, stall)
