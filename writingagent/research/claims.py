@@ -43,7 +43,7 @@ class Support(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """With no `problem`, the claim is supported. `instead` is support found in sources that it does not cite."""
+    """With no `problem`, the claim stands or needs no support. `instead` is from sources that it does not cite."""
 
     key: str
     basis: str

@@ -62,7 +62,7 @@ def replaced(text: str, changes: list[tuple[Mark, str]]) -> str:
 
 
 def bare_numbers(text: str) -> list[tuple[int, int]]:
-    """Return where a number such as [3] poses as a citation. One that closes a clause does; a list of values does not."""
+    """Return where a number such as [3] poses as a citation. A list of values in mid-sentence does not."""
     prose = without_code(text) if "[" in text else ""
     return [
         found.span()

@@ -1,7 +1,7 @@
 """`sources/`: the project's one registry. A source is a page whose name is its id and whose body is what was read."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -88,15 +88,24 @@ class Library:
         return next(named, self.folder / f"{source_id}.md")
 
     def add(self, *sources: Source) -> list[Source]:
-        """Store sources and return them with their ids. One that is known already keeps its id."""
+        """Store sources and return them. A known one keeps its id, and a search brings no removed one back."""
         with self.project.writing():
             known = self.all()
             by_place = {_place(source): source for source in known.values()}
+            # A removed source's id is never given to another, or its citations would silently change meaning.
+            removed = {_place(_read(p)): p.name.partition(".")[0] for p in files.pages_in(self.folder / "removed")}
+            taken = {*known, *removed.values()}
             added = []
             for source in sources:
-                old = by_place.get(_place(source))
+                old, former = by_place.get(_place(source)), removed.get(_place(source))
+                if former and not old and source.origin == "web":
+                    continue
                 if not old or _supersedes(source, old):
-                    path = self.path(old.id) if old else self.folder / f"{_new_id(source, known)}.md"
+                    path = (
+                        self.path(old.id)
+                        if old
+                        else self.folder / f"{former if former and former not in known else _new_id(source, taken)}.md"
+                    )
                     front = {
                         k: one_line(harmless(v)) for k, v in to_builtins(source).items() if k not in ("id", "text")
                     }
@@ -104,12 +113,25 @@ class Library:
                         front |= {k: getattr(old, k) or front[k] for k in ("title", "author", "date", "site")}
                     files.write(path, render_page({k: v for k, v in front.items() if v}, harmless(source.text)))
                     old = self.project.parsed.get(path, _read)
-                    known[old.id] = by_place[_place(source)] = old
+                    by_place[_place(source)] = old
+                    taken.add(old.id)
                 added.append(old)
         return added
 
-    def passages(self, query: str, limit: int, among: Collection[str] | None = None) -> list[Passage]:
-        """Return the passages that best match. The author's own come first, and take up to two thirds of the places."""
+    def remove(self, source_id: str) -> Path:
+        """Set a source's page aside, and return where it now is."""
+        page = self.path(source_id)
+        moved = self.folder / "removed" / f"{source_id}.{digest(files.read(page))[:6]}.md"
+        moved.parent.mkdir(exist_ok=True)
+        return page.replace(moved)
+
+    def passages(
+        self, query: str, limit: int, among: Collection[str] | None = None, besides: Iterable[Source] = ()
+    ) -> list[Passage]:
+        """Return the passages that best match. The author's own come first, and leave a third of the places to the web.
+
+        Each source in `besides` that has no passage among them adds its opening.
+        """
         from ..brain.index import Index
 
         sources = self.all()
@@ -118,7 +140,9 @@ class Library:
         own = {name for name in wanted if sources[name].origin == "own"}
         first, rest = (index.related(indexed, query, limit, group) if group else [] for group in (own, wanted - own))
         hits = (first[: limit - min(len(rest), limit // 3)] + rest)[:limit]
-        return [Passage(sources[hit.source], hit.text) for hit in hits]
+        unseen = [source for source in besides if all(hit.source != source.id for hit in hits)]
+        openings = [Passage(source, text) for source in unseen for text in source.passages()[:1]]
+        return [Passage(sources[hit.source], hit.text) for hit in hits] + openings
 
 
 def host_of(url: str) -> str:

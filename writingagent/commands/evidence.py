@@ -1,0 +1,67 @@
+"""Tracing claims to their sources."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from ..brain import files
+from ..domain.views import Action, Item, Items, Note, Result, View, counted
+from .session import Session
+from .table import AnyChapter, command
+
+if TYPE_CHECKING:
+    from ..research.evidence import Ranked, Traced
+
+
+class Evidence(Result, frozen=True):
+    thesis: str
+    claims: "tuple[Traced, ...]"
+    sources: "tuple[Ranked, ...]"
+    path: str
+
+    def view(self) -> View:
+        labels, states = {source.id: source.label for source in self.sources}, Counter(c.state for c in self.claims)
+
+        def item(claim: "Traced") -> Item:
+            quotes = [f"{labels.get(found.source, found.source)}: “{found.quote}”" for found in claim.quotes]
+            tone = "good" if claim.state == "supported" else "warn" if claim.state == "unchecked" else "bad"
+            return Item(claim.claim, " ".join([claim.problem, *quotes]).strip(), claim.unit, claim.claim, tone)
+
+        order = [state for state in ("unsupported", "no source", "unchecked", "supported") if states[state]]
+        tally = ", ".join(f"{states[state]} {state}" for state in order).replace("no source", "with no source")
+        blocks = (
+            Note(f"Thesis: {self.thesis or 'none is set.'}"),
+            Note(f"{counted(len(self.claims), 'claim')}{': ' * bool(tally)}{tally}. The report is {self.path}"),
+            *(Items(tuple(item(c) for c in self.claims if c.state == state), state.capitalize()) for state in order),
+        )
+        following = Action("Check the rest", "verify") if states["unchecked"] else Action("List the sources", "sources")
+        return View("Evidence", blocks, (following,))
+
+
+@command("Research")
+def evidence(session: Session) -> Evidence:
+    """Write the thesis, then each claim with its quote and source, to reports/evidence.md. Needs no model."""
+    from ..research.evidence import ranked_sources, report, trace
+
+    project = session.project
+    claims, sources, path = trace(project), ranked_sources(project), project.folder / "reports" / "evidence.md"
+    files.write(path, report(project, claims, sources))
+    return Evidence(project.plan.goal, tuple(claims), tuple(sources), str(path))
+
+
+@command("Research", "spends")
+async def verify(session: Session, *, chapter: AnyChapter = None) -> Evidence:
+    """Check the claims that are new or changed against their sources. Your text is not touched."""
+    from msgspec.structs import replace
+
+    project = session.project
+    units = [unit for unit, _ in project.manuscript.chapters()] if chapter is None else [project.unit(chapter)]
+    async with session.studio() as studio:
+        from ..engine.grounding import verdicts_on
+        from ..research.evidence import checkable
+
+        for unit in units:
+            claims = [c for c in checkable(project.manuscript.text(unit)) if c.ids or not project.plan.fiction]
+            if None in (await verdicts_on(studio, claims, unit.id)).values():
+                studio.notice(f"The verifier left claims of {project.plan.noun} {unit.number} unanswered.", "warn")
+    found = evidence(session)
+    return replace(found, claims=tuple(claim for claim in found.claims if chapter in (None, claim.unit)))

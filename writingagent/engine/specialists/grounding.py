@@ -1,0 +1,139 @@
+"""The grounding gate, for nonfiction: every specific claim must lead to words in a source."""
+
+import re
+from collections.abc import Mapping
+
+from ...domain.critique import Check, Finding
+from ...domain.views import counted
+from ...research.claims import Claim, Verdict, claims_in
+from ...research.escaping import inert
+from ...research.inventions import is_scene, needs_source
+from ...research.marks import bare_numbers, marks_in, without_code
+from ...research.sources import Library, Source
+from ...research.specifics import numbers_missing, quotations_in, quotations_missing
+from ...text.names import digest
+from ...text.terms import keywords
+from ..desk import Desk
+from ..grounding import mark_for, verdicts_on, verdicts_on_uncited
+from . import Specialist
+from .research import Researcher
+
+_REFERENCES = re.compile(r"^(?:#+ |\*\*)?(?:references|bibliography|works cited|sources)[:* ]*$", re.I | re.M)
+_SOFTEN = "Make the point without that specific, or cut the sentence."
+
+
+class Grounding(Specialist):
+    def check(self, desk: Desk, text: str) -> list[Check]:
+        sources = Library(self.project).all()
+        lost = [m for m in marks_in(text) if not all(name in sources and sources[name].text for name in m.ids)]
+        if self.project.plan.fiction and not lost:
+            return []
+        claims, loose = claims_in(text), [] if self.project.plan.fiction else bare_numbers(text)
+        findings = []
+        for start, end in sorted([*((mark.start, mark.end) for mark in lost), *loose]):
+            quote = next((c.text for c in reversed(claims) if c.start <= start), text[start:end])
+            fix = f"Cite a source that was given, if one says this. Otherwise remove the mark. {_SOFTEN}"
+            findings.append(Finding("grounding", f"{text[start:end]} leads to no source that was read.", quote, fix))
+        own = self._authors_paragraphs(desk, text)
+        for heading in _REFERENCES.findall(without_code(text)):
+            if not any(heading in paragraph for paragraph in own):
+                problem = "The draft lists references of its own, which nobody has read."
+                findings.append(Finding("grounding", problem, heading, "Delete the heading and the list under it."))
+        if not self.project.plan.fiction and not self._can_verify(sources):
+            findings += [_invention(claim, kind, own) for claim, kind in self._specific(desk, text, claims).items()]
+        return [Check("grounding", tuple(findings), "" if sources else "no sources")]
+
+    async def verify(self, desk: Desk, text: str) -> list[Check]:
+        studio, unit, library = self.studio, desk.unit.id, Library(self.project)
+        if self.project.plan.fiction or not self._can_verify(sources := library.all()):
+            return []
+        claims = claims_in(text)
+        cited = [claim for claim in claims if claim.ids and all(name in sources for name in claim.ids)]
+        specific = self._specific(desk, text, claims)
+        rest = [claim for claim in claims if not claim.ids and claim not in specific and len(keywords(claim.text)) > 3]
+        thorough = sources and studio.settings.cost_mode != "budget"
+        verdicts, others = await studio.together(
+            verdicts_on(studio, [*cited, *specific], unit), verdicts_on_uncited(studio, rest if thorough else [], unit)
+        )
+        sources, own, findings = library.all(), self._authors_paragraphs(desk, text), []
+        for claim, verdict in verdicts.items():
+            if verdict is None:
+                problem = "The verifier gave no usable answer on this claim, so it is unchecked."
+                findings.append(Finding("grounding", problem, claim.text, "`verify` tries again.", rule="unchecked"))
+            elif not claim.ids and not verdict.instead:
+                findings.append(_invention(claim, specific[claim], own))
+            elif verdict.problem:
+                findings.append(_unsupported(claim, verdict, _blocks(claim, sources, own)))
+        findings += [_unsupported(claim, v, False) for claim, v in others.items() if v and v.problem]
+        sound = sum(bool(verdict and verdict.support) for verdict in verdicts.values())
+        return [Check("grounding", tuple(findings), f"{sound} of {counted(len(verdicts), 'claim')} supported")]
+
+    async def finish(self) -> None:
+        """Check whatever was edited since it was checked, and say what still fails."""
+        texts = [chapter.text for _, chapter in self.project.manuscript.chapters() if "[@" in chapter.text]
+        sources = Library(self.project).all() if texts and not self.project.plan.fiction else {}
+        cited = [c for text in texts for c in claims_in(text) if c.ids and all(name in sources for name in c.ids)]
+        verdicts = await verdicts_on(self.studio, cited, search=False) if cited else {}
+        if failed := sum(not verdict or bool(verdict.problem) for verdict in verdicts.values()):
+            self.studio.notice(f"No support was found for {counted(failed, 'cited claim')}. See `evidence`.", "warn")
+
+    def _can_verify(self, sources: Mapping[str, Source]) -> bool:
+        return bool(sources) or self.studio.specialist(Researcher).depth != "off"
+
+    def _specific(self, desk: Desk, text: str, claims: list[Claim]) -> dict[Claim, str]:
+        """Return the uncited statistics, studies and quotations, except those that the author asked for."""
+        scene, found = is_scene(text), {}
+        for before, claim, after in zip([None, *claims], claims, [*claims[1:], None], strict=False):
+            # A block quotation is attributed by its lead-in, and a study is often named a sentence before its mark.
+            lead = before.bare if before and claim.text.startswith(">") else ""
+            kind = "" if claim.ids else needs_source(claim.bare, scene=scene, lead=lead)
+            cited_next = (
+                kind == "study" and after and after.ids and not re.search(r"\d|\n", text[claim.start : after.start])
+            )
+            if kind and not cited_next and not self._given(desk, claim, kind):
+                found[claim] = kind
+        return found
+
+    def _given(self, desk: Desk, claim: Claim, kind: str) -> bool:
+        plan, notes = self.project.plan, [desk.unit.notes, *(i.text for i in self.project.instructions)]
+        words = "\n".join([plan.section("Topic"), plan.section("The author's brief"), *notes])
+        if kind == "quotation":
+            return bool(quotations_in(claim.bare)) and not quotations_missing(claim.bare, [words])
+        return bool(re.search(r"\d", claim.bare)) and not numbers_missing(claim.bare, words)
+
+    def _authors_paragraphs(self, desk: Desk, text: str) -> list[str]:
+        mark = digest(text)
+        version = next((version for version in reversed(desk.history.versions) if version.digest == mark), None)
+        if not version or all(hand == "engine" for hand in version.hands):
+            return []
+        return [
+            paragraph for paragraph, hand in desk.history.by_paragraph(version.number) if hand in ("author", "imported")
+        ]
+
+
+def _blocks(claim: Claim, sources: Mapping[str, Source], own: list[str]) -> bool:
+    """A snippet may simply lack the words. What the author wrote without a source is theirs to vouch for."""
+    if not claim.ids:
+        return not any(claim.text in paragraph for paragraph in own)
+    return all(name in sources and sources[name].read == "full" for name in claim.ids)
+
+
+def _invention(claim: Claim, kind: str, own: list[str]) -> Finding:
+    blocking = _blocks(claim, {}, own)
+    problem = f"No source gives this {kind}" + (", so it is likely to be invented." if blocking else ".")
+    return Finding("grounding", problem, claim.text, _SOFTEN, blocking=blocking)
+
+
+def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
+    problem = inert(verdict.problem) + " Only a snippet of the source was read." * bool(claim.ids and not blocking)
+    if verdict.instead:
+        fix = f"Cite {mark_for(verdict.instead)} for it{' instead' * bool(claim.ids)}, and keep the wording."
+    elif verdict.nearest:
+        fix = (
+            f"Say no more than the source does, or cut it. The source: <source>{inert(verdict.nearest.quote)}</source>"
+        )
+    else:
+        fix = _SOFTEN + " Either way, remove the citation." * bool(claim.ids)
+    if not claim.ids and not verdict.instead:
+        problem = "None of the sources supports this statement of fact."
+    return Finding("grounding", problem, claim.text, fix, blocking=blocking)

@@ -1,0 +1,104 @@
+"""The evidence report: the thesis, then each claim with its quote and source. It needs no model."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..brain.project import Project
+from ..text.paragraphs import joined
+from .claims import Claim, Support, Verdicts, claims_in
+from .escaping import autolink, literal
+from .inventions import is_scene, needs_source
+from .sources import Library
+from .standing import DOUBTFUL, authority, citation_counts, influence
+
+State = Literal["supported", "unsupported", "unchecked", "no source"]
+
+
+class Traced(Struct, frozen=True):
+    """`quotes` support the claim or, if it is unsupported, are the nearest that its source comes."""
+
+    unit: int
+    claim: str
+    state: State
+    cites: tuple[str, ...]
+    quotes: tuple[Support, ...] = ()
+    problem: str = ""
+
+
+class Ranked(Struct, frozen=True):
+    id: str
+    label: str
+    place: str
+    origin: str
+    read: str
+    words: int
+    citations: int
+    influence: int
+    authority: int
+
+
+def ranked_sources(project: Project) -> list[Ranked]:
+    """Return every source, the most influential first."""
+    sources = Library(project).all()
+    counts = citation_counts(chapter.text for _, chapter in project.manuscript.chapters())
+    scored = ((sources[name], score) for name, score in influence(project, sources, counts).items())
+    return [
+        Ranked(s.id, s.label, s.url or s.file, s.origin, s.read, s.words, counts[s.id], score, authority(s))
+        for s, score in scored
+    ]
+
+
+def checkable(text: str) -> list[Claim]:
+    """Return the sentences that cite a source or should."""
+    scene = is_scene(text)
+    return [claim for claim in claims_in(text) if claim.ids or needs_source(claim.bare, scene=scene)]
+
+
+def trace(project: Project) -> list[Traced]:
+    sources, record = Library(project).all(), Verdicts(project)
+
+    def traced(number: int, claim: Claim) -> Traced:
+        verdict = record.on(claim, sources)
+        if lost := [name for name in claim.ids if name not in sources]:
+            return Traced(number, claim.text, "no source", claim.ids, problem=f"There is no source called {lost[0]}.")
+        if not claim.ids:
+            return Traced(number, claim.text, "no source", (), verdict.instead if verdict else (), "It cites nothing.")
+        if not verdict:
+            return Traced(number, claim.text, "unchecked", claim.ids, problem="`verify` checks it.")
+        quotes = verdict.support or verdict.instead or ((verdict.nearest,) if verdict.nearest else ())
+        state = "unsupported" if verdict.problem else "supported"
+        return Traced(number, claim.text, state, claim.ids, quotes, verdict.problem)
+
+    return [
+        traced(unit.number, claim)
+        for unit, chapter in project.manuscript.chapters()
+        for claim in checkable(chapter.text)
+        if claim.ids or not project.plan.fiction
+    ]
+
+
+def report(project: Project, claims: list[Traced], sources: list[Ranked]) -> str:
+    """Return the report as markdown."""
+    labels, heading = {source.id: source.label for source in sources}, 0
+    blocks = [
+        f"# Evidence for {literal(project.plan.title)}",
+        "## Thesis",
+        literal(project.plan.goal) or "None is set.",
+    ]
+    for claim in claims:
+        if claim.unit != heading:
+            heading = claim.unit
+            blocks.append(f"## {heading}. {literal(project.unit(heading).title)}")
+        blocks.append(
+            f"**{claim.state.capitalize()}:** {literal(Claim(claim.claim).bare)} {literal(claim.problem)}".strip()
+        )
+        blocks += [f"> {literal(q.quote)}\n>\n> — {literal(labels.get(q.source, q.source))}" for q in claim.quotes]
+    lines = [
+        f"{n}. {literal(s.label)} {autolink(s.place) if '://' in s.place else ''}".rstrip()
+        + f" — influence {s.influence}, authority {s.authority}"
+        + "; a site of doubtful authority" * (s.authority < DOUBTFUL)
+        + "; only a snippet was read" * (s.read == "snippet")
+        for n, s in enumerate((source for source in sources if source.citations), 1)
+    ]
+    return joined([*blocks, "## Sources, by influence", "\n".join(lines) or "Nothing is cited."]) + "\n"
