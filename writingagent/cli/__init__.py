@@ -22,6 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     console = Console(words)
     try:
+        if words[:1] == ["--complete"]:
+            from ..commands.completing import candidates
+
+            console.out.say(*(found := candidates(Session(Home(os.environ)), words[1:])))
+            return 0 if found else 1
         return console.run(parse(words))
     except KeyboardInterrupt:
         return console.fail(interrupted())

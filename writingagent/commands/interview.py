@@ -24,6 +24,13 @@ class Wishes(Struct, frozen=True):
     language: str = ""
     audience: str = ""
     requirements: str = ""
+    title: str = ""
+    pitch: str = ""
+
+    @property
+    def direction(self) -> dict[str, str]:
+        given = {"title": self.title, "pitch": self.pitch}
+        return {name: one_line(harmless(text)) for name, text in given.items() if text.strip()}
 
 
 async def interview(author: Author, wishes: Wishes) -> Plan:
@@ -68,7 +75,15 @@ async def interview(author: Author, wishes: Wishes) -> Plan:
     musts = await text("Is there anything that it must include or avoid?", wishes.requirements)
     language = await text("In which language? Leave it empty for the topic's own.", wishes.language)
     brief = "\n".join(f"- {name}: {answer}" for name, answer in {"Tone": tone, "Requirements": musts}.items() if answer)
-    body = joined([f"## Topic\n\n{topic}", f"## The author's brief\n\n{brief}" * bool(brief)])
+    body = joined([f"## Topic\n\n{topic}", f"## The author's brief\n\n{harmless(brief)}" * bool(brief)])
     return Plan(
-        one_line(topic)[:80], mode, mode == "book", language_code(language), "", one_line(audience), units, words, body
+        wishes.direction.get("title", one_line(topic)[:80]),
+        mode,
+        mode == "book",
+        language_code(language),
+        "",
+        one_line(audience),
+        units,
+        words,
+        body,
     )

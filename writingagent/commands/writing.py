@@ -27,6 +27,8 @@ Audience = Annotated[str, "Who it is for."]
 Requirements = Annotated[str, "Anything that it must include or avoid."]
 Sources = Annotated[Sequence[str], "A file, folder or URL of your own material. Repeat it for more."]
 Pick = Annotated[int | None, "Take direction 1, 2 or 3 without asking."]
+Title = Annotated[str, "Your own title. Default: the chosen direction's."]
+Pitch = Annotated[str, "A direction of your own, or one from `directions`, in place of the three proposed."]
 
 _OWN_STORY = Noticed("The demo has one story of its own, so your topic is not used.", "warn")
 
@@ -35,7 +37,8 @@ _OWN_STORY = Noticed("The demo has one story of its own, so your topic is not us
 async def write(
     session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
     language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
-    pick: Pick = None, output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None,
+    pick: Pick = None, title: Title = "", pitch: Pitch = "",
+    output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None,
 ) -> Status:  # fmt: skip
     """Interview, write the whole piece without stopping, and export it."""
     from .publishing import check_destination
@@ -48,9 +51,8 @@ async def write(
     if output:
         check_destination(output)
     session = session.branch()
-    wishes = Wishes(topic, mode, chapters, words, language, audience, requirements)
-    project = await start(session, wishes, source, pick, autonomous=True)
-    project.remember("deliver", str(output or ""))
+    wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
+    await start(session, wishes, source, pick, deliver=str(output or ""))
     return await run(session)
 
 
@@ -58,11 +60,12 @@ async def write(
 async def new(
     session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
     language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
-    pick: Pick = None,
+    pick: Pick = None, title: Title = "", pitch: Pitch = "",
 ) -> Status:  # fmt: skip
     """Plan and outline a piece, for `run` to write."""
     session = session.branch()
-    project = await start(session, Wishes(topic, mode, chapters, words, language, audience, requirements), source, pick)
+    wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
+    project = await start(session, wishes, source, pick)
     try:
         with project.running():
             async with session.studio() as studio:
@@ -90,6 +93,7 @@ async def run(
     with project.running():
         if autonomous or manual:
             project.store_settings({"autonomous": autonomous})
+            session.overrides = {key: value for key, value in session.overrides.items() if key != "autonomous"}
         try:
             async with session.studio() as studio:
                 from ..engine.pipeline import Run
@@ -119,9 +123,14 @@ def steer(session: Session, note: Annotated[str, "What the chapters still to com
 
 
 async def start(
-    session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, autonomous: bool = False
+    session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, deliver: str | None = None
 ) -> "Project":
-    """Interview the author and make the project. Nothing is made if the host is not set up."""
+    """Interview the author and make the project. Nothing is made if the host is not set up or a source is missing.
+
+    With `deliver`, its runs are autonomous, and the one that finishes exports there.
+    """
+    from .research import add_sources, check_sources
+
     if pick not in (None, 1, 2, 3):
         raise BadInput(f"There is no direction {pick}. Pick 1, 2 or 3.")
     if session.demo:
@@ -130,11 +139,15 @@ async def start(
         session.emit(_OWN_STORY)
         session.switch_to(new_demo(session.home))
         return session.project
+    check_sources(sources)
     await (await session.models()).router.close()
     plan = await interview(session.author, wishes)
-    project = session.home.create(plan, ({"autonomous": True} if autonomous else {}) | session.overrides)
+    project = session.home.create(plan, ({} if deliver is None else {"autonomous": True}) | session.overrides)
     # The project has them now, so a change made to them during the run must win.
     session.overrides = {}
     session.switch_to(project)
-    project.remember("direction", pick)
+    project.remember("deliver", deliver)
+    project.remember("direction", pick or (1 if wishes.pitch else None))
+    project.remember("given_direction", wishes.direction)
+    await add_sources(session, sources)
     return project
