@@ -10,7 +10,7 @@ from writingagent.domain.book import Plan, Unit
 from writingagent.domain.questions import Absent, Answer
 
 # Nothing in a test may reach an outside service.
-OFFLINE = {"research": "off", "images": "off", "auto_promote": False}
+OFFLINE = {"research": "off", "images": "off", "auto_promote": False, "find_local": False}
 
 
 class Scripted:

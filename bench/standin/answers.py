@@ -12,7 +12,7 @@ _FRAMES = (
     "She {v} the {a}.", "He {v} the {a} and then the {b}, which was wet.", "Nobody {v} it.",
     "By noon they had {v} the {a} that stood behind the {b}, and it was raining on the {c} again.",
     '"Who {v} my {a}?" he said.', "It was the {a} that she {v}, with the {b} under her arm.",
-    "The {a} was there when you {v} the {b}, or so the man at the {c} told them afterwards, though he had been wrong before.",
+    "The {a} was there when you {v} the {b}, or so the man at the {c} told them afterwards, who lied.",
 )  # fmt: skip
 _FACT = re.compile(rf"({'|'.join(PEOPLE)}) (?:kept|had) [^.]+\.")
 
@@ -89,11 +89,14 @@ class Answers:
         blocking = [finding | {"contradicts": "The tide comes in twice a day.", "structural": False}] * (
             FLAW in asked.drafts[0]
         )
-        scores = dict.fromkeys(("insight", "clarity", "structure", "evidence"), 4)
+        scores = {name: 4 for name, field in asked.schema["properties"].items() if field.get("maximum") == 5}
         passes = {"advances_purpose": True, "engages_counterargument": True}
         return (
             {"blocking": blocking, "verdict": "revise" if blocking else "approve", "confidence": 0.9} | scores | passes
         )
+
+    def _card(self, asked):
+        return {"goal": "", "atomic": True}
 
     def _patch(self, asked):
         return {"edits": [{"find": FLAW, "replace": MENDED}] * (FLAW in asked.drafts[-1])}

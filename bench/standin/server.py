@@ -14,7 +14,7 @@ from .answers import Answers
 # Seconds to the first token, tokens a second, and dollars a million tokens of fresh input, cached input and output.
 MODELS = {"strong": (1.0, 50, (1.0, 0.1, 3.0)), "fast": (0.6, 100, (0.2, 0.02, 0.6))}
 _BLOCK = 256
-_PROSE_STEPS = {"write this": "draft", "rewrite the": "rewrite", "too short": "expand", "falls short": "extend"}
+_PROSE_STEPS = {"write this": "draft", "rewrite the": "rewrite", "too short": "expand", "falls short": "extend", "write only the": "passage", "settle the": "think"}
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Raw:
 
 @dataclass
 class Asked:
-    """One request. `step` is its schema's name, or for prose one of draft, rewrite, expand, extend and prose."""
+    """One request. `step` is its schema's name, or for prose the kind of task, else "prose"."""
 
     body: dict
     headers: dict

@@ -23,15 +23,19 @@ def read(path: Path) -> str:
         return ""
 
 
-def write(path: Path, content: str | bytes, *, replacing: str | None = None) -> None:
-    """Write all or nothing. With `replacing`, refuse unless the file still holds that text."""
+def write(path: Path, content: str | bytes, *, replacing: str | None = None, durable: bool = True) -> None:
+    """Write all or nothing. With `replacing`, refuse unless the file still holds that text.
+
+    What can be made again after a power cut need not be `durable`, which saves a wait for the disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         with temporary.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if replacing is not None and read(path) != replacing:
             raise Conflict(f"{path} was changed by something else just now, and is left as it is. Try again.")
         temporary.replace(path)
@@ -66,8 +70,8 @@ def load(path: Path, kind: type[T]) -> T | None:
         return None
 
 
-def save(path: Path, value: Any) -> None:
-    write(path, msgspec.json.encode(value))
+def save(path: Path, value: Any, *, durable: bool = True) -> None:
+    write(path, msgspec.json.encode(value), durable=durable)
 
 
 def append(path: Path, record: Any) -> None:

@@ -67,9 +67,18 @@ class History:
         return files.read(self._text_path(self[number].number)).strip("\n")
 
     def add(
-        self, text: str, by: Hand, why: str, *, parent: int = 0, patch: bool = False, model: str = "",
-        usd: float | None = 0.0, caveats: tuple[Finding, ...] = (), hands: tuple[Hand, ...] | None = None,
-    ) -> Version:  # fmt: skip
+        self,
+        text: str,
+        by: Hand,
+        why: str,
+        *,
+        parent: int = 0,
+        patch: bool = False,
+        model: str = "",
+        usd: float | None = 0.0,
+        caveats: tuple[Finding, ...] = (),
+        hands: tuple[Hand, ...] | None = None,
+    ) -> Version:
         """Save a text. Saving the same thing again, as a resumed run does, returns the version that exists."""
         text = text.strip("\n")
         with self._writing():
@@ -78,15 +87,31 @@ class History:
                 return last
             number = log.versions[-1].number + 1 if log.versions else 1
             version = Version(
-                number, mark, by, why, now(), count_words(text), hands or self._hands(text, by, parent),
-                self[parent].root if patch else number, parent, model, usd, caveats,
-            )  # fmt: skip
+                number,
+                mark,
+                by,
+                why,
+                now(),
+                count_words(text),
+                hands or self._hands(text, by, parent),
+                self[parent].root if patch else number,
+                parent,
+                model,
+                usd,
+                caveats,
+            )
             if not self._path.exists():
                 # Otherwise a crash after the next line would look like a lost log.
                 files.save(self._path, log)
             files.write(self._text_path(number), text + "\n")
             files.save(self._path, replace(log, versions=(*log.versions, version)))
             return version
+
+    def begin(self, text: str, by: Hand, why: str) -> None:
+        """Start the history of a unit that nothing else can see yet, from a text that is safe elsewhere."""
+        version = Version(1, digest(text), by, why, now(), count_words(text), self._hands(text, by, 0), 1)
+        files.write(self._text_path(1), text + "\n", durable=False)
+        files.save(self._path, _Log((version,), 1), durable=False)
 
     def judge(self, number: int, critique: Critique) -> None:
         with self._writing():

@@ -1,12 +1,13 @@
 """Where everything lives, and the projects of one user."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..domain.book import Plan
-from ..domain.errors import BadInput, did_you_mean
+from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
 from ..text.names import slug
 from . import files
@@ -56,6 +57,13 @@ class Home:
     def project_ids(self) -> list[str]:
         return sorted(path.parent.name for path in (self.user_folder / "projects").glob("*/project.toml"))
 
+    def readable_projects(self) -> list[Project]:
+        found = []
+        for project_id in self.project_ids():
+            with suppress(Damaged):
+                found.append(self.open(project_id))
+        return found
+
     def last_used(self) -> str:
         """Return the id of the project last used, else of the newest, else nothing."""
         last, folder = files.read(self.user_folder / ".last").strip(), self.user_folder / "projects"
@@ -76,10 +84,28 @@ class Home:
             self._open[project_id] = self._project(project_id).verified()
         return self._open[project_id]
 
-    def create(self, plan: Plan, settings: Mapping[str, Any], *, demo: bool = False) -> Project:
-        """Make a project in a folder of its own, however often its title has been used."""
+    def create(
+        self,
+        plan: Plan,
+        settings: Mapping[str, Any],
+        *,
+        demo: bool = False,
+        fill: Callable[[Project], None] | None = None,
+    ) -> Project:
+        """Make a project in a folder of its own, however often its title has been used.
+
+        It exists only once `fill` has put its contents in, so a failure or a kill never leaves half a book.
+        """
         project = self._project(self._claim(slug(plan.title, 40)))
-        project.save_plan(plan)
+        try:
+            project.save_plan(plan)
+            if fill:
+                fill(project)
+        except BaseException:
+            from shutil import rmtree
+
+            rmtree(project.folder, ignore_errors=True)
+            raise
         head = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
         update_toml(project.folder / "project.toml", lambda _: head | {"settings": dict(settings)})
         self.use(project)

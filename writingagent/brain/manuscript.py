@@ -89,8 +89,14 @@ class Manuscript:
             files.write(self.path(unit), history.text(version) + "\n", replacing=chapter.saved if chapter else "")
             history.set_head(version)
 
+    def adopt(self, unit: Unit, text: str, by: Hand, why: str) -> None:
+        """Give a unit of a project that is still being made its first text."""
+        text = text.strip("\n")
+        self._project.history(unit).begin(text, by, why)
+        files.write(self.usual_path(unit), text + "\n", durable=False)
+
     def put(self, unit: Unit, version: int, *, over: int = 0) -> None:
-        """Make a version the unit's text: in the book if it is committed or was never drafted, else the draft in hand."""
+        """Make a version the unit's text: the draft in hand if it has one, else its text in the book."""
         with self._project.writing():
             progress = self._project.progress(unit)
             if self.chapter(unit) or not progress or not progress.drafts:
@@ -101,7 +107,7 @@ class Manuscript:
     def save(
         self, unit: Unit, text: str, why: str = "edited", *, base: str | None = None, by: Hand = "author"
     ) -> Version:
-        """Save the author's text. If the unit has moved on from `base`, the two are merged and the author's side wins."""
+        """Save the author's text. If the unit has moved on from `base`, the two are merged; clashes go their way."""
         from ..text.merge import Merged, merge
 
         history, text = self._project.history(unit), text.strip("\n")

@@ -57,6 +57,10 @@ class Project:
         return bool(self._head.get("demo"))
 
     @property
+    def created(self) -> str:
+        return str(self._head.get("created", ""))
+
+    @property
     def own_settings(self) -> dict[str, Any]:
         return self.parsed.get(self.folder / "project.toml", _read_own_settings)
 
@@ -102,7 +106,9 @@ class Project:
     def change_outline(self, change: Callable[[list[Unit]], Iterable[Unit]]) -> None:
         """Rewrite the list of units. New ones are given with an empty id."""
         with self.writing():
-            used = [path.name for path in (self.folder / "versions").glob("u*")]
+            used = [
+                path.stem for name in ("versions", "cards", "run/episodes") for path in (self.folder / name).glob("u*")
+            ]
 
             def rewritten(text: str) -> str:
                 outline = parse_outline(text)

@@ -27,6 +27,9 @@ class Reviews:
         found = (self._parsed.get(path, _read)[0] for path in files.pages_in(self.folder) if path.stem[:4].isdecimal())
         return [review for review in found if not review.answer and unit in ("", review.unit)]
 
+    def answered(self) -> list[Review]:
+        return [self._parsed.get(path, _read)[0] for path in files.pages_in(self.folder / "answered")]
+
     def path(self, review: Review) -> Path:
         return self.folder / f"{review.id}.md"
 
