@@ -3,22 +3,26 @@
 import sqlite3
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from functools import lru_cache
+from functools import cache
+from heapq import nsmallest
 from pathlib import Path
 
 from msgspec import Struct
 from sqlite_fts4 import rank_bm25
 
-from ..text.terms import keywords, terms
+from ..text.terms import keywords, stem, terms
 
 _SCHEMA = """
 pragma synchronous = off;
 create table if not exists sources (name text primary key, digest text);
 create table if not exists passages (id integer primary key, source text, position integer, text text);
 create index if not exists by_source on passages (source);
-create virtual table if not exists words using fts4 (terms, tokenize = porter);
+create virtual table if not exists words using fts4 (terms);
+begin immediate;
 """
-_MOST_TERMS = 40
+_MOST_TERMS, _MOST_CONSIDERED = 40, 200
+# Ranking runs in Python, so a query is narrowed to about this many passages however long the book is.
+_MOST_RANKED = 1500
 
 # A source's name, mapped to a fingerprint of its content and a way to get its passages.
 Sources = Mapping[str, tuple[str, Callable[[], Sequence[str]]]]
@@ -31,44 +35,81 @@ class Hit(Struct, frozen=True):
     score: float
 
 
+Search = Callable[[sqlite3.Connection], list[Hit]]
+
+
 class Index:
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def related(self, sources: Sources, text: str, limit: int, among: Collection[str] | None = None) -> list[Hit]:
         """Return the passages that share the most telling words with the text."""
-        return self._query(sources, " OR ".join(f'"{word}"' for word in keywords(text)[:_MOST_TERMS]), limit, among)
+        phrases = list(dict.fromkeys(map(_any_form, keywords(text))))[:_MOST_CONSIDERED]
+        return self._query(sources, lambda db: _ranked(db, " OR ".join(_rarest(db, phrases)), limit, among))
 
     def matching(self, sources: Sources, query: str, limit: int) -> list[Hit]:
-        """Return the passages that hold every word of the query, the last of which may be unfinished."""
-        phrases = [" ".join(found) for word in query.split()[:_MOST_TERMS] if (found := terms(word))]
-        whole = " ".join(f'"{phrase}"' for phrase in phrases)
-        return self._query(sources, whole and f'({whole}) OR ({whole[:-1]}*")', limit, None)
+        """Return the passages that hold every word of the query, the last of which may be unfinished.
 
-    def _query(self, sources: Sources, match: str, limit: int, among: Collection[str] | None) -> list[Hit]:
-        if not match or not sources:
+        Those with the exact phrase come first, and those with only other forms of the words last.
+        """
+        words = [" ".join(found) for word in query.split()[:_MOST_TERMS] if (found := terms(word))]
+        whole = " ".join(words)
+        each = " ".join(f'"{word}"' for word in words)
+        matches = dict.fromkeys([f'"{whole}"', each, f'{each[:-1]}*"', " ".join(map(_any_form, words))])
+
+        def search(db: sqlite3.Connection) -> list[Hit]:
+            found: dict[tuple[str, int], Hit] = {}
+            for match in matches:
+                for hit in _ranked(db, match, limit, None) if len(found) < limit else ():
+                    found.setdefault((hit.source, hit.position), hit)
+            return list(found.values())[:limit]
+
+        return self._query(sources, search) if words else []
+
+    def _query(self, sources: Sources, search: Search) -> list[Hit]:
+        if not sources:
             return []
         try:
-            return self._search(sources, match, limit, among)
-        except sqlite3.DatabaseError:
+            return self._search(sources, search)
+        except (sqlite3.DatabaseError, FileNotFoundError):
             self.path.unlink(missing_ok=True)
-            return self._search(sources, match, limit, among)
+            return self._search(sources, search)
 
-    def _search(self, sources: Sources, match: str, limit: int, among: Collection[str] | None) -> list[Hit]:
+    def _search(self, sources: Sources, search: Search) -> list[Hit]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=30)) as db:
+        with closing(sqlite3.connect(self.path, timeout=60)) as db, db:
             db.executescript(_SCHEMA)
-            with db:
-                _refresh(db, sources)
-            rank = lru_cache(maxsize=None)(rank_bm25)
-            rows = db.execute(
-                "select source, position, id, matchinfo(words, 'pcnalx') from words join passages on id = docid "
-                "where words match ?",
-                (match,),
-            )
-            best = sorted((rank(info), s, p, row) for s, p, row, info in rows if among is None or s in among)[:limit]
-            text = "select text from passages where id = ?"
-            return [Hit(s, p, db.execute(text, (row,)).fetchone()[0], -(score or 0)) for score, s, p, row in best]
+            _refresh(db, sources)
+            return search(db)
+
+
+def _any_form(word: str) -> str:
+    start = stem(word)
+    return f'"{start}*"' if len(start) > 3 or not start.isascii() else f'"{start}" OR "{start}s"'
+
+
+def _rarest(db: sqlite3.Connection, phrases: list[str]) -> list[str]:
+    count = "select count(*) from (select docid from words where words match ? limit ?)"
+    sizes = {phrase: db.execute(count, (phrase, _MOST_RANKED)).fetchone()[0] for phrase in phrases}
+    kept, total = [], 0
+    for phrase in sorted(filter(sizes.get, phrases), key=sizes.__getitem__)[:_MOST_TERMS]:
+        if (total := total + sizes[phrase]) <= _MOST_RANKED or not kept:
+            kept.append(phrase)
+    return kept
+
+
+def _ranked(db: sqlite3.Connection, match: str, limit: int, among: Collection[str] | None) -> list[Hit]:
+    rank = cache(rank_bm25)
+    rows = db.execute(
+        "select source, position, id, matchinfo(words, 'pcnalx') from words join passages on id = docid "
+        "where words match ?",
+        (match,),
+    ).fetchall()
+    rows = [row for row in rows if among is None or row[0] in among]
+    # A word that is everywhere says nothing about which passage is best, so the book's order does.
+    scored = ((rank(info) or 0.0 if len(rows) <= _MOST_RANKED else 0.0, s, p, row) for s, p, row, info in rows)
+    text = "select text from passages where id = ?"
+    return [Hit(s, p, db.execute(text, (row,)).fetchone()[0], -score) for score, s, p, row in nsmallest(limit, scored)]
 
 
 def _refresh(db: sqlite3.Connection, sources: Sources) -> None:
@@ -79,7 +120,8 @@ def _refresh(db: sqlite3.Connection, sources: Sources) -> None:
             db.execute("delete from passages where source = ?", (name,))
             db.execute("delete from sources where name = ?", (name,))
     for name, (mark, passages) in sources.items():
-        if known.get(name) != mark and db.execute("insert or ignore into sources values (?, ?)", (name, mark)).rowcount:
+        if known.get(name) != mark:
+            db.execute("insert into sources values (?, ?)", (name, mark))
             for position, text in enumerate(passages()):
                 row = db.execute("insert into passages values (null, ?, ?, ?)", (name, position, text)).lastrowid
                 db.execute("insert into words (docid, terms) values (?, ?)", (row, " ".join(terms(text))))

@@ -2,100 +2,215 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.pages import render_page, split_page
 from ..domain.canon import Entity, Fact, FactKind
+from ..domain.errors import Damaged
 from ..text.names import digest
-from ..text.paragraphs import one_line
+from ..text.paragraphs import one_line, paragraphs
 
 FOLDERS = {kind: f"{kind}s" for kind in ("character", "location", "object", "faction", "thread", "event")}
-RULES_PAGE = "world_rules.md"
-_LINE = re.compile(r"^[ \t]*[-*+] +(?P<statement>\S.*?)(?: *<!-- *(?P<source>\{.*\}) *-->)? *$", re.M)
+SINGLE_PAGES = {"rules": ("world_rules.md", "World rules"), "timeline": ("timeline.md", "Timeline")}
+WIKILINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
+_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+\.) +(?=\S)")
+_FRONT = re.compile(r"\A\s*---[ \t]*\n(?:.*?^---[ \t]*$|(?:[^\n]+\n)*)\n?", re.S | re.M)
+_OUR_KEYS = ("type", "name", "aliases", "distinct", "renamed", "tags", "cssclasses")
 
 
 class _Source(msgspec.Struct, omit_defaults=True):
-    """`mark` fingerprints the statement as the engine wrote it, so that the author's rewording is noticed."""
+    """The comment at the end of a line. By `mark` the author's rewording is noticed."""
 
     kind: FactKind
     mark: str = ""
     unit: str = ""
     quote: str = ""
+    attribute: str = ""
+    value: str = ""
+    named: str = ""
     ended: str = ""
+    ending: str = ""
+    lapsed: bool = False
+    repeats: str = ""
     verified: bool = True
     withdrawn: bool = False
 
 
+def mark_of(statement: str) -> str:
+    return digest(statement)[:6]
+
+
+def plain(text: str) -> str:
+    """Return the text with each wikilink as the words that it shows."""
+    return WIKILINK.sub(lambda link: link[2] or link[1], text)
+
+
+def fileable(statement: str) -> str:
+    """Return a model's statement in a form that reads back from a page unchanged."""
+    return one_line(re.sub(r"\[{2,}|\]{2,}|<!-+|-+->", " ", statement)).strip("~ ")
+
+
 def read_page(path: Path) -> Entity:
-    front, body = split_page(files.read(path), path)
-    name, aliases = (
-        str(front.get("name") or path.stem.replace("-", " ").replace("_", " ").title()),
-        front.get("aliases") or [],
+    """Read a page. Of a broken one, what can be read still counts, and its `problem` keeps it from being written."""
+    text, front, problem = "", {}, ""
+    try:
+        text = files.read(path)
+        front, body = split_page(text, path)
+    except Damaged as error:
+        body, problem = parts(text)[1], str(error)
+    single = {file: (kind, name) for kind, (file, name) in SINGLE_PAGES.items()}
+    kinds = {folder: kind for kind, folder in FOLDERS.items()}
+    kind, name = (kinds[path.parent.name], "") if path.parent.name in kinds else single.get(path.name, ("note", ""))
+    heading = re.search(r"^# +(\S.*)", body, re.M)
+    name = one_line(
+        name or _text(front.get("name")) or (heading[1] if heading else re.sub("[-_]", " ", path.stem).title())
     )
-    aliases = aliases.split(",") if isinstance(aliases, str) else aliases
-    notes = [line for line in _LINE.sub("", body).splitlines() if line.strip() and not line.startswith("#")]
+    facts, prose = [], [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in _OUR_KEYS and _text(v)]
+    usual: FactKind = "rule" if kind == "rules" else "event" if kind == "timeline" else "trait"
+    under = usual
+    for line in body.split("\n"):
+        if is_heading := bool(re.match("#+ ", line)):
+            under = "voice" if line.strip("# ").lower().startswith("voice") else usual
+        if fact := fact_on(line, name, under):
+            facts.append(fact)
+        prose.append("" if fact or is_heading else f"Voice: {line}" if under == "voice" and line.strip() else line)
+    noted = (
+        Fact(name, one_line(plain(p)), usual, by_author=True, links=_links(p)) for p in paragraphs("\n".join(prose))
+    )
+    renamed = tuple(
+        (old, new) for pair in _names(front.get("renamed")) for old, _, new in [pair.partition(" > ")] if new
+    )
     return Entity(
-        name,
-        next((kind for kind, folder in FOLDERS.items() if folder == path.parent.name), "rule"),
-        str(path),
-        tuple(one_line(str(alias)) for alias in aliases),
-        tuple(_fact(name, line) for line in _LINE.finditer(body)),
-        "\n".join(notes),
-    )
+        name, kind, str(path), _names(front.get("aliases")), tuple(facts), tuple(noted),
+        _text(front.get("status")).lower(), _names(front.get("distinct")), renamed, problem,
+    )  # fmt: skip
 
 
-def add_facts(path: Path, name: str, kind: str, facts: Iterable[Fact]) -> None:
-    """Add lines after the page's last extracted fact, making the page if need be."""
-    lines = "\n".join(map(_line, facts))
+@lru_cache(maxsize=1 << 16)
+def fact_on(line: str, entity: str, kind: FactKind = "trait") -> Fact | None:
+    """Return the fact that a line of a page states, if it is a list item."""
+    _, shown, comment = _pieces(line)
+    if not shown:
+        return None
+    struck = len(shown) > 4 and shown.startswith("~~") and shown.endswith("~~")
+    statement, links = plain(shown[2:-2] if struck else shown), _links(shown)
+    with suppress(msgspec.DecodeError):
+        source = msgspec.json.decode(comment, type=_Source)
+        fact = Fact(entity, statement, links=links, **msgspec.structs.asdict(source))
+        if source.mark == mark_of(statement) and source.withdrawn == struck:
+            return fact
+        return replace(
+            fact, quote="", attribute="", value="", repeats="", verified=True, withdrawn=struck, by_author=True
+        )
+    return Fact(entity, statement, kind, withdrawn=struck, by_author=True, links=links, mark=mark_of(statement))
 
-    def added(text: str) -> str:
-        text = text or render_page({"type": kind, "name": name, "aliases": []}, f"# {name}\n\n## Facts")
-        ends = [line.end() for line in _LINE.finditer(text) if line["source"]]
-        if not lines:
-            return text
-        return f"{text[: ends[-1]]}\n{lines}{text[ends[-1] :]}" if ends else f"{text.rstrip()}\n\n{lines}\n"
 
-    files.update(path, added)
+def line_for(fact: Fact, shown: str, bullet: str = "- ") -> str:
+    """Return the line that holds a fact. `shown` is its statement with any wikilinks."""
+    values = {name: getattr(fact, name) for name in _Source.__struct_fields__}
+    if fact.by_author:
+        # A line that has no unit is known as the author's by having no mark; any other by a mark that does not fit.
+        values |= {"withdrawn": False, "mark": fact.mark if fact.unit else ""}
+    comment = json.dumps(msgspec.to_builtins(_Source(**values)), ensure_ascii=False)
+    comment = comment.replace("--", "-\\u002d").replace("[[", "[\\u005b")
+    return f"{bullet}{f'~~{shown}~~' if fact.withdrawn else shown} <!-- {comment} -->"
 
 
-def change_facts(entity: Entity, change: Callable[[Fact], Fact | None]) -> None:
-    """Rewrite the extracted lines that `change` alters, or drop those for which it gives None."""
+def rewrite(
+    entity: Entity, change: Callable[[Fact], Fact | None], new: Sequence[tuple[Fact, str]] = (),
+    order: Mapping[str, int] | None = None, reword: Callable[[str], str] = str,
+) -> None:  # fmt: skip
+    """In one write, change the page's facts, drop those for which `change` gives None, and add the `new`.
+
+    Each new fact comes with its statement as shown, and goes after the lines of earlier units in `order`.
+    """
 
     def rewritten(text: str) -> str:
-        kept = []
-        for line in text.split("\n"):
-            found = _LINE.fullmatch(line)
-            fact = _fact(entity.name, found) if found else None
-            if fact is None or fact.by_author or (changed := change(fact)) == fact:
-                kept.append(line)
-            elif changed:
-                kept.append(_line(changed))
-        return "\n".join(kept)
+        head, body = parts(text or blank_page(entity))
+        lines, place, first = [], 0, None
+        last = max(((order or {}).get(fact.unit, 0) for fact, _ in new), default=0)
+        for line in body.rstrip("\n").split("\n"):
+            fact = fact_on(line, entity.name)
+            if fact and (changed := change(fact)) != fact:
+                if changed is None:
+                    continue
+                bullet, shown, _ = _pieces(line)
+                shown = reword(shown[2:-2] if fact.withdrawn else shown)
+                line = line_for(changed, shown if plain(shown) == changed.statement else changed.statement, bullet)
+            lines.append(line)
+            if fact and fact.unit:
+                first = len(lines) - 1 if first is None else first
+                place = len(lines) if (order or {}).get(fact.unit, 0) <= last else place
+        added = [line_for(fact, shown) for fact, shown in new]
+        if first is None and added:
+            has_heading = lines[-1] == "## Facts" or entity.kind in SINGLE_PAGES
+            lines += ["", *added] if has_heading else ["", "## Facts", "", *added]
+        else:
+            lines[place or first or 0 : place or first or 0] = added
+        return head + "\n".join(lines) + "\n"
 
-    files.update(Path(entity.path), rewritten)
+    if not entity.problem:
+        files.update(Path(entity.path), rewritten)
 
 
-def _fact(entity: str, line: re.Match[str]) -> Fact:
-    statement = line["statement"]
-    struck = len(statement) > 4 and statement.startswith("~~") and statement.endswith("~~")
-    statement = statement[2:-2] if struck else statement
-    with suppress(msgspec.DecodeError):
-        source = msgspec.json.decode(line["source"] or "", type=_Source)
-        if source.mark == digest(statement)[:6] and source.withdrawn == struck:
-            return Fact(
-                entity, statement, source.kind, source.unit, source.quote, source.ended, source.verified, struck
-            )
-        return Fact(entity, statement, source.kind, source.unit, ended=source.ended, withdrawn=struck, by_author=True)
-    return Fact(entity, statement, withdrawn=struck, by_author=True)
+def set_front(entity: Entity, **lists: Sequence[str] | str) -> None:
+    """Set keys of the front matter, leaving the author's other keys and comments as they are written."""
+
+    def rewritten(text: str) -> str:
+        head, body = parts(text or blank_page(entity))
+        inner = head.strip().removeprefix("---").removesuffix("---").lstrip(" \t").removeprefix("\n")
+        for name, value in lists.items():
+            line = f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
+            old = re.search(rf"^{name} *:.*\n(?:(?:[ \t]|- ).*\n)*", inner, re.M | re.I)
+            inner = inner[: old.start()] + line + inner[old.end() :] if old else inner + line
+        return f"---\n{inner}---\n{body}"
+
+    if not entity.problem:
+        files.update(Path(entity.path), rewritten)
 
 
-def _line(fact: Fact) -> str:
-    statement = one_line(fact.statement).replace("<!--", "<!-").strip("~ ")
-    source = _Source(fact.kind, digest(statement)[:6], fact.unit, fact.quote, fact.ended, fact.verified, fact.withdrawn)
-    comment = json.dumps(msgspec.to_builtins(source), ensure_ascii=False).replace("--", "-\\u002d")
-    return f"- {f'~~{statement}~~' if fact.withdrawn else statement} <!-- {comment} -->"
+def blank_page(entity: Entity) -> str:
+    if entity.kind in SINGLE_PAGES:
+        return render_page({"type": entity.kind}, f"# {entity.name}")
+    return render_page({"type": entity.kind, "name": entity.name, "aliases": []}, f"# {entity.name}\n\n## Facts")
+
+
+def parts(text: str) -> tuple[str, str]:
+    """Return a page's front matter as it is written, and its body."""
+    head = _FRONT.match(text)
+    return (head[0], text[head.end() :]) if head else ("", text)
+
+
+def _pieces(line: str) -> tuple[str, str, str]:
+    """Return a list item's bullet, its text, and the comment that holds its source."""
+    if not (bullet := _BULLET.match(line)) or not line.strip("-* \t"):
+        return "", "", ""
+    text = line[bullet.end() :].rstrip()
+    before, opened, rest = text.partition("<!-- {")
+    comment, closed, after = rest.rpartition("} -->")
+    if not (opened and closed):
+        return bullet[0], text, ""
+    return bullet[0], f"{before.strip()} {after.strip()}".strip(), f"{{{comment}}}"
+
+
+def _links(text: str) -> tuple[str, ...]:
+    return tuple(link[1].rpartition("/")[2].strip() for link in WIKILINK.finditer(text))
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    names = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    return tuple(filter(None, map(_text, names)))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [f"{key}: {_text(item)}" for key, item in value.items()]
+    return ", ".join(map(_text, value)) if isinstance(value, list) else one_line(str(value or ""))

@@ -1,73 +1,239 @@
 """The context slice: what a unit's prompts are shown of the book so far, ranked to fit a budget."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+from typing import TypeVar
 
-from ..brain.index import Index, Sources
+from msgspec import Struct
+
 from ..domain.book import Section, Unit
-from ..domain.canon import Fact
+from ..domain.canon import Entity, Fact
 from ..text.counting import count_tokens
-from ..text.names import digest
-from ..text.paragraphs import paragraphs, sentence_spans
-from .store import Canon
+from ..text.diff import hunks
+from ..text.paragraphs import one_line, sentence_spans
+from ..text.similarity import Embedder
+from ..text.terms import stems
+from .graph import salience
+from .search import around, passages_about, wording, wordings_about
+from .store import Canon, Numbered
+from .threads import threads
 
-_STANDING = ("trait", "status", "rule")
-_AUTHOR, _CANON, _STORY, _PASSAGES = (
-    "The author's own canon, which outranks all else",
-    "Canon",
-    "So far",
-    "Earlier passages",
-)
+T = TypeVar("T")
+_AUTHOR = "The author's own canon, which outranks all else"
+_EDITS = "Recent edits to earlier text, which outrank the summaries"
+_STORY, _CANON, _THREADS, _PASSAGES = "So far", "Canon", "Threads still open", "Earlier passages"
+_UNKNOWN = "What the viewpoint character does not know, unless told since"
+_STANDING = ("status", "trait", "voice")
+_MATCHES, _BY_MEANING, _LEAST_LIKENESS = 14, 6, 0.25
+_IN_A_LINE, _SPANS = 10, 8
+_LONGEST_LINE = 900
 
 
-def prose_sources(canon: Canon) -> Sources:
-    return {u.id: (c.digest, lambda c=c: paragraphs(c.text)) for u, c in canon.project.manuscript.chapters()}
+class _Line(Struct, frozen=True):
+    heading: str
+    place: int
+    text: str
+    why: str
 
 
-def build_slice(canon: Canon, unit: Unit, as_of: int, budget: int) -> list[Section]:
-    """Return the best of canon as of unit `as_of` that fits in `budget` tokens."""
-    lines: dict[str, dict[str, int]] = defaultdict(dict)
-    reasons: dict[str, dict[str, None]] = defaultdict(dict)
-    for heading, order, line, why in _ranked(canon, unit, as_of):
-        if line not in lines[heading] and (cost := count_tokens(line) + 1) <= budget:
-            budget -= cost
-            lines[heading][line] = order
-            reasons[heading][why] = None
+def build_slice(canon: Canon, unit: Unit, as_of: int, budget: int, model: Embedder | None = None) -> list[Section]:
+    """Return the best of canon as of unit `as_of` that fits in `budget` tokens.
+
+    A section's `why` has a line for each line of its text. Each tier first gets no more than its share, so that none
+    crowds out the rest, and what is left over then goes to them in the same order.
+    """
+    tiers = [(share, list(lines)) for share, lines in _Ranking(canon, unit, as_of, model).tiers()] if budget > 0 else []
+    taken: dict[str, _Line] = {}
+    headings: dict[str, list[_Line]] = defaultdict(list)
+    left = budget
+    for share, lines in [*tiers, *((1.0, lines) for _, lines in tiers)]:
+        allowed = round(budget * share)
+        for line in lines:
+            cost = count_tokens(line.text) + 1 + (0 if line.heading in headings else count_tokens(line.heading) + 2)
+            if line.text not in taken and cost <= min(left, allowed):
+                left, allowed, taken[line.text] = left - cost, allowed - cost, line
+                headings[line.heading].append(line)
     return [
-        Section(heading, "\n".join(sorted(found, key=found.__getitem__)), "; ".join(reasons[heading]))
-        for heading in (_AUTHOR, _STORY, _CANON, _PASSAGES)
-        if (found := lines[heading])
+        Section(heading, "\n".join(f"- {line.text}" for line in lines), "\n".join(line.why for line in lines))
+        for heading in (_AUTHOR, _STORY, _EDITS, _CANON, _THREADS, _UNKNOWN, _PASSAGES)
+        if (lines := sorted(headings.get(heading, ()), key=lambda line: line.place))
     ]
 
 
-def _ranked(canon: Canon, unit: Unit, as_of: int) -> Iterator[tuple[str, int, str, str]]:
-    """Yield heading, place under it, line and reason, the most needed first."""
-    project, facts, entities = canon.project, canon.facts(as_of), canon.entities()
-    cast = {entity.name for name in (*unit.cast, unit.viewpoint) if (entity := canon.find(name, entities))}
+class _Ranking:
+    def __init__(self, canon: Canon, unit: Unit, as_of: int, model: Embedder | None) -> None:
+        self.canon, self.unit, self.as_of, self.model = canon, unit, as_of, model
+        self.names, self.numbers, self.facts = canon.names(), canon.numbers(as_of), canon.facts(as_of)
+        self.points = [point for point in (unit.purpose, *unit.beats, unit.setup, unit.payoff, unit.notes) if point]
+        self.query = "\n".join(self.points)
+        self.words = stems(self.query)
+        self.viewpoint = self.names.find(unit.viewpoint) if unit.viewpoint else None
+        listed = [
+            self.viewpoint,
+            *map(self.names.find, unit.cast),
+            *(m.entity for m in self.names.mentions(self.query)),
+        ]
+        self.cast: dict[str, Entity] = {entity.name: entity for entity in listed if entity}
+        self.about: dict[str, list[Numbered]] = defaultdict(list)
+        for pair in self.facts:
+            self.about[pair[1].entity].append(pair)
+        self.earlier = [u for u in canon.project.units[: min(as_of, max(0, unit.number - 2))] if u.id in self.numbers]
+        self._witnessed: dict[int, bool] = {}
 
-    def shown(number: int, fact: Fact, why: str) -> tuple[str, int, str, str]:
-        return _AUTHOR if fact.by_author else _CANON, number, f"- {fact.entity}: {fact.statement}", why
+    def tiers(self) -> Iterator[tuple[float, Iterable[_Line]]]:
+        """Yield each tier's share of the budget and its lines, the most needed first."""
+        near = [u for u in self.earlier if u.id in self.unit.depends_on][-2:] + self.earlier[-2:]
+        yield 0.5, self._authors_own()
+        yield 0.3, self._edits()
+        yield 0.3, self._in_turn(_STANDING, "a standing trait of the cast", 16)
+        yield 0.3, self._matches()
+        yield 0.1, self._in_turn(("unaware",), "what one of the cast does not know", 6)
+        rules = [pair for pair in self.facts if pair[1].kind == "rule"]
+        yield 0.1, (self._line(pair, "a rule of this world") for pair in self._closest(rules)[:20])
+        yield 0.1, self._threads()
+        yield 0.25, (self._summary(u, "recent or depended on") for u in reversed(near) if self.canon.summary(u).text)
+        yield 0.1, self._neighbours()
+        yield 0.2, self._far_story([u for u in self.earlier if u not in near])
+        yield 0.1, self._in_turn(("relationship", "knowledge", "possession", "event"), "lately, about the cast", 6)
+        yield 0.05, (self._line(pair, "the latest on the timeline") for pair in self.about["Timeline"][:-3:-1])
+        yield 0.15, self._passages()
 
-    yield from (shown(n, fact, "written by the author") for n, fact in facts if fact.by_author)
-    yield from ((_AUTHOR, 0, f"- {e.name}: {e.notes}", "written by the author") for e in entities if e.notes)
-    yield from (
-        shown(n, f, "standing traits of the cast") for n, f in facts if f.entity in cast and f.kind in _STANDING
-    )
-    by_unit: dict[str, list[tuple[int, Fact]]] = defaultdict(list)
-    for number, fact in facts:
-        by_unit[fact.unit].append((number, fact))
-    texts = {name: [f"{fact.entity} {fact.statement}" for _, fact in found] for name, found in by_unit.items()}
-    query = " ".join([unit.purpose, *unit.beats, unit.setup, unit.payoff, unit.notes])
-    sources: Sources = {name: (digest(found), lambda found=found: found) for name, found in texts.items()}
-    for hit in Index(project.cache / "facts.sqlite").related(sources, query, 16):
-        yield shown(*by_unit[hit.source][hit.position], "matches the blueprint")
-    earlier = [u for u in project.units[: min(as_of, unit.number - 2)] if canon.summary(u).text]
-    near = [u for u in earlier if u.id in unit.depends_on][-2:] + earlier[-2:]
-    yield from ((_STORY, u.number, f"- {u.number}. {canon.summary(u).text}", "recent or depended on") for u in near)
-    yield from (shown(n, f, "about the cast") for n, f in [pair for pair in facts if pair[1].entity in cast][:-13:-1])
-    numbers = {u.id: u.number for u in earlier}
-    for hit in Index(project.cache / "prose.sqlite").related(prose_sources(canon), query, 2, numbers):
-        yield _PASSAGES, numbers[hit.source], f"- From {numbers[hit.source]}: {hit.text[:700]}", "matches the blueprint"
-    for u in reversed([u for u in earlier if u not in near][-24:]):
-        text = canon.summary(u).text
-        yield _STORY, u.number, f"- {u.number}. {text[: sentence_spans(text)[0][1]][:240]}", "earlier, in a line"
+    def _line(self, pair: Numbered, why: str) -> _Line:
+        number, fact = pair
+        if fact.by_author:
+            return _Line(_AUTHOR, number, wording(fact), "you wrote it")
+        if self.viewpoint and fact.kind == "unaware" and fact.entity == self.viewpoint.name:
+            return _Line(_UNKNOWN, number, wording(fact), f"the text says so in {self._name(number)}")
+        if self.viewpoint and fact.kind in ("event", "cause", "knowledge", "status") and not self._saw(number, fact):
+            return _Line(
+                _UNKNOWN, number, wording(fact), f"{why}; {self.viewpoint.name} is not in {self._name(number)}"
+            )
+        return _Line(_CANON, number, wording(fact), f"{why}, from {self._name(number)}" if number else why)
+
+    def _name(self, number: int) -> str:
+        return f"{self.canon.project.plan.noun} {number}"
+
+    def _saw(self, number: int, fact: Fact) -> bool:
+        """Whether the viewpoint character is in the unit. A story told by one person hides nothing from them."""
+        if not number or not self.viewpoint or fact.entity == self.viewpoint.name:
+            return True
+        if number not in self._witnessed:
+            unit = self.canon.project.units[number - 1]
+            named = (m.entity for m in self.names.mentions(self.canon.project.manuscript.text(unit)))
+            self._witnessed[number] = self.viewpoint in chain(map(self.names.find, (unit.viewpoint, *unit.cast)), named)
+        return self._witnessed[number]
+
+    def _closest(self, facts: list[Numbered]) -> list[Numbered]:
+        return sorted(facts, key=lambda pair: -len(stems(pair[1].statement) & self.words))
+
+    def _authors_own(self) -> Iterator[_Line]:
+        own = [pair for pair in self.facts if pair[1].by_author]
+        own += [(0, note) for entity in self.canon.entities() for note in entity.noted]
+        for _, fact in sorted(self._closest(own), key=lambda pair: pair[1].entity not in self.cast):
+            for piece in _in_pieces(fact.statement):
+                yield _Line(_AUTHOR, 0, f"{fact.entity}: {piece}", "you wrote it")
+
+    def _edits(self) -> Iterator[_Line]:
+        """Until an edited unit is read again, its changed paragraphs stand in for its facts."""
+        for unit, chapter in reversed(self.canon.edited(min(self.as_of, self.unit.number - 2))):
+            for hunk in hunks(self.canon.text_read(unit), chapter.text):
+                why, name = "edited since canon read it", self._name(unit.number).capitalize()
+                if not hunk.after:
+                    yield _Line(_EDITS, unit.number, f"{name} no longer says: {one_line(hunk.before)[:200]}", why)
+                    continue
+                fresh = [s for span in sentence_spans(hunk.after) if (s := hunk.after[slice(*span)]) not in hunk.before]
+                for piece in _in_pieces(one_line(" ".join(fresh) or hunk.after)):
+                    yield _Line(_EDITS, unit.number, f"{name} now says: {piece}", why)
+
+    def _in_turn(self, kinds: tuple[str, ...], why: str, each: int) -> Iterator[_Line]:
+        """Take the cast's facts one from each in turn, so that a lead's long page cannot crowd out the others."""
+        queues = []
+        for name in self.cast:
+            # What a person looks like is said first, and how things stand with them last.
+            by_kind = [[pair for pair in self.about[name] if pair[1].kind == kind] for kind in kinds]
+            by_kind = [found if kind == "trait" else found[::-1] for kind, found in zip(kinds, by_kind, strict=True)]
+            queues.append(islice(_alternating(by_kind), each))
+        return (self._line(pair, why) for pair in _alternating(queues))
+
+    def _matches(self) -> Iterator[_Line]:
+        facts = {wording(pair[1]): pair for pair in self.facts if not pair[1].by_author}
+        # The cast's names are on most facts, so they break ties and do not choose.
+        words = self.query
+        for mention in reversed([m for m in self.names.mentions(words) if m.entity.kind == "character"]):
+            words = words[: mention.start] + words[mention.end :]
+        found = [text for text in wordings_about(self.canon, words, 4 * _MATCHES, {"", *self.numbers}) if text in facts]
+        places = {text: place + _MATCHES * (facts[text][1].entity not in self.cast) for place, text in enumerate(found)}
+        found = list(dict.fromkeys([*found[:3], *sorted(found, key=places.__getitem__)]))[:_MATCHES]
+        by_words = [self._line(facts[text], "shares words with the blueprint") for text in found]
+        by_meaning = [self._line(facts[text], "close in meaning to the blueprint") for text in self._alike(list(facts))]
+        return _alternating([by_words, by_meaning])
+
+    def _alike(self, texts: list[str]) -> list[str]:
+        if not texts or not (model := self.model):
+            return []
+        store, best = self.canon.project.cache / "vectors.sqlite", []
+        for point in self.points:
+            scored = sorted(zip(model.similarities(point, texts, store), texts, strict=True), reverse=True)
+            best.append([text for score, text in scored[:_BY_MEANING] if score >= _LEAST_LIKENESS])
+        return list(dict.fromkeys(_alternating(best)))[: 2 * _BY_MEANING]
+
+    def _threads(self) -> Iterator[_Line]:
+        waiting = [thread for thread in threads(self.canon, self.as_of) if thread.state == "open" and thread.last]
+        waiting.sort(key=lambda t: (-len(stems(f"{t.entity.name} {t.steps[-1][1].statement}") & self.words), -t.last))
+        for thread in waiting[:8]:
+            text = f"{thread.entity.name} (last in {self._name(thread.last)}): {thread.steps[-1][1].statement}"
+            yield _Line(_THREADS, thread.first, text, f"open since {self._name(thread.first)}")
+
+    def _neighbours(self) -> Iterator[_Line]:
+        """One step along the graph: what ties the cast together, and who or what they are tied to."""
+        ties, others = [], {}
+        for pair in reversed(self.facts):
+            if pair[1].links and pair[1].entity != "Timeline":
+                ends = {pair[1].entity, *(e.name for link in pair[1].links if (e := self.names.exact(link)))}
+                inside = ends & self.cast.keys()
+                ties += [pair] * (len(inside) > 1)
+                others |= dict.fromkeys(ends - inside, min(inside)) if inside else {}
+        yield from (self._line(pair, "ties members of the cast together") for pair in ties[:6])
+        weights = salience(self.canon, self.as_of) if others else {}
+        for name in sorted(others, key=lambda name: (-weights.get(name, 0), name))[:4]:
+            standing = [pair for kind in _STANDING[:2] for pair in self.about[name] if pair[1].kind == kind]
+            yield from (self._line(pair, f"linked to {others[name]}") for pair in standing[:2])
+
+    def _summary(self, unit: Unit, why: str) -> _Line:
+        return _Line(_STORY, unit.number, f"{unit.number}. {one_line(self.canon.summary(unit).text)}", why)
+
+    def _far_story(self, units: list[Unit]) -> Iterator[_Line]:
+        """Nearer units get a line each. Farther ones are taken in spans, each told by the unit that adds the most."""
+        far, nearer = units[:-_IN_A_LINE], units[-_IN_A_LINE:]
+        size, weights = max(1, -(-len(far) // _SPANS)), defaultdict(int)
+        for number, fact in self.facts:
+            weights[number] += 3 if fact.kind in ("setup", "payoff", "status") else 1
+        spans = [far[start : start + size] for start in range(0, len(far), size)]
+        picks = [
+            (max(s, key=lambda u: weights[u.number]), f"stands for {self._name(s[0].number)} to {s[-1].number}")
+            for s in spans
+        ]
+        for unit, why in _alternating([[(u, "earlier, in a line") for u in reversed(nearer)], picks]):
+            if text := one_line(self.canon.summary(unit).text):
+                yield _Line(_STORY, unit.number, f"{unit.number}. {text[: sentence_spans(text)[0][1]][:240]}", why)
+
+    def _passages(self) -> Iterator[_Line]:
+        numbers = {unit.id: unit.number for unit in self.earlier}
+        for hit in passages_about(self.canon, self.query, 2, numbers) if numbers else ():
+            text = f"From {self._name(numbers[hit.source])}: {one_line(around(hit.text, self.words)[0])}"
+            yield _Line(_PASSAGES, numbers[hit.source], text, "shares words with the blueprint")
+
+
+def _alternating(queues: Iterable[Iterable[T]]) -> Iterator[T]:
+    return (item for row in zip_longest(*queues) for item in row if item is not None)
+
+
+def _in_pieces(text: str) -> Iterator[str]:
+    """Cut a long paragraph at its sentences, so that as much of it as there is room for is shown."""
+    start = 0
+    for begin, end in sentence_spans(text):
+        if end - start > _LONGEST_LINE and begin > start:
+            yield text[start:begin].strip()
+            start = begin
+    yield text[start:]

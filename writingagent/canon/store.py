@@ -1,125 +1,193 @@
 """One book's canon, as of any unit."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from ..brain import files
-from ..brain.pages import render_page, split_page
+from ..brain.manuscript import Chapter
 from ..brain.project import Project
 from ..domain.book import Unit
-from ..domain.canon import Entity, Fact
-from ..text.names import digest, slug
+from ..domain.canon import Entity, Fact, Reading, Summary
+from ..domain.errors import BadInput, Damaged, did_you_mean
+from ..text.names import digest
 from ..text.quotes import locate
-from ..text.terms import terms
-from .pages import FOLDERS, RULES_PAGE, add_facts, change_facts, read_page
+from .names import Names
+from .pages import FOLDERS, read_page, rewrite
+from .respelling import respelled
+from .summaries import read_summary
 
-
-class Summary(Struct, frozen=True):
-    """`read` fingerprints the text that was summarised."""
-
-    text: str
-    read: str
-
-
-class Reading(Struct, frozen=True):
-    """Each fact comes with the kind of its entity."""
-
-    summary: str
-    facts: tuple[tuple[str, Fact], ...]
+Numbered = tuple[int, Fact]
 
 
 class Canon:
     def __init__(self, project: Project) -> None:
         self.project, self.folder = project, project.folder / "canon"
 
-    def entities(self) -> list[Entity]:
-        paths = [path for folder in FOLDERS.values() for path in files.pages_in(self.folder / folder)]
-        paths += [rules] if (rules := self.folder / RULES_PAGE).exists() else []
-        return [self.project.parsed.get(path, read_page) for path in paths]
+    def entities(self) -> tuple[Entity, ...]:
+        folders = [*(self.folder / name for name in FOLDERS.values()), self.folder]
+        return tuple(self.project.parsed.get(path, read_page) for folder in folders for path in files.pages_in(folder))
 
-    def find(self, name: str, among: Iterable[Entity] | None = None) -> Entity | None:
-        wanted = terms(name)
-        entities = self.entities() if among is None else among
-        return next((e for e in entities if any(terms(known) == wanted for known in (e.name, *e.aliases))), None)
+    def names(self) -> Names:
+        return _names(self.entities())
 
-    def facts(self, as_of: int | None = None) -> list[tuple[int, Fact]]:
+    def find(self, name: str) -> Entity | None:
+        return self.names().find(name)
+
+    def page(self, name: str, *, to_change: bool = False) -> Entity:
+        """Return the page that the author means, or say that there is none."""
+        if not (entity := self.find(name)):
+            known = (known for entity in self.entities() for known in entity.names)
+            raise BadInput(f"No one page of canon is called {name}.{did_you_mean(name, known)} `canon` lists them.")
+        if to_change and entity.problem:
+            raise Damaged(entity.problem)
+        return entity
+
+    def problems(self) -> list[str]:
+        """Say, by file and line, which pages are broken."""
+        pages = [*self.entities(), *map(self.summary, self.project.units)]
+        return [page.problem for page in pages if page.problem]
+
+    def numbers(self, as_of: int | None = None) -> dict[str, int]:
+        """Map the ids of the committed units, up to `as_of`, to their numbers."""
+        written = self.project.manuscript.paths()
+        return {unit.id: unit.number for unit in self.project.units[:as_of] if unit.id in written}
+
+    def facts(self, as_of: int | None = None) -> list[Numbered]:
         """Return what holds at the end of unit `as_of`, each fact with its unit's number, or 0 if it has none."""
-        numbers = {u.id: u.number for u, _ in self.project.manuscript.chapters() if as_of is None or u.number <= as_of}
-        found = [
-            (numbers.get(fact.unit, 0), fact)
-            for entity in self.entities()
-            for fact in entity.facts
-            if not fact.withdrawn and (not fact.unit or fact.unit in numbers) and fact.ended not in numbers
-        ]
-        return sorted(found, key=lambda pair: pair[0])
+        return list(_holding(self.entities(), tuple(self.numbers(as_of).items())))
+
+    def established(self, as_of: int | None = None) -> list[Numbered]:
+        """Return everything that has been true by the end of unit `as_of`, whether or not it still is."""
+        return _established(self.entities(), self.numbers(as_of))
 
     def fingerprint(self, as_of: int) -> str:
-        """Changes when the author edits what holds as of that unit, but not when a later unit commits."""
-        statements = [(fact.entity, fact.statement) for _, fact in self.facts(as_of)]
-        return digest(statements, [entity.notes for entity in self.entities() if entity.notes])
+        """Changes when the author edits what holds as of that unit, but not for the engine's later work on canon."""
+        stated = sorted(f"{f.statement}{'' if f.ending else f.ended}" for _, f in self.established(as_of))
+        notes = [note.statement for entity in self.entities() for note in entity.noted]
+        return digest(*stated, *notes, *(chapter.digest for _, chapter in self.edited(as_of)))
 
     def summary(self, unit: Unit) -> Summary:
-        return self.project.parsed.get(self._summary_path(unit), _read_summary)
+        return self.project.parsed.get(self.summary_path(unit), read_summary)
+
+    def summary_path(self, unit: Unit) -> Path:
+        return _summary_path(self.project.folder, unit.id)
 
     def unread(self) -> list[Unit]:
         """Return the committed units whose present text canon has not seen."""
-        return [
-            unit for unit, chapter in self.project.manuscript.chapters() if self.summary(unit).read != chapter.digest
-        ]
+        found = ((unit, chapter, self.summary(unit)) for unit, chapter in self.project.manuscript.chapters())
+        return [unit for unit, chapter, s in found if chapter.digest not in (s.read, s.renamed) and not s.problem]
+
+    def edited(self, as_of: int | None = None) -> list[tuple[Unit, Chapter]]:
+        """Return the units up to `as_of` that have changed since canon read them."""
+        found = ((unit, chapter, self.summary(unit)) for unit, chapter in self.project.manuscript.chapters())
+        changed = [(u, c) for u, c, s in found if s.read and c.digest not in (s.read, s.renamed)]
+        return [(unit, chapter) for unit, chapter in changed if as_of is None or unit.number <= as_of]
+
+    def text_read(self, unit: Unit) -> str:
+        """Return the unit's text as it was when canon last read it."""
+        history, summary = self.project.history(unit), self.summary(unit)
+        read = [version for version in history.versions if version.digest in (summary.read, summary.renamed)]
+        return history.text(read[-1].number) if read else ""
 
     def add(self, facts: Iterable[tuple[str, Fact]]) -> None:
         """File facts, each given with its entity's kind. One that a page already has is passed over."""
+        from .filing import Filing
+
         with self.project.writing():
-            entities, by_page = self.entities(), defaultdict(dict)
-            for kind, fact in facts:
-                entity = self.find(fact.entity, entities)
-                if entity is None:
-                    entities.append(
-                        entity := Entity(fact.entity, kind, str(self._new_path(fact.entity, kind, entities)))
-                    )
-                if not any((known.statement, known.unit) == (fact.statement, fact.unit) for known in entity.facts):
-                    by_page[entity.path, entity.name, entity.kind][fact.statement] = fact
-            for (path, name, kind), new in by_page.items():
-                add_facts(Path(path), name, kind, new.values())
+            Filing(self).file(facts)
 
     def record_reading(self, unit: Unit, text: str, reading: Reading) -> None:
-        """Replace what was extracted from a unit. The summary goes last, since it marks the unit as read."""
+        """Bring what canon says of a unit into line with a reading of its text."""
+        from .filing import record_reading
+
         with self.project.writing():
-            for entity in self.entities():
-                if any(fact.unit == unit.id for fact in entity.facts):
-                    change_facts(entity, lambda fact: None if fact.unit == unit.id else fact)
-            self.add(reading.facts)
-            files.write(self._summary_path(unit), render_page({"unit": unit.id, "read": digest(text)}, reading.summary))
+            record_reading(self, unit, text, reading)
+
+    def reading_of(self, unit: Unit) -> Reading:
+        """Return what is on file from a unit, in the form in which `record_reading` puts it back."""
+        from .filing import reading_of
+
+        return reading_of(self, unit)
+
+    def forget(self, unit: Unit) -> None:
+        """Drop a unit's summary, its facts and the endings that it made. The author's lines stay."""
+        from .filing import forget
+
+        with self.project.writing():
+            forget(self, unit)
+
+    def change(self, change: Callable[[Fact], Fact | None]) -> None:
+        """Rewrite each fact that `change` alters, on whichever page it is."""
+        for entity in self.entities():
+            if any(change(fact) is not fact for fact in entity.facts):
+                with self.project.writing():
+                    rewrite(entity, change)
 
     def follow_edits(self) -> None:
         """Withdraw the facts whose quotes are gone from the text, and bring back those whose quotes have returned."""
-        texts = {unit.id: chapter.text for unit, chapter in self.project.manuscript.chapters()}
-        edited = {unit.id for unit in self.unread()}
+        chapters, entities = self.project.manuscript.chapters(), self.entities()
+        texts = {unit.id: chapter.text for unit, chapter in chapters}
+        edited = {u.id for u, c in chapters if (s := self.summary(u)).read != c.digest or s.renamed}
+        renames = [dict(entity.renamed) for entity in entities if entity.renamed]
+        renames += [{new: old for old, new in pairs.items()} for pairs in renames]
+
+        def standing(unit: str, quote: str) -> str:
+            forms = [quote, *(respelled(quote, pairs) for pairs in renames)]
+            for pairs in renames[: len(renames) // 2]:
+                forms.append(quote := respelled(quote, pairs))
+            return next((form for form in forms if locate(texts[unit], form)), "")
 
         def checked(fact: Fact) -> Fact:
-            if not (fact.quote and fact.verified and fact.unit in texts and (fact.withdrawn or fact.unit in edited)):
-                return fact
-            return replace(fact, withdrawn=locate(texts[fact.unit], fact.quote) is None)
+            if (fact.withdrawn or fact.unit in edited) and fact.quote and fact.verified and fact.unit in texts:
+                quote = standing(fact.unit, fact.quote)
+                if (quote or fact.quote, not quote) != (fact.quote, fact.withdrawn):
+                    fact = replace(fact, quote=quote or fact.quote, withdrawn=not quote)
+            ending_in_doubt = fact.ending and (fact.lapsed or fact.ended in edited) and fact.ended in texts
+            if ending_in_doubt and fact.lapsed == bool(standing(fact.ended, fact.ending)):
+                fact = replace(fact, lapsed=not fact.lapsed)
+            return fact
 
-        for entity in self.entities():
-            if any(checked(fact) != fact for fact in entity.facts):
-                with self.project.writing():
-                    change_facts(entity, checked)
-
-    def _summary_path(self, unit: Unit) -> Path:
-        return self.project.folder / "summaries" / f"{unit.id}.md"
-
-    def _new_path(self, name: str, kind: str, entities: list[Entity]) -> Path:
-        taken = {entity.path for entity in entities}
-        paths = (self.folder / FOLDERS[kind] / f"{slug(name)}{f'-{n}' * (n > 1)}.md" for n in count(1))
-        return next(path for path in paths if str(path) not in taken)
+        self.change(checked)
+        # A page keeps no trace of what a line of the author's said before, and `impact` needs it.
+        seen = self.project.recall("authors_lines", {})
+        own = {f.statement: f.entity for e in entities for f in e.facts if f.by_author and not f.withdrawn}
+        if own.keys() - seen.keys():
+            self.project.remember("authors_lines", seen | own)
 
 
-def _read_summary(path: Path) -> Summary:
-    front, body = split_page(files.read(path), path)
-    return Summary(body.strip(), str(front.get("read", "")))
+@lru_cache(maxsize=1 << 13)
+def _summary_path(folder: Path, unit: str) -> Path:
+    return folder / "summaries" / f"{unit}.md"
+
+
+@lru_cache(maxsize=2)
+def _names(entities: tuple[Entity, ...]) -> Names:
+    return Names(entities)
+
+
+def _established(entities: tuple[Entity, ...], numbers: dict[str, int]) -> list[Numbered]:
+    found = [
+        (numbers.get(fact.unit, 0), fact)
+        for entity in entities
+        for fact in entity.facts
+        if not fact.withdrawn and (not fact.unit or fact.unit in numbers)
+    ]
+    return sorted(found, key=lambda pair: pair[0])
+
+
+@lru_cache(maxsize=4)
+def _holding(entities: tuple[Entity, ...], units: tuple[tuple[str, int], ...]) -> list[Numbered]:
+    numbers = dict(units)
+    found = [
+        (number, fact)
+        for number, fact in _established(entities, numbers)
+        if fact.lapsed or numbers.get(fact.ended, -1) < number
+    ]
+    # A status, such as where someone is, gives way to a later one of its sort.
+    latest = {(f.entity, f.attribute): f for _, f in found if f.kind == "status" and f.attribute}
+    found = [(n, f) for n, f in found if f.kind != "status" or latest.get((f.entity, f.attribute), f) is f]
+    originals = {fact.mark for _, fact in found if not fact.repeats}
+    return [(number, fact) for number, fact in found if fact.repeats not in originals or not fact.repeats]

@@ -9,3 +9,12 @@ class Canon:
     context_tokens: Annotated[
         int, Meta(ge=200, le=200_000, description="Room in each prompt for canon, summaries and earlier passages.")
     ] = 2000
+    consolidate_every: Annotated[
+        int, Meta(ge=0, le=1000, description="Chapters between checks of the whole canon; 0 checks only at the end.")
+    ] = 5
+    semantic: Annotated[
+        bool, Meta(description="Also recall facts by meaning. It needs the semantic extra, and downloads a model once.")
+    ] = False
+    embedding_model: Annotated[
+        str, Meta(description="The model for semantic recall: a name on Hugging Face, or a folder.")
+    ] = "Xenova/all-MiniLM-L6-v2"

@@ -1,0 +1,71 @@
+"""Facts that an edit has changed: in a chapter, where their quotes are gone, or on a page."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from msgspec import Struct
+
+from ..domain.canon import Fact
+from ..text.diff import hunks
+from ..text.names import digest
+from ..text.quotes import locate
+from .filing import filed
+from .store import Canon
+
+
+class Alteration(Struct, frozen=True):
+    """`before` and `after` are the words that changed: a paragraph, or a line of a page. A cut leaves no `after`."""
+
+    fact: Fact
+    before: str
+    after: str
+    on_page: bool = False
+
+    @property
+    def id(self) -> str:
+        return digest(self.fact.statement, self.after if self.on_page else "")
+
+
+def altered(canon: Canon) -> list[Alteration]:
+    """Return the changes that the author has not yet finished with."""
+    settled = set(canon.project.recall("impact_settled", ()))
+    return [change for change in (*_in_text(canon, settled), *_on_pages(canon)) if change.id not in settled]
+
+
+def settle(canon: Canon, changes: list[Alteration]) -> None:
+    project = canon.project
+    project.remember("impact_settled", sorted({*project.recall("impact_settled", ()), *(c.id for c in changes)}))
+
+
+def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
+    project, numbers = canon.project, canon.numbers()
+    for fact in (fact for entity in canon.entities() for fact in entity.facts):
+        if (
+            fact.withdrawn
+            and not fact.by_author
+            and fact.unit in numbers
+            and Alteration(fact, "", "").id not in settled
+        ):
+            unit = project.unit(fact.unit)
+            history, now = project.history(unit), project.manuscript.text(unit)
+            texts = (history.text(version.number) for version in reversed(history.versions))
+            was = next((text for text in texts if locate(text, fact.quote)), "")
+            hunk = next((hunk for hunk in hunks(was, now) if locate(hunk.before, fact.quote)), None)
+            yield Alteration(fact, hunk.before, hunk.after) if hunk else Alteration(fact, fact.quote, "")
+
+
+def _on_pages(canon: Canon) -> Iterator[Alteration]:
+    numbers, entities = canon.numbers(), canon.entities()
+    own = [fact for entity in entities for fact in entity.facts if fact.by_author]
+    for fact in (fact for fact in own if fact.unit in numbers):
+        for was in filed(canon, fact.unit):
+            if was.mark == fact.mark and (fact.withdrawn or was.statement != fact.statement):
+                yield Alteration(was, was.statement, "" if fact.withdrawn else fact.statement, True)
+    standing = {fact.statement for fact in own if not fact.withdrawn}
+    for statement, name in canon.project.recall("authors_lines", {}).items():
+        if statement not in standing and (entity := canon.find(name)) and not entity.problem:
+            lines = [fact.statement for fact in entity.facts if fact.by_author and not fact.withdrawn]
+            # A line that was saved half typed, or was only added to, has not changed.
+            if not any(statement.rstrip(". ") in line for line in lines):
+                after = next(iter(get_close_matches(statement, lines, 1)), "")
+                yield Alteration(Fact(entity.name, statement, by_author=True), statement, after, True)

@@ -1,0 +1,51 @@
+"""What a check of the whole canon found, and `reports/continuity.md`."""
+
+from heapq import nlargest
+
+from msgspec import Struct
+
+from ..brain import files
+from ..brain.project import Project
+from ..domain.canon import Contradiction, Fact
+from ..text.paragraphs import joined, one_line
+from .audit import provenance
+from .graph import salience
+from .search import wording
+from .store import Canon
+from .threads import Thread, without_payoff
+
+
+class Report(Struct, frozen=True):
+    contradictions: tuple[Contradiction, ...]
+    duplicates: tuple[Fact, ...]
+    loose_threads: tuple[Thread, ...]
+    salience: tuple[tuple[str, float], ...]
+
+
+def report(canon: Canon, contradictions: list[Contradiction]) -> Report:
+    weights = {e.name: 0.0 for e in canon.entities() if e.kind not in ("timeline", "rules")}
+    weights |= {name: weight for name, weight in salience(canon).items() if name in weights}
+    return Report(
+        tuple(contradictions),
+        tuple(fact for _, fact in canon.established() if fact.repeats),
+        tuple(without_payoff(canon)),
+        tuple(nlargest(12, weights.items(), key=lambda item: item[1])),
+    )
+
+
+def write_report(project: Project, found: Report) -> None:
+    def side(fact: Fact) -> str:
+        return f"  - {provenance(project, fact)}: “{one_line(fact.quote or fact.statement)}”"
+
+    noun = project.plan.noun
+    sections = {
+        "Contradictions": [f"- {c.reason}\n{side(c.first)}\n{side(c.second)}" for c in found.contradictions],
+        "Threads with no payoff": [
+            f"- {t.entity.name}" + f", last in {noun} {t.last}" * bool(t.last) for t in found.loose_threads
+        ],
+        "Facts that repeat earlier ones": [f"- {wording(f)} ({provenance(project, f)})" for f in found.duplicates],
+        "What matters most now": [f"- {name}: {weight:.2f}" for name, weight in found.salience],
+    }
+    blocks = [f"## {heading}\n\n" + ("\n".join(lines) or "None.") for heading, lines in sections.items()]
+    text = joined(["# Continuity", "Each check writes this page afresh.", *blocks]) + "\n"
+    files.update(project.folder / "reports" / "continuity.md", lambda _: text)

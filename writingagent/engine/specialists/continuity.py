@@ -1,0 +1,100 @@
+"""Continuity: code's checks of a draft against canon, and consolidation beside the drafting."""
+
+import asyncio
+
+from ...canon.clashes import in_draft, name_slips
+from ...domain.book import Unit
+from ...domain.critique import Check, Finding
+from ...domain.errors import Conflict, Paused
+from ...domain.views import counted
+from ...text.similarity import embedder
+from .. import consolidation
+from ..desk import Desk
+from ..reading import read_units
+from ..studio import Studio
+from . import Specialist
+
+
+class Continuity(Specialist):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._working: asyncio.Task[None] | None = None
+        self._due = False
+        self._told: set[str] = set()
+        self._reread: set[str] = set()
+
+    async def begin(self) -> None:
+        settings = self.studio.settings
+        self._tell_problems()
+        if (
+            settings.semantic
+            and not self.project.demo
+            and not await asyncio.to_thread(embedder, settings.embedding_model)
+        ):
+            self.studio.notice("Facts are recalled by their words only: semantic needs its extra installed.", "warn")
+
+    def check(self, desk: Desk, text: str) -> list[Check]:
+        canon, unit, findings = self.studio.canon, desk.unit, []
+        cast = {entity.name for name in (*unit.cast, unit.viewpoint) if (entity := canon.find(name))}
+        for problem, sentence, fact in in_draft(canon, unit.number - 1, text):
+            # The blueprint may bring the dead back on purpose, in a flashback, so the critic decides.
+            planned = " is dead " in problem and fact.entity in cast
+            fix = "Make it agree with what is established."
+            findings.append(Finding("continuity", problem, sentence, fix, fact.statement, not planned, rule="canon"))
+        findings += [
+            Finding("continuity", f"{word} may be a slip for {name}.", word, blocking=False, rule="name")
+            for word, name in name_slips(canon.entities(), text)
+        ]
+        doubts = " ".join(finding.problem for finding in findings if not finding.blocking)
+        return [Check("continuity", tuple(findings), evidence=doubts, merit=-sum(f.blocking for f in findings))]
+
+    async def committed(self, unit: Unit) -> None:
+        self._tell_problems()
+        every, written = self.studio.settings.consolidate_every, len(self.studio.canon.numbers())
+        last = written >= max(self.project.plan.units, len(self.project.units))
+        self._due |= bool(every) and written % every == 0 and not last
+        if self._working is None or self._working.done():
+            self._working = self.studio.beside(self._keep_up())
+        if self.studio.asks:
+            await self._working
+
+    async def finish(self) -> None:
+        if self._working:
+            await self._working
+        await self._read_edits()
+        await self._consolidate()
+
+    async def _keep_up(self) -> None:
+        """The writing goes on whatever happens here: what is left undone is done before the end."""
+        try:
+            await self._read_edits()
+            if self._due:
+                self._due = False
+                await self._consolidate()
+        except (Paused, Conflict) as error:
+            if self.studio.asks:
+                raise
+            self.studio.notice(f"The continuity check is put off. {error}", "warn")
+
+    async def _read_edits(self) -> None:
+        edited = [(unit, chapter) for unit, chapter in self.studio.canon.edited() if chapter.digest not in self._reread]
+        self._reread |= {chapter.digest for _, chapter in edited}
+        await read_units(self.studio, [unit for unit, _ in edited])
+
+    async def _consolidate(self) -> None:
+        studio = self.studio
+        found = await consolidation.consolidate(studio)
+        if found.contradictions and (studio.asks or studio.settings.autonomous):
+            if await consolidation.repair(studio):
+                await self._read_edits()
+            found = await asyncio.to_thread(consolidation.findings, self.project)
+        if found.contradictions:
+            studio.notice(f"{counted(len(found.contradictions), 'contradiction')} left. See `contradictions`.", "warn")
+        if found.loose_threads:
+            studio.notice(f"{counted(len(found.loose_threads), 'thread')} with no payoff. See `threads`.")
+
+    def _tell_problems(self) -> None:
+        for problem in self.studio.canon.problems():
+            if problem not in self._told:
+                self._told.add(problem)
+                self.studio.notice(problem, "warn")
