@@ -1,0 +1,49 @@
+"""`profile.md`: facts about the author that hold for every book."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from . import files
+from .pages import read_fields, render_page, split_page
+
+if TYPE_CHECKING:
+    from .home import Home
+
+
+class Profile(Struct, frozen=True):
+    """`name` is the byline, and `rights` is who holds the copyright, if that is someone else."""
+
+    name: str = ""
+    bio: str = ""
+    publisher: str = ""
+    rights: str = ""
+    website: str = ""
+    email: str = ""
+    phone: str = ""
+    address: str = ""
+
+
+def profile_path(home: "Home") -> Path:
+    return home.user_folder / "profile.md"
+
+
+def read_profile(home: "Home") -> Profile:
+    path = profile_path(home)
+    front, _ = split_page(files.read(path), path)
+    return read_fields({"name": front.get("author", "")} | front, Profile, path)
+
+
+def update_profile(home: "Home", facts: Mapping[str, str]) -> None:
+    """Set some facts, and keep the rest of the page."""
+    set_facts(profile_path(home), facts)
+
+
+def set_facts(path: Path, facts: Mapping[str, str]) -> None:
+    def changed(text: str) -> str:
+        front, body = split_page(text, path)
+        return render_page(front | dict(facts), body)
+
+    files.update(path, changed)
