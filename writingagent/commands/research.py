@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..domain.errors import BadInput, did_you_mean
 from ..domain.events import FilesChanged, Noticed
-from ..domain.questions import Choice, Question, confirm
+from ..domain.questions import Choice, confirm
 from ..domain.views import Action, Done, Fields, Item, Items, Note, Result, View, counted
 from .session import Session
 from .table import command
@@ -149,23 +149,6 @@ async def sources_remove(session: Session, source: SourceId) -> Done:
     moved = Library(project).remove(found.id)
     session.emit(FilesChanged())
     return Done(f"Removed {found.label}. Its page is now {moved}.")
-
-
-@command("Research", "changes", "sources key")
-async def sources_key(session: Session, service: Annotated[str, "A search or image service, such as tavily."]) -> Done:
-    """Store the key of a search or image service. It is asked for, so that it stays out of the shell's history."""
-    import asyncio
-
-    from ..hosts.keys import Keys
-    from ..research.services import catalogue
-
-    keyed = {name: known for name, known in catalogue().items() if known.key}
-    if not (known := keyed.get(service.lower())):
-        raise BadInput(f"{service} is not a service that takes a key. Those are: {', '.join(keyed)}.")
-    if not (key := (await session.author.ask(Question(f"What is your key for {known.title}?", secret=True))).text):
-        raise BadInput(f"No key was given. In a script, set {known.key}.")
-    place = await asyncio.to_thread(Keys(session.home).store, known.key, key)
-    return Done(f"The key for {known.title} is in {'the keyring' if place == 'keyring' else 'a private file'}.")
 
 
 @command("Research", "changes")

@@ -24,30 +24,37 @@ _SUPPOSED = re.compile(
 _WORK = r"(?:study|survey|meta-analysis|trial|poll|paper|report|experiment|analysis)"
 _FOUND = r"(?:found|finds|showed|shows|reported|concluded|estimated|estimates|revealed|demonstrated|discovered)"
 _NAME = r"(?!(?:Mr|Mrs|Miss|Ms|Madame|Aunt|Uncle|The|And|But|Then|When|As)\b)[A-Z][^\W\d_]+"
+_YEAR = r"(?:19|20)\d\d"
 _STUDY = re.compile(
-    rf"\b(?:19|20)\d\d (?:[\w-]+ ){{0,4}}{_WORK}\b|\b{_WORK} (?:published in|(?:led |conducted )?(?:by|from|at)) "
-    rf"(?:the )?(?:[A-Z]|researchers|scientists)[^.]{{0,150}}\b{_FOUND}\b|\b(?:[Aa]n?|[Oo]ne) (?:[\w-]+ ){{0,3}}"
-    rf"(?:study|survey|meta-analysis|poll)\b[^.]{{0,100}}\b{_FOUND} that\b|\b{_NAME} (?:study|survey|researchers) {_FOUND}|"
-    rf"\b(?:[Rr]esearchers|[Ss]cientists|[Ee]conomists|[Pp]sychologists) (?:at|from) (?:the )?[A-Z][^.]{{0,100}}\b{_FOUND}|"
-    rf"\bet al\b|\({_NAME}(?: (?:and|&) {_NAME})?, (?:19|20)\d\d\)|\b{_NAME} \((?:19|20)\d\d\) {_FOUND}|"
-    rf"\b[Aa]ccording to (?:an?|the|one) (?:[\w-]+ ){{0,4}}{_WORK}\b|\b10\.\d{{4,9}}/\S"
+    rf"\b{_YEAR} (?:[\w-]+ ){{0,4}}{_WORK}\b"
+    rf"|\b{_WORK} (?:published in|(?:led |conducted )?(?:by|from|at)) (?:the )?(?:[A-Z]|researchers|scientists)"
+    rf"[^.]{{0,150}}\b{_FOUND}\b"
+    rf"|\b(?:[Aa]n?|[Oo]ne) (?:[\w-]+ ){{0,3}}(?:study|survey|meta-analysis|poll)\b[^.]{{0,100}}\b{_FOUND} that\b"
+    rf"|\b{_NAME} (?:study|survey|researchers) {_FOUND}"
+    rf"|\b(?i:researchers|scientists|economists|psychologists) (?:at|from) (?:the )?[A-Z][^.]{{0,100}}\b{_FOUND}"
+    rf"|\b[Aa]ccording to (?:an?|the|one) (?:[\w-]+ ){{0,4}}{_WORK}\b"
+    rf"|\bet al\b|\({_NAME}(?: (?:and|&) {_NAME})?, {_YEAR}\)|\b{_NAME} \({_YEAR}\) {_FOUND}|\b10\.\d{{4,9}}/\S"
 )
 _PERSON = rf"(?:(?:Dr|Prof)\.? {_NAME}|Professor {_NAME}|{_NAME}(?: [A-Z]\.)? {_NAME})"
 _CITES = r"(?:wrote|writes|argued|argues|put it|puts it|once said|famously \w+|told reporters|testified|notes)"
 _SAYS = r"(?:said|says|told|noted|warned|warns|explained|explains|observed|observes|declared|stated|called it)"
+_VERB = f"(?:{_CITES}|{_SAYS})"
 _ATTRIBUTED = re.compile(
-    rf"\b(?:[Aa]ccording to|[Ii]n the words of) (?:the )?(?:[a-z]+ ){{0,2}}{_NAME}|\bAs (?:[\w.]+ ){{0,3}}{_NAME} "
-    rf"(?:\w+ )?(?:{_CITES}|{_SAYS})\b|(?<!\. )\b{_NAME} {_CITES}\b|(?:—|--) ?{_PERSON}[^\"]*$|"
-    rf"{_PERSON}, (?:an?|the|who|\w+ (?:of|at)) [^\"]{{3,100}}, (?:{_CITES}|{_SAYS})\b|"
-    rf"\b(?:{_CITES}|{_SAYS}) {_PERSON}(?:, (?:an? |the )?(?:\w+ ){{1,3}}(?:of|at) (?:the )?[A-Z]| (?:of|at) (?:the )?[A-Z])"
+    rf"\b(?:[Aa]ccording to|[Ii]n the words of) (?:the )?(?:[a-z]+ ){{0,2}}{_NAME}"
+    rf"|\bAs (?:[\w.]+ ){{0,3}}{_NAME} (?:\w+ )?{_VERB}\b"
+    rf"|\b{_NAME} {_CITES}\b"
+    rf'|(?:—|--) ?{_PERSON}[^"]{{0,80}}$'
+    rf'|\b{_PERSON}, (?:an?|the|who|\w+ (?:of|at)) [^"]{{3,100}}, {_VERB}\b'
+    rf"|\b{_VERB} {_PERSON}(?:, (?:\w+ ){{1,4}}| )(?:of|at) (?:the )?[A-Z]"
 )
-_REPORTED = re.compile(rf"{_PERSON} (?:\w+ )?{_SAYS}\b|\b(?:{_CITES}|{_SAYS}) (?:[a-z]+ )?{_PERSON}")
+_REPORTED = re.compile(rf"\b{_PERSON} (?:\w+ly |once |later |has )?{_SAYS}\b|\b{_VERB} (?:[a-z]+ )?{_PERSON}")
 _SPEECH = re.compile(r'"[^"]*(?:"|$)')
+_DIALOGUE = re.compile(r"""[,?!]["”] (?:(?:s?he|I|they|we) \w+|\w+ed [A-Z]|said (?:Mrs?\b|Miss\b|[A-Z]\w+[,.]))""")
 
 
 def is_scene(text: str) -> bool:
     """Whether the text tells a scene, in which people speak and nobody is being cited."""
-    return len(re.findall(r'[,?!]["”] (?:s?he|I|they|we) \w+|^["“]', text, re.M)) >= 3
+    return len(_DIALOGUE.findall(text)) >= 3
 
 
 def needs_source(claim: str, *, scene: bool = False, lead: str = "") -> str:
@@ -58,6 +65,7 @@ def needs_source(claim: str, *, scene: bool = False, lead: str = "") -> str:
     if _STATISTIC.search(narration) and not _SUPPOSED.search(narration):
         return "statistic"
     narration = f"{lead} {narration}"
-    if quotations_in(claim) and (_ATTRIBUTED.search(narration) or (not scene and _REPORTED.search(narration))):
+    quotes = any(len(words.split()) >= 5 for words in quotations_in(claim))
+    if quotes and (_ATTRIBUTED.search(narration) or (not scene and _REPORTED.search(narration))):
         return "quotation"
     return ""

@@ -68,7 +68,7 @@ class Services:
         except BadInput as error:
             raise Unreachable(str(error)) from error
         if not key:
-            raise Unreachable(f"{service.title} needs a key. Set {service.key}, or store it with `sources key {name}`.")
+            raise Unreachable(f"{service.title} needs a key. Store it with `keys set {service.key}`.")
         return key
 
     async def ask(self, name: str, path: str, shape: type[T], seconds: float = 0, **request: Any) -> T:

@@ -135,7 +135,7 @@ class Web:
         )
         if not trusted and not all(map(is_public, addresses)):
             raise NotPublic(
-                f"{url.host} is not a public address. If it is yours, add {url.host}:{port} to the trusted_hosts setting."
+                f"{url.host} is not a public address. If it is yours, add {url.host}:{port} to trusted_hosts."
             )
         return min(addresses, key=lambda address: ":" in address)
 

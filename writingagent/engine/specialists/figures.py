@@ -1,0 +1,83 @@
+"""Figures: made ahead of drafting, put into the draft by code, and shown only once."""
+
+import asyncio
+
+from ...domain.book import Section, Unit
+from ...domain.critique import Check, Finding
+from ...domain.errors import Overflow, Unreadable
+from ...research import consent
+from ...research.figures import Figure, Figures, images_in, with_figure
+from ...research.specifics import numbers_missing
+from ...text.paragraphs import joined, paragraphs
+from ..desk import Desk
+from ..studio import Studio
+from . import Specialist
+from .research import Researcher
+
+_NO_DRAWING = "Figures are added for you. Write no image, chart or diagram, and do not refer to one."
+
+
+class Figuring(Specialist):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._figures, self._work = Figures(self.project), dict[str, asyncio.Task[Figure | None]]()
+
+    @property
+    def _wanted(self) -> bool:
+        return consent.illustrates(self.project, self.studio.settings)
+
+    def standing(self) -> list[Section]:
+        return [Section("Figures", _NO_DRAWING, "images is on")] * self._wanted
+
+    def foresee(self, unit: Unit) -> None:
+        if self._wanted and unit.id not in self._work:
+            self._work[unit.id] = self.studio.beside(self._make(unit))
+
+    async def dress(self, desk: Desk, text: str) -> str:
+        if not self._wanted:
+            return text
+        self.foresee(desk.unit)
+        figure = await asyncio.shield(self._work[desk.unit.id])
+        # An image that the writer put in is one that it made up, or copied from the unit before.
+        text = joined([block for block in paragraphs(text) if [block] != [shown for shown, _ in images_in(block)]])
+        if not figure or set(self._figures.places().get(figure.path, ())) - {desk.unit.number}:
+            return text
+        if figure.labels and (numbers := self._unbacked(figure, text)):
+            self.studio.specialist(Researcher).warn(
+                f"The diagram for {self.project.plan.noun} {desk.unit.number} gives {numbers[0]}, and the draft does "
+                "not, so it is left out. `figures` shows it."
+            )
+            return text
+        return with_figure(text, figure)
+
+    def check(self, desk: Desk, text: str) -> list[Check]:
+        if not (images := images_in(text)):
+            return []
+        seen = {path for path, units in self._figures.places().items() if min(units) < desk.unit.number}
+        findings = []
+        for shown, path in images:
+            if path in seen:
+                findings.append(Finding("grounding", "This figure is shown twice.", shown, "Delete it here."))
+            elif not (self.project.folder / path[:200]).is_file():
+                findings.append(Finding("grounding", "This image is not in the project.", shown, "Delete it."))
+            seen.add(path)
+        return [Check("grounding", tuple(findings))] * bool(findings)
+
+    async def _make(self, unit: Unit) -> Figure | None:
+        if made := next((f for f in self._figures.all() if f.unit == unit.id and not f.spare), None):
+            return made
+        from ...research.illustrating import Illustrator
+
+        researcher = self.studio.specialist(Researcher)
+        illustrator = Illustrator(self.studio.models, researcher.services, self._figures, researcher.warn)
+        try:
+            return await illustrator.picture(unit) or await illustrator.diagram(
+                unit, await researcher.material(unit, 1500)
+            )
+        except (Unreadable, Overflow) as error:
+            return researcher.warn(f"{self.project.plan.noun.capitalize()} {unit.number} has no figure. {error}")
+
+    def _unbacked(self, figure: Figure, text: str) -> list[str]:
+        """A diagram's numbers cannot be patched, so each must be one that the gate checks in the text."""
+        missing = numbers_missing(f"{figure.labels} {figure.caption}", text)
+        return [number for number in missing if len(number) > 1 and not number.isalpha()]

@@ -1,0 +1,1 @@
+"""Diagrams: a model says what is connected to what, and code decides where everything goes."""
