@@ -89,6 +89,12 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         if (self.input is None) != (self.output is None):
             raise ValueError("A price needs both input and output")
 
+    @property
+    def prices(self) -> tuple[float, float, float] | None:
+        if self.input is None or self.output is None:
+            return None
+        return self.input / 1e6, (self.input if self.cached is None else self.cached) / 1e6, self.output / 1e6
+
 
 class Catalog(Struct, frozen=True, forbid_unknown_fields=True):
     hosts: dict[str, HostSpec]

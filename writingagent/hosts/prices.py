@@ -34,9 +34,8 @@ def completed(info: ModelInfo, spec: HostSpec, model: str, facts: ModelFacts | N
         table = _from_table(spec.priced_as, model)
         info = replace(info, window=info.window or table.window)
         info = info if info.prices else replace(info, prices=table.prices, store_price=table.store_price)
-    if facts and facts.input is not None and facts.output is not None:
-        cached = facts.input if facts.cached is None else facts.cached
-        info = replace(info, prices=(facts.input / 1e6, cached / 1e6, facts.output / 1e6), store_price=None)
+    if facts and facts.prices:
+        info = replace(info, prices=facts.prices, store_price=None)
     return replace(info, window=(facts and facts.window) or info.window, at_once=spec.at_once or info.at_once)
 
 

@@ -66,20 +66,22 @@ class Configured:
     def _host(self, spec: HostSpec) -> Host:
         spec = replace(spec, strong="", fast="")
         if not (host := next((host for known, host in self._hosts if known == spec), None)):
-            keys = Keys(self._home)
-            host = connect(spec, keys.get(key_variable(spec, keys)), self._home, self._settings, self._emit)
+            host = connect(spec, self._home, self._settings, self._emit)
             self._hosts.append((spec, host))
         return host
 
 
 def connect(
-    spec: HostSpec, key: str, home: Home, settings: Callable[[], Settings], emit: Listener
+    spec: HostSpec, home: Home, settings: Callable[[], Settings], emit: Listener, key: str = ""
 ) -> "Client | Launched":
-    """Make the client for a host. Nothing is sent or started until it is used."""
+    """Make a host's client, with the key given or else its own. Nothing is sent or started until it is used."""
     from .client import Client
     from .llama import Launched
 
     def stall() -> float:
         return settings().stall_seconds
 
-    return Launched(spec, home, stall, emit) if spec.command else Client(spec, key, home, stall)
+    if spec.command:
+        return Launched(spec, home, stall, emit)
+    keys = Keys(home)
+    return Client(spec, key or keys.get(key_variable(spec, keys)), home, stall)
