@@ -17,6 +17,7 @@ from ..text.blocks import (
     Run,
     Runs,
     leaves,
+    opening_runs,
     plain,
     prose,
     with_runs,
@@ -48,7 +49,7 @@ def endnotes(section: Section) -> tuple[Section, Blocks]:
 
     blocks: list[Block] = [Heading((Run(section.name),), 2, f"{section.anchor}-notes")] if section.notes else []
     for number, note in enumerate(section.notes, 1):
-        first, rest = (note[0].runs, note[1:]) if note and isinstance(note[0], Paragraph) else ((), note)
+        first, rest = opening_runs(note)
         back = Run(f"{number}.", href=f"#{section.anchor}")
         blocks += [Paragraph((back, Run(" "), *first), "hanging", f"{section.anchor}-e{number}"), *rest]
     return replace(section, blocks=with_runs(section.blocks, linked), notes=()), tuple(blocks)

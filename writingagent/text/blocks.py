@@ -105,6 +105,11 @@ def plain(runs: Iterable[Run]) -> str:
     return "".join([run.text for run in runs])
 
 
+def opening_runs(blocks: Blocks) -> tuple[Runs, Blocks]:
+    """Split off the first paragraph, which stands on the line of a bullet or of a note's number."""
+    return (blocks[0].runs, blocks[1:]) if blocks and isinstance(blocks[0], Paragraph) else ((), blocks)
+
+
 def leaves(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield every block that holds no other, in reading order."""
     for block in blocks:
