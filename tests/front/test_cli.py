@@ -125,7 +125,12 @@ def test_a_closed_pipe_is_not_an_error(writer):
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl+C to one process")
 def test_ctrl_c_says_what_is_saved_and_run_carries_on(cli, writer, host):
     reached, released = threading.Event(), threading.Event()
-    host.once("review", lambda _: (reached.set(), released.wait(60)) and None)
+
+    def hold(_):
+        reached.set()
+        released.wait(60)
+
+    host.once("review", hold)
     with writer.spawn("write", "A harbour", "--chapters", 1, "--words", 200, "--json") as process:
         assert reached.wait(60)
         process.send_signal(signal.SIGINT)

@@ -72,7 +72,7 @@ async def test_a_step_with_no_script_gets_a_valid_labelled_answer(writer):
         verdict: str
         parts: list[Part] = Field(min_length=2)
         findings: list[str]
-        maybe: str | None
+        maybe: str | None = None
 
     writer.session.demo = True
     models, call = await writer.session.models(), Call("critic", "unheard-of", "", ("Anything.",))

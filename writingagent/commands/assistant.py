@@ -13,6 +13,7 @@ from .parsing import parse, spelled, split
 from .session import Session
 from .table import Command, command, commands
 
+_UNVERIFIED = "Unverified: these words are not in the manuscript."
 _LONGEST = 20_000
 _EFFECTS = {
     "reads": "It only reads.",
@@ -47,9 +48,9 @@ class Answered(Result, frozen=True):
 
     def view(self) -> View:
         quotes = tuple(
-            Item(e.point, "" if e.unit else "Unverified: these words are not in the manuscript.", e.unit, e.quote, "" if e.unit else "warn")
+            Item(e.point, unit=e.unit, quote=e.quote) if e.unit else Item(e.point, _UNVERIFIED, 0, e.quote, "warn")
             for e in self.evidence
-        )  # fmt: skip
+        )
         offers = tuple(
             Item(spelled(p.action), f"{p.why} {_EFFECTS[p.effect]}".strip(), actions=(p.action,))
             for p in self.proposals
@@ -70,7 +71,7 @@ async def ask(
     chapter: Annotated[int | None, "A chapter that the assistant should read first."] = None,
     retry: Annotated[bool, "Ask the last question again, for a fresh answer."] = False,
     reset: Annotated[bool, "Forget the conversation."] = False,
-    compact: Annotated[bool, "Fold the conversation into a short summary, which makes later questions cheaper."] = False,
+    compact: Annotated[bool, "Fold the conversation into a short note, so that questions cost less."] = False,
 ) -> Result:  # fmt: skip
     """Ask the assistant. It answers from your book, and proposes commands for you to run."""
     from ..brain.chat import Chat, Turn, load_chat, save_chat

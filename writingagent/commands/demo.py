@@ -76,11 +76,10 @@ async def demo(
 
     The second chapter contradicts the first, so that you meet an escalation, a patch and a diff.
     """
-    from .publishing import check_destination
+    from .publishing import check_delivery
     from .writing import run
 
-    if output:
-        check_destination(output)
+    check_delivery(session, output)
     project = latest_demo(session.home)
     if project is None or status_of(project).phase == "done":
         project = new_demo(session.home)

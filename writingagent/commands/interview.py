@@ -67,8 +67,9 @@ async def interview(author: Author, wishes: Wishes) -> Plan:
     words = await number("How many words in all?", wishes.words, units * usual_words)
     if not _FEWEST_WORDS <= words / units <= _MOST_WORDS_A_UNIT or words > MOST_WORDS:
         raise BadInput(
-            f"{words:,} words in {units:,} {noun}s cannot be written: each takes {_FEWEST_WORDS} to {_MOST_WORDS_A_UNIT:,} "
-            f"words, and the whole at most {MOST_WORDS:,}. --words is the length of the whole piece."
+            f"{words:,} words in {units:,} {noun}s cannot be written: each takes {_FEWEST_WORDS} to "
+            f"{_MOST_WORDS_A_UNIT:,} words, and the whole at most {MOST_WORDS:,}. "
+            "--words is the length of the whole piece."
         )
     audience = await text("Who is it for? Leave it empty and the planner decides.", wishes.audience)
     tone = await text("How should it sound? Leave it empty and the planner decides.")

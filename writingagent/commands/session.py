@@ -126,7 +126,9 @@ class Session:
 
         specialists.kinds()
         import_module("..engine.pipeline", __package__)
-        router = self._demo_router(project) or (self._router() if self._router else Configured(settings, self.home))
+        router = self._demo_router(project) or (
+            self._router() if self._router else Configured(settings, self.home, self.emit)
+        )
         own = self.home.user_folder / "run"
         journal, ledger = (
             (project.journal, project.ledger) if project else (Journal(own / "journal"), Ledger(own / "spend.jsonl"))

@@ -41,15 +41,14 @@ async def write(
     output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None,
 ) -> Status:  # fmt: skip
     """Interview, write the whole piece without stopping, and export it."""
-    from .publishing import check_destination
+    from .publishing import check_delivery
 
     if session.demo:
         from .demo import demo
 
         session.emit(_OWN_STORY)
         return await demo(session, output=output)
-    if output:
-        check_destination(output)
+    check_delivery(session, output)
     session = session.branch()
     wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
     await start(session, wishes, source, pick, deliver=str(output or ""))

@@ -79,8 +79,10 @@ class DemoHost:
             case "patch" if chapter and drafts:
                 return {"edits": self._edits(chapter, drafts[0], request)}
             case "extract" if chapter:
-                facts = [fact for fact in chapter.facts if fact["quote"] in request.messages[-1].text]
-                return {"summary": chapter.summary, "facts": facts}
+                quoted = {"facts": chapter.facts, "threads": chapter.threads, "timeline": chapter.timeline}
+                text = request.messages[1].text
+                found = {name: [item for item in items if item["quote"] in text] for name, items in quoted.items()}
+                return found | {"summary": chapter.summary, "aliases": chapter.aliases}
         return answers.get(request.step)
 
     def _edits(self, chapter: ScriptedChapter, draft: str, request: Request) -> list[dict[str, str]]:

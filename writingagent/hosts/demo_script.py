@@ -22,6 +22,9 @@ class ScriptedChapter(msgspec.Struct, frozen=True):
     blueprint: dict[str, Any]
     revision: dict[str, str]
     flaw: dict[str, str] = {}
+    threads: list[dict[str, str]] = []
+    timeline: list[dict[str, str]] = []
+    aliases: list[dict[str, str]] = []
 
     @property
     def words(self) -> int:
