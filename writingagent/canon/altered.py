@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 
 from msgspec import Struct
 
@@ -38,7 +39,7 @@ def settle(canon: Canon, changes: list[Alteration]) -> None:
 
 
 def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
-    project, numbers = canon.project, canon.numbers()
+    project, numbers, changes = canon.project, canon.numbers(), cache(hunks)
     for fact in (fact for entity in canon.entities() for fact in entity.facts):
         if (
             fact.withdrawn
@@ -50,7 +51,7 @@ def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
             history, now = project.history(unit), project.manuscript.text(unit)
             texts = (history.text(version.number) for version in reversed(history.versions))
             was = next((text for text in texts if locate(text, fact.quote)), "")
-            hunk = next((hunk for hunk in hunks(was, now) if locate(hunk.before, fact.quote)), None)
+            hunk = next((hunk for hunk in changes(was, now) if locate(hunk.before, fact.quote)), None)
             yield Alteration(fact, hunk.before, hunk.after) if hunk else Alteration(fact, fact.quote, "")
 
 

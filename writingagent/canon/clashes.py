@@ -13,10 +13,11 @@ from ..text.terms import stems
 from .names import Names
 from .store import Canon
 
-_COLOURS = {
-    "gray": "grey", "blonde": "blond", "golden": "blond", "fair": "blond", "auburn": "red", "ginger": "red",
-    "chestnut": "brown", "silver": "grey", "emerald": "green",
-} | {colour: colour for colour in ("grey", "blue", "green", "brown", "black", "hazel", "amber", "red", "white", "blond")}  # fmt: skip
+_SHADES = {
+    "grey": "gray silver", "blond": "blonde golden fair", "red": "auburn ginger", "brown": "chestnut",
+    "green": "emerald", "blue": "", "black": "", "hazel": "", "amber": "", "white": "",
+}  # fmt: skip
+_COLOURS = {word: colour for colour, shades in _SHADES.items() for word in (colour, *shades.split())}
 _COLOUR = rf"(?:(?:pale|dark|light|bright|deep|long|short) )?(?P<colour>{'|'.join(_COLOURS)})(?![-\w]| (?:with|from)\b)"
 _PART = r"(?P<part>eyes|hair)\b"
 _LOOKS = [
@@ -28,8 +29,8 @@ _LOOKS = [
 ]
 _DEATH = re.compile(r"(?:^| )(?:died|dies|drowned|drowns|(?:is|was) (?:dead|killed|murdered|executed))\b", re.I)
 _ACT = re.compile(
-    r" (?:\w+ly )?(?:said|says|asked|asks|replied|answered|shouted|whispered|laughed|smiled|smiles|nodded|nods|shrugged|"
-    r"walked|walks|stepped|ran|stood up|sat down|came in|entered|opened|poured|handed|knocked|frowned|grinned)\b"
+    r" (?:\w+ly )?(?:said|says|asked|asks|replied|answered|shouted|whispered|laughed|smiled|smiles|nodded|nods|"
+    r"shrugged|walked|walks|stepped|ran|stood up|sat down|came in|entered|opened|poured|handed|knocked|frowned|grinned)\b"
 )
 _NOT_NOW = re.compile(
     r"\b(?:remember|recall|memor|dream|ghost|spirit|imagin|letter|diary|recording|photograph|alive|dead|death|died|"

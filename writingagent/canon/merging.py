@@ -12,7 +12,7 @@ from ..text.names import slug
 from ..text.paragraphs import one_line
 from .filing import Filing
 from .names import key
-from .pages import FOLDERS, WIKILINK, blank_page, fact_on, parts, read_page, rewrite, set_front
+from .pages import FOLDERS, SINGLE_PAGES, WIKILINK, blank_page, fact_on, parts, read_page, rewrite, set_front
 from .respelling import pattern
 from .store import Canon
 
@@ -21,6 +21,7 @@ def add_line(canon: Canon, name: str, kind: str, statement: str, heading: str) -
     """Write a line of the author's under a heading of a page, making the page if need be."""
     with canon.project.writing():
         known = canon.find(name) and canon.page(name, to_change=True)
+        kind = next((k for k, (_, title) in SINGLE_PAGES.items() if key(title) == key(name)), kind)
         page = known or Filing(canon).page_for(one_line(name), kind)
 
         def added(text: str) -> str:

@@ -12,7 +12,7 @@ from ..domain.canon import Entity
 from ..text.counting import UNSPACED
 from ..text.terms import stem, terms
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _ARTICLES = frozenset(("the", "a", "an", "le", "la", "les", "l"))
 _PARTICLES = frozenset(("de", "du", "la", "le", "van", "von", "der", "di", "da", "del", "al", "bin", "ibn"))
 # Each title is given as its rank, which is a man's, a woman's or anyone's.
@@ -118,7 +118,7 @@ class Names:
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """Yield each place where a page is named, taking the longest name that fits."""
-        forms, words = self._spellings(), list(_WORD.finditer(text))
+        forms, words = self._spellings(), list(WORD.finditer(text))
         plain, after = [_plain(word[0]) for word in words], 0
         for index in [index for index, word in enumerate(plain) if word in forms]:
             for form, capital, entity in forms[plain[index]] if index >= after else ():
@@ -132,7 +132,7 @@ class Names:
                     break
 
     def _learn(self, entity: Entity) -> None:
-        for name in (*entity.names, *(old for old, _ in entity.renamed), Path(entity.path).stem):
+        for name in (*entity.names, *(old for old, new in entity.renamed if old != new), Path(entity.path).stem):
             self._exact.setdefault(key(name), entity)
         for name in entity.names if entity.kind == "character" else ():
             for word in _person(name).words:
@@ -145,13 +145,13 @@ class Names:
             pages = [entity for entity in self._entities if entity.kind not in ("rules", "timeline")]
             for entity in pages:
                 for name in entity.names:
-                    words = _WORD.findall(name)[-len(key(name)) :]
+                    words = WORD.findall(name)[-len(key(name)) :]
                     if words:
                         found.setdefault(tuple(map(_plain, words)), (words[0][0].isupper(), entity))
             for entity in (entity for entity in pages if entity.kind == "character"):
                 for word in {word for name in entity.names for word in name.split() if len(word) > 2}:
                     if word[0].isupper() and len(people := self._by_word.get("".join(terms(word)), {})):
-                        form = tuple(map(_plain, _WORD.findall(word)))
+                        form = tuple(map(_plain, WORD.findall(word)))
                         found.setdefault(form, (True, entity if list(people) == [entity.path] else None))
             forms = defaultdict(list)
             for form in sorted(found, key=len, reverse=True):

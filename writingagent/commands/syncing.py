@@ -111,7 +111,7 @@ async def sync(
             from ..engine.reading import read_units
 
             estimate, before = (
-                (await asyncio.to_thread(money.estimate_of, session)).sync_usd,
+                (await money.estimate(session)).sync_usd,
                 len(project.ledger.charges()),
             )
             cost = "The model's price is not known" if estimate is None else f"It should cost about {dollars(estimate)}"

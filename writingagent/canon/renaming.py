@@ -1,0 +1,112 @@
+"""A character's new name, everywhere but in the chapters, which change only by diffs."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..brain import files
+from ..domain.book import Unit
+from ..domain.canon import Entity, Fact
+from ..domain.errors import BadInput, Damaged
+from ..text.names import digest
+from ..text.paragraphs import one_line
+from ..text.terms import stem, terms
+from .filing import filed, filed_path
+from .merging import free_path, relink
+from .names import WORD, key
+from .pages import mark_of, parts, read_page, rewrite, set_front
+from .respelling import pattern, respelled
+from .store import Canon
+from .summaries import write_summary
+
+
+class Renaming:
+    """`words` maps each old form to the new. Other people's names map to themselves, which shields them."""
+
+    def __init__(self, canon: Canon, old: str, new: str) -> None:
+        self._canon, old, new = canon, one_line(old), one_line(new)
+        if old == new or not terms(old) or not terms(new) or any(mark in new for mark in '"<>[]|\\'):
+            raise BadInput("Give the name as it is and a different one, in words alone, such as `rename Mara Nora`.")
+        self.entity, names = canon.find(old), canon.names()
+        if problems := canon.problems():
+            raise Damaged(f"{problems[0]} Nothing is renamed until every page can be written.")
+        if (taken := names.exact(new)) and taken is not self.entity and key(new) in map(key, taken.names):
+            raise BadInput(f"{new} already has a page. If the two are one person, use `canon merge`.")
+        own = self.entity.names if self.entity else ()
+        old = next((name for name in own if key(name) == key(old) and old.islower()), old)
+        others = [n for e in canon.entities() if e is not self.entity and e.kind == "character" for n in e.names]
+        shared = {word for name in others for word in name.split()} if self.entity else set()
+        a, b = old.split(), new.split()
+        pairs = (
+            zip(a, b, strict=True) if len(a) == len(b) else [(a[0], b[0]), (a[-1], b[-1])] * (min(len(a), len(b)) > 1)
+        )
+        self.changed = {
+            was: now for was, now in pairs if was != now and was not in shared and was[0].isupper() and "." not in was
+        } | {old: new}
+        shields = [name for name in others if self.entity and pattern(tuple(self.changed)).search(name)]
+        self.words = {name: name for name in shields} | self.changed
+
+    def __call__(self, text: str) -> str:
+        return respelled(text, self.words)
+
+    def other_forms(self, text: str) -> set[str]:
+        """Return the words of a renamed text that look like inflections of the old name, which are left alone."""
+        starts = tuple(stem(term) for old in self.changed for term in terms(old) if len(term) > 2)
+        kept = {term for name in self.words.values() for term in terms(name)}
+        words = {word for word in WORD.findall(text) if word[0].isupper()}
+        return {w for w in words for t in terms(w) if t not in kept and (stem(t) in starts or t[:-1] in starts)}
+
+    def carry_out(self, units: list[tuple[Unit, str]]) -> None:
+        """Rename in canon, summaries, plan and outline. `units` gives the texts that are about to be renamed."""
+        canon, project = self._canon, self._canon.project
+        with project.writing():
+            texts = {unit.id: text for unit, text in units}
+            for unit in project.units:
+                self._summary(unit, texts.get(unit.id))
+                if facts := filed(canon, unit.id):
+                    files.save(filed_path(canon, unit.id), list(map(self._fact, facts)))
+            marks = {f.mark: self._fact(f).mark for entity in canon.entities() for f in entity.facts}
+            for entity in canon.entities():
+                rewrite(entity, lambda fact: self._marked(fact, marks), reword=self)
+                files.update(Path(entity.path), self._page)
+            seen = project.recall("authors_lines", {})
+            project.remember("authors_lines", {self(line): self(name) for line, name in seen.items()})
+            project.save_plan(replace(plan := project.plan, title=self(plan.title), body=self(plan.body)))
+            for name in ("outline.md", "instructions.md"):
+                files.update(project.folder / name, self)
+            if self.entity:
+                self._move(self.entity)
+
+    def _fact(self, fact: Fact) -> Fact:
+        """The quote is left to follow the text, which may not take the new name."""
+        statement = self(fact.statement)
+        mark = mark_of(statement) if fact.mark == mark_of(fact.statement) else fact.mark
+        return replace(fact, statement=statement, mark=mark, named=self(fact.named), value=self(fact.value))
+
+    def _marked(self, fact: Fact, marks: dict[str, str]) -> Fact:
+        return replace(self._fact(fact), repeats=marks.get(fact.repeats, "")) if fact.unit else fact
+
+    def _page(self, text: str) -> str:
+        """Rename in the front matter and in the author's lines. A line with a source is done already."""
+        head, body = parts(text)
+        lines = (
+            line if "<!-- {" in line or line.startswith("renamed:") else self(line)
+            for line in (head + body).split("\n")
+        )
+        return "\n".join(lines)
+
+    def _summary(self, unit: Unit, text: str | None) -> None:
+        """A unit that canon has read counts as read with either name, so a rename costs nothing later."""
+        before = self._canon.summary(unit)
+        after = replace(before, text=self(before.text))
+        if text is not None and digest(text) in (before.read, before.renamed):
+            after = replace(after, read=digest(text), renamed=digest(self(text)))
+        if after != before:
+            write_summary(self._canon.summary_path(unit), after)
+
+    def _move(self, was: Entity) -> None:
+        page = read_page(Path(was.path))
+        pairs = (dict(was.renamed) | self.words).items()
+        set_front(page, name=self(was.name), renamed=[f"{old} > {new}" for old, new in pairs])
+        if key(self(was.name)) != key(was.name):
+            relink(self._canon, was, Path(was.path).rename(free_path(Path(was.path), self(was.name))))
