@@ -39,10 +39,13 @@ def _keys(session: Session) -> list[Choice]:
 
 @command("Set up", "changes")
 def config(
-    session: Session, key: Annotated[str, "The setting.", _keys] = "", value: Annotated[str | None, "Its new value."] = None, *,
+    session: Session,
+    key: Annotated[str, "The setting.", _keys] = "",
+    value: Annotated[str | None, "Its new value."] = None,
+    *,
     here: Annotated[bool, "Change it for the current project only."] = False,
     reset: Annotated[bool, "Go back to the default."] = False,
-) -> Result:  # fmt: skip
+) -> Result:
     """Show the settings, or change one. A change reaches the open project at once."""
     known = [setting.key for setting in described()]
     if value is None and "=" in key:

@@ -34,9 +34,12 @@ def current_version(project: Project, unit: Unit) -> Version:
 
 @command("Read")
 def read(
-    session: Session, *, chapter: AnyChapter = None, v: Annotated[int | None, "An earlier version's number."] = None,
+    session: Session,
+    *,
+    chapter: AnyChapter = None,
+    v: Annotated[int | None, "An earlier version's number."] = None,
     summary: Annotated[bool, "Show its summary instead."] = False,
-) -> Text:  # fmt: skip
+) -> Text:
     """Show a chapter's text, or with no chapter the whole piece so far."""
     from ..canon.store import Canon
 
@@ -131,9 +134,12 @@ class Diff(Result, frozen=True):
 
 @command("Read")
 def diff(
-    session: Session, old: Annotated[int | None, "The earlier version. Default: the one that the later came from."] = None,
-    new: Annotated[int | None, "The later version. Default: the current one."] = None, *, chapter: Chapter,
-) -> Diff:  # fmt: skip
+    session: Session,
+    old: Annotated[int | None, "The earlier version. Default: the one that the later came from."] = None,
+    new: Annotated[int | None, "The later version. Default: the current one."] = None,
+    *,
+    chapter: Chapter,
+) -> Diff:
     """Compare two versions of a chapter, word by word."""
     from ..engine.changes import summary
 

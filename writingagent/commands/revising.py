@@ -46,14 +46,16 @@ def waiting(project: Project, review: Review, *, left: bool = False) -> Waiting:
 
 @command("Revise", "changes")
 async def review(
-    session: Session, *, chapter: AnyChapter = None,
+    session: Session,
+    *,
+    chapter: AnyChapter = None,
     instruction: Annotated[str, "What should change in the draft."] = "",
     fix: Annotated[bool, "Have the critic's findings mended."] = False,
     accept: Annotated[bool, "Approve the draft as it is, or take every change of a diff."] = False,
     reject: Annotated[bool, "Refuse a diff."] = False,
     hunks: Annotated[str, "Take only these changes of a diff, such as 1,3."] = "",
     dismiss: Annotated[int | None, "Dismiss the blocking finding with this number."] = None,
-) -> Result:  # fmt: skip
+) -> Result:
     """Show or answer what is waiting for you: an escalation, or a diff to accept."""
     from ..engine import changes, escalation
 
@@ -112,9 +114,12 @@ class Revised(Result, frozen=True):
 
 @command("Revise", "spends")
 async def revise(
-    session: Session, *, chapter: Chapter, instruction: Annotated[str, "What should change."],
+    session: Session,
+    *,
+    chapter: Chapter,
+    instruction: Annotated[str, "What should change."],
     passage: Annotated[str, "The exact passage to change; nothing outside it is touched."] = "",
-) -> Result:  # fmt: skip
+) -> Result:
     """Change a committed chapter. It passes the same gates, and you see the diff before it lands."""
     from ..engine import changes
 
@@ -123,11 +128,15 @@ async def revise(
     async with session.studio() as studio:
         from ..engine.revision import revise_committed
 
+        current_version(project, unit)
+        if not passage:
+            project.instruct(instruction, unit.id)
         base, revised = await revise_committed(studio, unit, instruction, passage)
     if revised.digest == base.digest:
         return Revised(chapter, False, "The revision changed nothing.")
     had, has = (len(v.critique.blocking) if v.critique else None for v in (base, revised))
-    reason = f"You asked: {instruction.rstrip('.')}. It now has {counted(has or 0, 'blocking finding')}{f', against {had} before' * bool(had)}."
+    against = f", against {had} before" if had else ""
+    reason = f"You asked: {instruction.rstrip('.')}. It now has {counted(has or 0, 'blocking finding')}{against}."
     proposal = changes.propose(project, unit, base.number, revised.number, reason)
     view = changes.diff_view(project, proposal)
     if session.author.present:
@@ -154,9 +163,14 @@ async def revise(
 
 @command("Revise", "changes")
 def restore(
-    session: Session, *, chapter: Chapter, v: Annotated[int, "The version to bring back."],
-    hunks: Annotated[str, "Bring back only these changes, numbered as in a diff from the current version to that one."] = "",
-) -> Done:  # fmt: skip
+    session: Session,
+    *,
+    chapter: Chapter,
+    v: Annotated[int, "The version to bring back."],
+    hunks: Annotated[
+        str, "Bring back only these changes, numbered as in a diff from the current version to that one."
+    ] = "",
+) -> Done:
     """Bring back an earlier version of a chapter. The present text stays in its history."""
     from ..engine.changes import hunk_numbers
     from ..text.diff import with_hunks

@@ -80,9 +80,19 @@ def status_of(project: Project) -> Status:
     plan, units = project.plan, unit_statuses(project)
     words = sum(unit.words for unit in units if unit.state == "committed")
     return Status(
-        project.id, plan.title, phase_of(project, units), str(project.folder), project.ledger.total(), words, plan.words,
-        plan.noun, plan.goal, project.demo, units, review_statuses(project),
-    )  # fmt: skip
+        project.id,
+        plan.title,
+        phase_of(project, units),
+        str(project.folder),
+        project.ledger.total(),
+        words,
+        plan.words,
+        plan.noun,
+        plan.goal,
+        project.demo,
+        units,
+        review_statuses(project),
+    )
 
 
 @command("Read")
@@ -130,11 +140,12 @@ class Projects(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                p.title + " (scripted demo)" * p.demo, f"{p.id}: {p.phase}, {p.progress}, {dollars(p.usd)}",
+                p.title + " (scripted demo)" * p.demo,
+                f"{p.id}: {p.phase}, {p.progress}, {dollars(p.usd)}",
                 actions=(Action("Open", "use", {"id": p.id}),),
             )
             for p in self.projects
-        )  # fmt: skip
+        )
         trash = tuple(Item(name, actions=(Action("Recover", "recover", {"id": name}),)) for name in self.trash)
         blocks = (
             Items(items) if items else Note("There are no projects yet."),

@@ -22,9 +22,8 @@ class Briefing(Struct, frozen=True):
     def system(self) -> str:
         return joined([str(section) for section in self.standing])
 
-    @property
-    def context(self) -> str:
-        return joined([str(section) for section in self.sections])
+    def context(self, without: str = "") -> str:
+        return joined([str(section) for section in self.sections if section.heading != without])
 
 
 def house_rules(plan: Plan) -> Section:
@@ -50,15 +49,19 @@ def the_plan(plan: Plan) -> Section:
 
 def blueprint(unit: Unit, plan: Plan) -> str:
     fields = {
-        "Title": unit.title, "Purpose": unit.purpose, "Cast": ", ".join(unit.cast), "Viewpoint": unit.viewpoint,
-        "Sets up": unit.setup, "Pays off": unit.payoff, "Feeling": unit.emotion, "The author's notes": unit.notes,
-    }  # fmt: skip
+        "Title": unit.title,
+        "Purpose": unit.purpose,
+        "Cast": ", ".join(unit.cast),
+        "Viewpoint": unit.viewpoint,
+        "Sets up": unit.setup,
+        "Pays off": unit.payoff,
+        "Feeling": unit.emotion,
+        "The author's notes": unit.notes,
+    }
     lines = [f"{name}: {value}" for name, value in fields.items() if value]
     lines += ["Beats, in order:", *(f"- {beat}" for beat in unit.beats)] if unit.beats else []
     if unit.counterargument:
-        lines.append(
-            f"This {plan.noun} states the plan's counterargument at full strength, concedes what is true in it, and answers it."
-        )
+        lines.append("State the plan's counterargument at full strength, concede what is true in it, and answer it.")
     return "\n".join(lines)
 
 

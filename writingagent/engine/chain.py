@@ -1,18 +1,30 @@
-"""The prose chain: units are written in order, and each starts as soon as the one before has a draft that stands."""
+"""The prose chain: units are settled in order, and each is drafted as early as the pace allows."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from ..domain.book import Unit
+from ..domain.errors import WritingAgentError
+from .desk import Desk
 from .episode import Episode
 from .studio import Studio
 
 _FORESIGHT = 3
+AT_ONCE_WHEN_FAST = 4
 
 
 class Chain:
-    def __init__(self, studio: Studio) -> None:
-        self.studio, self.project = studio, studio.project
+    """`gather` is awaited before each unit's first draft."""
+
+    def __init__(self, studio: Studio, gather: Callable[[Desk], Awaitable[None]]) -> None:
+        self.studio, self.project, self._gather = studio, studio.project, gather
         self._drafting: dict[str, tuple[Episode, asyncio.Task[None]]] = {}
+        self._stopping = False
+
+    @property
+    def fast(self) -> bool:
+        return self.studio.settings.pace == "fast"
 
     def unwritten(self) -> list[Unit]:
         written = self.project.manuscript.paths()
@@ -24,33 +36,58 @@ class Chain:
             for specialist in self.studio.specialists:
                 specialist.foresee(upcoming)
         episode, drafting = self._started(unit)
+        self.fill_slots()
         await drafting
         if episode.stale or unit.id not in [u.id for u in self.unwritten()[:1]]:
             return
         await episode.settle(lambda stands: self._look_ahead(unit, stands))
         self._drafting.pop(unit.id, None)
 
+    def fill_slots(self) -> None:
+        """At the fast pace, keep several units drafting, though never far ahead of their reviews."""
+        if not self.fast or self._stopping or self.project.recall("pause") or self._question_open():
+            return
+        for unit in self.unwritten()[: 2 * AT_ONCE_WHEN_FAST]:
+            if (
+                unit.id not in self._drafting
+                and sum(not task.done() for _, task in self._drafting.values()) < AT_ONCE_WHEN_FAST
+            ):
+                self._started(unit)
+
     async def wind_down(self) -> None:
         """Let the drafts under way finish, so that they are not paid for again."""
+        self._stopping = True
         await asyncio.gather(*(task for _, task in self._drafting.values()), return_exceptions=True)
+
+    def drop_all(self) -> None:
+        for unit_id in list(self._drafting):
+            self._drafting.pop(unit_id)[1].cancel()
 
     def _started(self, unit: Unit) -> tuple[Episode, asyncio.Task[None]]:
         known = self._drafting.get(unit.id)
         if known and (known[0].stale or self.project.progress(unit) is None):
-            self._drop(unit)
+            self._drafting.pop(unit.id)[1].cancel()
         if unit.id not in self._drafting:
             episode = Episode(self.studio, unit)
-            self._drafting[unit.id] = episode, self.studio.beside(episode.draft())
+            task = self.studio.beside(episode.draft(self._gather))
+            task.add_done_callback(self._drafted)
+            self._drafting[unit.id] = episode, task
         return self._drafting[unit.id]
 
+    def _drafted(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and not task.exception():
+            # An error here comes up again, where it can be reported, when the next unit is written.
+            with suppress(WritingAgentError, OSError):
+                self.fill_slots()
+
     def _look_ahead(self, unit: Unit, stands: bool) -> None:
-        following = [u for u in self.unwritten() if u.id != unit.id][:1]
-        for upcoming in following:
+        if self.fast:
+            return self.fill_slots()
+        for upcoming in [u for u in self.unwritten() if u.id != unit.id][:1]:
             if stands and not self.project.recall("pause"):
                 self._started(upcoming)
-            elif not self.studio.settings.autonomous:
-                self._drop(upcoming)
+            elif not self.studio.settings.autonomous and upcoming.id in self._drafting:
+                self._drafting.pop(upcoming.id)[1].cancel()
 
-    def _drop(self, unit: Unit) -> None:
-        if known := self._drafting.pop(unit.id, None):
-            known[1].cancel()
+    def _question_open(self) -> bool:
+        return not self.studio.settings.autonomous and any(r.kind != "diff" for r in self.project.reviews.waiting())

@@ -1,10 +1,12 @@
 """One unit on the desk: its progress, its briefing, and the calls made about it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from ..brain import files
 from ..brain.episodes import Progress
+from ..canon.search import wording
 from ..canon.slice import build_slice
 from ..domain.book import Section, Unit
 from ..domain.critique import Finding, Version
@@ -16,8 +18,8 @@ from ..hosts.routes import Role
 from ..text.counting import count_tokens
 from ..text.diff import hunks
 from ..text.names import digest
-from ..text.paragraphs import ending, joined
-from .briefing import Briefing, assignment, house_rules, the_plan
+from ..text.paragraphs import ending, joined, paragraphs
+from .briefing import Briefing, assignment, blueprint, house_rules, the_plan
 from .studio import Studio, take_in_edits
 
 T = TypeVar("T")
@@ -27,14 +29,20 @@ _SQUEEZES = (1.0, 0.5, 0.2, 0.0)
 
 
 class Desk:
-    """With `keeps` off, progress is not saved: the unit is committed and this is a revision of it."""
+    """With `keeps` off, progress is not saved: the unit is committed and this is a revision of it.
 
-    def __init__(self, studio: Studio, unit: Unit, progress: Progress, *, keeps: bool = True) -> None:
+    `without` is the heading of a section to leave out of the briefing, to see what difference it makes.
+    """
+
+    def __init__(
+        self, studio: Studio, unit: Unit, progress: Progress, *, keeps: bool = True, without: str = ""
+    ) -> None:
         self.studio, self.project, self.progress = studio, studio.project, progress
         self.history = self.project.history(unit)
-        self._unit, self._keeps = unit, keeps
+        self._unit, self._keeps, self.without = unit, keeps, without
         self._briefing: Briefing | None = None
         self._squeeze = 0
+        self._building = asyncio.Lock()
 
     @property
     def unit(self) -> Unit:
@@ -75,7 +83,7 @@ class Desk:
                 )
             )
         version = self.history.add(
-            written.text,
+            self._tidied(written.text, parent) if self._keeps else written.text,
             "engine",
             why,
             parent=parent,
@@ -88,18 +96,32 @@ class Desk:
         return version
 
     async def ask(
-        self, send: Callable[[Call], Awaitable[T]], role: Role, step: str, *parts: str, limit: int = 3000,
-        variant: int = 0, temperature: float | None = None,
-    ) -> T:  # fmt: skip
+        self,
+        send: Callable[[Call], Awaitable[T]],
+        role: Role,
+        step: str,
+        *parts: str,
+        limit: int = 3000,
+        variant: int = 0,
+        temperature: float | None = None,
+    ) -> T:
         """Send the briefing followed by `parts`. If that overflows, the briefing shrinks; `parts` never do."""
         while True:
             squeeze, briefing = self._squeeze, await self.briefing()
             # The saved briefing is left as it is, for the host's cache, and what has happened since comes after it.
             news = self._news() if step != "draft" and squeeze < len(_SQUEEZES) - 1 else ""
             call = Call(
-                role, step, briefing.system, (briefing.context, news, *parts), limit, self._unit.id, self.progress.revisions,
-                variant, digest(self.progress.take, briefing.basis, news, *parts), temperature,
-            )  # fmt: skip
+                role,
+                step,
+                briefing.system,
+                (briefing.context(self.without), news, *parts),
+                limit,
+                self._unit.id,
+                self.progress.revisions,
+                variant,
+                digest(self.progress.take, briefing.basis, self.without, news, *parts),
+                temperature,
+            )
             try:
                 return await send(call)
             except Overflow:
@@ -109,6 +131,10 @@ class Desk:
 
     async def briefing(self) -> Briefing:
         """Return the shared prefix, built again only if the author has changed something in it."""
+        async with self._building:
+            return await self._built()
+
+    async def _built(self) -> Briefing:
         studio, project, unit, as_of = self.studio, self.project, self.unit, self.progress.as_of
         take_in_edits(project, studio.emit)
         standing = [house_rules(project.plan), the_plan(project.plan)]
@@ -121,7 +147,8 @@ class Desk:
         if self._briefing is None or self._briefing.basis != basis:
             room = await self.room() - sum(count_tokens(str(section)) for section in (*standing, *fixed))
             self._briefing = Briefing(basis, tuple(standing), (*await self._context(before, room), *fixed))
-            files.save(project.run_folder / "briefings" / f"{unit.id}.json", self._briefing)
+            if not self.without:
+                files.save(project.run_folder / "briefings" / f"{unit.id}.json", self._briefing)
         return self._briefing
 
     async def room(self, drafts: int = 0) -> int:
@@ -135,14 +162,27 @@ class Desk:
         room = max(0, round(room * squeeze))
         budget = min(round(studio.settings.context_tokens * squeeze), room // 2)
         extras = await studio.together(*(specialist.briefing(unit, room // 6) for specialist in studio.specialists))
-        sections = build_slice(studio.canon, unit, self.progress.as_of, budget) + [s for found in extras for s in found]
+        sections = await asyncio.to_thread(
+            lambda: build_slice(studio.canon, unit, self.progress.as_of, budget, studio.embedder)
+        )
+        sections += [section for found in extras for section in found]
         room = min(
             room - sum(count_tokens(str(section)) for section in sections), round(count_tokens(before) * squeeze)
         )
         if shown := ending(before, len(before) * room // max(1, count_tokens(before))):
             heading = f"The previous {noun}" if shown == before else f"How the previous {noun} ends"
             sections.append(Section(heading, f"<previous>\n{shown}\n</previous>", "so that this one follows on"))
+        elif not before and (previous := self.previous):
+            heading = f"The previous {noun}, which is being written at the same time"
+            sections.append(Section(heading, blueprint(previous, self.project.plan), "there is no text of it yet"))
         return sections
+
+    def _tidied(self, text: str, parent: int) -> str:
+        old = set(paragraphs(self.history.text(parent))) if parent else set()
+        blocks = before = paragraphs(text)
+        for specialist in self.studio.specialists:
+            blocks = [block if block in old else specialist.tidy(block) for block in blocks]
+        return text if blocks == before else joined(blocks)
 
     def _previous_text(self) -> str:
         """The text that this unit was drafted after, unless that has since been rewritten or edited."""
@@ -165,6 +205,6 @@ class Desk:
             for h in changes
         ]
         known = self.studio.canon.facts(previous.number)
-        facts = [f"- {fact.entity}: {fact.statement}" for number, fact in known if number > self.progress.as_of]
+        facts = [f"- {wording(fact)}" for number, fact in known if number > self.progress.as_of]
         found = {f"Edits since made to the previous {noun}": edits, "Canon established since": facts}
         return joined([str(Section(heading, "\n".join(lines))) for heading, lines in found.items() if lines])

@@ -1,6 +1,5 @@
-"""First drafts, at the length that the piece needs."""
+"""Asking the writer for prose, at the length that the piece needs."""
 
-import asyncio
 import re
 from collections.abc import Callable
 
@@ -44,45 +43,6 @@ def target_for(project: Project, unit: Unit) -> int:
     return max(min(own, _A_PAGE), round(own * min(1.4, max(0.6, 1 + drift / to_come)) / 10) * 10)
 
 
-async def drafts_wanted(desk: Desk) -> int:
-    settings, unit = desk.studio.settings, desk.unit
-    ends = (1, max(desk.project.plan.units, len(desk.project.units)))
-    wanted = (
-        settings.drafts
-        if settings.drafts != "auto"
-        else 2
-        if unit.number in ends and settings.cost_mode != "budget"
-        else 1
-    )
-    while wanted > 1 and await desk.room(wanted) < 1500:
-        wanted -= 1
-    return wanted
-
-
-async def write_drafts(desk: Desk, variants: range) -> list[int]:
-    """Write divergent drafts at once, and return their versions."""
-    desk.studio.began("drafting", desk.unit.number)
-    prefix_cached = asyncio.Event()
-
-    async def one(variant: int) -> int:
-        if variant != variants[0]:
-            await prefix_cached.wait()
-        try:
-            written = await write_draft(desk, variant, prefix_cached.set)
-        finally:
-            prefix_cached.set()
-        return desk.keep(written, f"draft {variant + 1}").number
-
-    return await desk.studio.together(*map(one, variants))
-
-
-async def write_draft(desk: Desk, variant: int, on_start: Callable[[], None] = lambda: None) -> Written:
-    approaches = prompt("approaches").split("\n")
-    approach = approaches[(variant - 1) % len(approaches)] if variant else ""
-    task = prompt("draft", noun=desk.project.plan.noun, approach=approach)
-    return await extended(desk, await write(desk, "draft", task, variant=variant, on_start=on_start), variant)
-
-
 async def write(
     desk: Desk, step: str, *parts: str, words: int = 0, variant: int = 0, on_start: Callable[[], None] = lambda: None
 ) -> Written:
@@ -91,15 +51,20 @@ async def write(
 
     def show(text: str) -> None:
         on_start()
-        desk.studio.emit(DraftGrew(unit.number, variant, text))
+        if not desk.without:
+            desk.studio.emit(DraftGrew(unit.number, variant, text))
 
     by_character = " (count each character as one)" * (base_code(plan.language) in ("zh", "ja"))
     written = await desk.ask(
-        lambda call: desk.studio.models.prose(call, show, most_words=2 * words), "writer", step, *parts,
+        lambda call: desk.studio.models.prose(call, show, most_words=2 * words),
+        "writer",
+        step,
+        *parts,
         f"{plan.noun.capitalize()} {unit.number}: {unit.title}\nLength: {words} words{by_character}",
-        limit=round(2 * words * TOKENS_PER_WORD) + min(words, _ROOM_TO_REASON), variant=variant,
+        limit=round(2 * words * TOKENS_PER_WORD) + min(words, _ROOM_TO_REASON),
+        variant=variant,
         temperature=_TEMPERATURES[variant % len(_TEMPERATURES)],
-    )  # fmt: skip
+    )
     return replace(written, text=_prose_only(written.text, unit))
 
 

@@ -1,12 +1,12 @@
-"""The unit episode: draft, gates, patch, gates, commit. Each step is chosen from what is saved, so it resumes anywhere."""
+"""The unit episode: draft, gates, patch, gates, commit. Each step follows from what is saved, so it resumes."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from ..brain.episodes import Progress
 from ..canon.extraction import read_unit
-from ..canon.store import Reading
 from ..domain.book import Unit
+from ..domain.canon import Reading
 from ..domain.critique import Critique, Review, Version
 from ..domain.errors import BadInput, Overflow, Paused, Unreadable
 from ..domain.events import FilesChanged, ReviewOpened, UnitCommitted
@@ -14,8 +14,10 @@ from ..domain.questions import Answer, Choice, Question
 from ..text.names import digest
 from . import changes, escalation
 from .briefing import blueprint
+from .cards.tree import Tree
 from .desk import Desk
-from .drafting import drafts_wanted, target_for, write_drafts
+from .drafting import target_for
+from .openings import first_drafts, write_drafts
 from .reviewing import review
 from .revising import revise
 from .studio import Studio
@@ -24,7 +26,8 @@ from .studio import Studio
 def premises(studio: Studio, unit: Unit) -> str:
     """Fingerprint what a draft of the unit rests on. A draft that has not been reviewed is redone if this changes."""
     project = studio.project
-    before = project.manuscript.current(project.units[unit.number - 2]) if unit.number > 1 else None
+    follows_text = unit.number > 1 and studio.settings.pace == "careful"
+    before = project.manuscript.current(project.units[unit.number - 2]) if follows_text else None
     return digest(project.plan.body, blueprint(unit, project.plan), project.instructions, before and before.root)
 
 
@@ -37,6 +40,7 @@ class Episode:
             read = [u.number for u, _ in self.project.manuscript.chapters() if u.number < unit.number]
             take, target = len(self.project.history(unit).versions), target_for(self.project, unit)
             progress = Progress(take, follows, before.number if before else 0, max(read, default=0), target)
+            Tree(self.project, unit).reopen()
             self.project.save_progress(unit, progress)
         self.desk = Desk(studio, unit, progress)
         self._readings: dict[int, asyncio.Task[Reading]] = {}
@@ -46,12 +50,15 @@ class Episode:
         progress = self.desk.progress
         return not progress.current and progress.follows != premises(self.studio, self.desk.unit)
 
-    async def draft(self) -> None:
+    async def draft(self, gather: Callable[[Desk], Awaitable[None]]) -> None:
         """Write the first drafts, unless they exist. Nothing here needs the previous unit to be committed."""
         desk = self.desk
         if not desk.progress.drafts:
-            desk.progress.drafts = await write_drafts(desk, range(await drafts_wanted(desk)))
+            await gather(desk)
+            desk.progress.drafts = await first_drafts(desk)
             desk.advance(0, over=0)
+            for specialist in self.studio.specialists:
+                specialist.drafted(desk)
 
     async def settle(self, text_stands: Callable[[bool], None]) -> None:
         """Take the drafts to a commit. `text_stands` is told when the next unit may build on the text, or must not."""
@@ -59,6 +66,8 @@ class Episode:
         while not self.project.manuscript.chapter(desk.unit):
             # The author may have answered or edited from elsewhere.
             progress = desk.progress = self.project.progress(desk.unit) or desk.progress
+            if not progress.previous_version:
+                progress.as_of = desk.unit.number - 1
             version = desk.history[progress.current] if progress.current else None
             autonomous = studio.settings.autonomous
             if waiting := [r for r in self.project.reviews.waiting(desk.unit.id) if r.kind != "diff" or not autonomous]:
@@ -105,6 +114,8 @@ class Episode:
         own = all(hand == "engine" for hand in version.hands)
         mendable = own and any(finding.rule != "unchecked" for finding in critique.blocking)
         trouble = None if settings.autonomous else escalation.trouble(critique, progress, settings)
+        if (question := self.project.recall("question")) and not settings.autonomous:
+            trouble, mendable = ("decision", f"A decision is yours to make: {question}"), False
         if mendable and await self._needs_another_draft(critique):
             progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
             progress.widened = True
@@ -114,6 +125,7 @@ class Episode:
         elif trouble or (critique.blocking and not settings.autonomous):
             kind, reason = trouble or ("cap", "The critic has findings on text of yours, which is not changed unasked.")
             opened = escalation.open_review(self.project, desk.unit, kind, reason, version.number)
+            self.project.remember("question", None)
             self.studio.emit(ReviewOpened(desk.unit.number, opened, self.project.plan.noun))
         else:
             tried = [desk.history[number] for number in reversed(progress.reviewed)]
@@ -124,8 +136,9 @@ class Episode:
     async def _needs_another_draft(self, critique: Critique) -> bool:
         progress, settings = self.desk.progress, self.studio.settings
         first = len(progress.drafts) == 1 and progress.current == progress.drafts[0] and not progress.widened
-        weak = any(finding.gate in ("substance", "voice") for finding in critique.blocking)
-        allowed = settings.drafts == "auto" and settings.cost_mode != "budget" and not progress.revisions
+        # What code has pinned to a sentence is patched; it is no reason to start again.
+        weak = any(f.gate in ("substance", "voice") and not (f.rule and f.quote) for f in critique.blocking)
+        allowed = settings.drafts == "auto" and not progress.revisions
         return first and weak and allowed and await self.desk.room(2) > 1500
 
     async def _revise(self, version: Version, orders: str = "") -> None:

@@ -34,7 +34,7 @@ def trouble(critique: Critique, progress: Progress, settings: Settings) -> tuple
             return "insight", "The draft is sound, but it says little that is its own."
         return (
             "cap",
-            f"After {counted(progress.revisions, 'revision')}, it still has {counted(len(blocking), 'blocking finding')}.",
+            f"After {counted(progress.revisions, 'revision')}, it has {counted(len(blocking), 'blocking finding')}.",
         )
     if not blocking and settings.approve_each:
         return "approval", "It passed its gates and waits for your approval."

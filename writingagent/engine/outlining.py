@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ..brain import files
@@ -12,14 +13,15 @@ from ..domain.assets import prompt
 from ..domain.book import Unit
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
-from ..domain.views import Item, Items, Note, View
+from ..domain.views import Item, Items, Note, Prose, View
 from ..hosts.calls import Call
 from ..hosts.replies import upto
+from ..text.names import digest
 from ..text.paragraphs import joined, one_line
+from .arcs import LONGEST_ARC, arcs_near, forget_arcs, plan_arcs, spans
 from .briefing import the_plan
 from .studio import Studio
 
-BATCH = 20
 _RECALLED = 12
 
 
@@ -37,7 +39,7 @@ class Blueprint(BaseModel):
 
 
 class Blueprints(BaseModel):
-    units: list[Blueprint] = upto(BATCH, min_length=1)
+    units: list[Blueprint] = upto(LONGEST_ARC, min_length=1)
 
 
 def missing(project: Project) -> int:
@@ -46,14 +48,20 @@ def missing(project: Project) -> int:
 
 
 async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: None) -> None:
-    """Outline the next batch of units. Code does the counting, and asks again for whatever a reply left out."""
+    """Outline to the end of the next arc. Code does the counting, and asks again for whatever a reply left out."""
     project = studio.project
     studio.began("outlining")
-    last = len(project.units) + min(BATCH, missing(project))
+    if not missing(project):
+        return
+    await plan_arcs(studio, _guidance(project))
+    last = next(span[-1] for span in spans(project.plan.units) if span[-1] > len(project.units))
 
     def add(found: Blueprint) -> None:
         if len(project.units) < last:
             project.change_outline(lambda units: [*units, _unit(project, found, units)])
+            project.remember(
+                "as_outlined", [*project.recall("as_outlined", [])[-2 * LONGEST_ARC :], digest(project.units[-1])]
+            )
             studio.emit(FilesChanged())
             on_unit()
 
@@ -62,13 +70,21 @@ async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: N
     project.remember("outlined", not missing(project))
 
 
+def untouched_by_author(project: Project) -> bool:
+    """Whether every blueprint that is still to be written stands as the engine made it."""
+    written, own = project.manuscript.paths(), project.recall("as_outlined", [])
+    return all(unit.id in written or digest(unit) in own for unit in project.units)
+
+
 def discard_unwritten(project: Project, guidance: str = "") -> None:
-    """Drop the blueprints after the last unit that has any text, so that they are made anew. The old outline is kept."""
+    """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept."""
     take, count = project.recall("outline_take", 0) + 1, len(project.units)
     files.write(
         project.folder / "versions" / "outline" / f"{now()[:19].replace(':', '')}-{take}.md",
         files.read(project.folder / "outline.md"),
     )
+    if not missing(project) and project.plan.units != count:
+        project.save_plan(replace(project.plan, units=count))
     project.remember("outline_take", take)
     project.remember("outlined", False)
     if guidance:
@@ -76,6 +92,7 @@ def discard_unwritten(project: Project, guidance: str = "") -> None:
     kept = max((unit.number for unit in project.units if unit.locked or project.manuscript.text(unit)), default=0)
     if kept < count:
         project.change_outline(lambda units: units[:kept])
+    forget_arcs(project, kept)
 
 
 def outline_view(project: Project) -> View:
@@ -86,7 +103,8 @@ def outline_view(project: Project) -> View:
     later = (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),) * bool(
         missing(project)
     )
-    return View(plan.title, (Note(plan.goal), Items(items, "Outline"), *later))
+    arcs = (Prose(project.outline.preamble.removeprefix("# Outline").strip()),) * bool(later)
+    return View(plan.title, (Note(plan.goal), *arcs, Items(items, "Outline"), *later))
 
 
 async def outline_gate(studio: Studio) -> None:
@@ -131,16 +149,29 @@ def _unit(project: Project, found: Blueprint, before: list[Unit]) -> Unit:
         share if number == plan.units else min(max(found.target_words or share, round(0.7 * share)), round(1.3 * share))
     )
     return Unit(
-        "", one_line(found.title), purpose=found.purpose, beats=tuple(found.beats), cast=tuple(found.cast),
-        viewpoint=found.viewpoint or "", setup=found.setup or "", payoff=found.payoff or "", emotion=found.emotion or "",
-        depends_on=tuple(before[n - 1].id for n in dict.fromkeys(found.depends_on) if 1 <= n < number), words=words,
+        "",
+        one_line(found.title),
+        purpose=found.purpose,
+        beats=tuple(found.beats),
+        cast=tuple(found.cast),
+        viewpoint=found.viewpoint or "",
+        setup=found.setup or "",
+        payoff=found.payoff or "",
+        emotion=found.emotion or "",
+        depends_on=tuple(before[n - 1].id for n in dict.fromkeys(found.depends_on) if 1 <= n < number),
+        words=words,
         counterargument=number == _answers_objection(project),
-    )  # fmt: skip
+    )
 
 
 def _answers_objection(project: Project) -> int:
     """The number of the unit that must answer the counterargument, or 0."""
     return max(1, project.plan.units - 1) if project.plan.section("Counterargument") else 0
+
+
+def _guidance(project: Project) -> str:
+    wishes = [*project.recall("outline_guidance", []), *(i.text for i in project.instructions if not i.unit)]
+    return "\n- ".join(["## The author's guidance, which outranks the plan", *wishes]) if wishes else ""
 
 
 def _call(studio: Studio, first: int, last: int) -> Call:
@@ -149,17 +180,25 @@ def _call(studio: Studio, first: int, last: int) -> Call:
     earlier = [
         f"{u.number}. {u.title}: {studio.canon.summary(u).text[:500] or u.purpose}" for u in project.units[-_RECALLED:]
     ]
-    wishes = [*project.recall("outline_guidance", []), *(i.text for i in project.instructions if not i.unit)]
+    arcs, hint = arcs_near(project, first), project.recall("outline_hint")
     objection = _answers_objection(project)
     parts = (
         joined([str(the_plan(plan)), *guides]),
         joined(["## What comes before", "\n".join(earlier)]) if earlier else "",
-        joined(["## The author's guidance, which outranks the plan", "\n".join(f"- {w}" for w in wishes)]) if wishes else "",
+        f"## This arc and its neighbours\n{arcs}" if arcs else "",
+        f"## An editor's note\n{hint}" if hint else "",
+        _guidance(project),
+        prompt("outline_detailed") if studio.settings.pace == "fast" else "",
         prompt(
-            "outline", noun=plan.noun, total=plan.units, share=plan.words // plan.units, first=first, last=last,
+            "outline",
+            noun=plan.noun,
+            total=plan.units,
+            share=plan.words // plan.units,
+            first=first,
+            last=last,
             shape=prompt("outline_story" if plan.fiction else "outline_thesis", noun=plan.noun),
             duty=f"Number {objection} must meet the counterargument head on. " * (first <= objection <= last),
         ),
-    )  # fmt: skip
+    )
     limit, take = 1500 + 450 * (last - first + 1), project.recall("outline_take", 0)
     return Call("planner", "outline", prompt("planner"), parts, limit, attempt=take, temperature=0.7)

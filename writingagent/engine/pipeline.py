@@ -1,10 +1,15 @@
 """A run: plan, outline, write each unit, finish."""
 
 import asyncio
+from functools import partial
 
 from ..brain import repository
 from ..domain.errors import Paused
-from .chain import Chain
+from .arcs import LONGEST_ARC
+from .cards.following import follow_up, grown
+from .chain import AT_ONCE_WHEN_FAST, Chain
+from .control.controller import Controller
+from .divergence import ask_which_wins, divergences, let_win
 from .outlining import extend_outline, missing, outline_gate
 from .planning import is_planned, make_plan
 from .reading import read_unread
@@ -16,7 +21,8 @@ _OUTLINE_AHEAD = 3
 
 class Run:
     def __init__(self, studio: Studio) -> None:
-        self.studio, self.project, self.chain = studio, studio.project, Chain(studio)
+        self.studio, self.project, self.controller = studio, studio.project, Controller(studio)
+        self.chain = Chain(studio, self.controller.gather)
         self._outlining: asyncio.Task[None] | None = None
         self._blueprint_came = asyncio.Event()
 
@@ -32,11 +38,13 @@ class Run:
         project.remember("pause", None)
         await read_unread(studio)
         await self._plan()
-        if studio.asks and not project.recall("outline_accepted"):
+        if studio.asks and not project.recall("outline_accepted") and not project.manuscript.paths():
             await outline_gate(studio)
         project.remember("outline_accepted", True)
         for specialist in studio.specialists:
             await specialist.begin()
+        for unit in grown(project):
+            await follow_up(studio, unit)
         try:
             while await self._step():
                 if project.recall("pause"):
@@ -44,11 +52,6 @@ class Run:
         except Paused:
             await self.chain.wind_down()
             raise
-        if project.recall("finished") != book_fingerprint(project):
-            studio.began("finishing")
-            await studio.together(*(specialist.finish() for specialist in studio.specialists))
-            await read_unread(studio)
-            project.remember("finished", book_fingerprint(project))
         await self._record("Finish")
 
     async def _plan(self) -> None:
@@ -56,21 +59,50 @@ class Run:
             await make_plan(self.studio)
 
     async def _step(self) -> bool:
-        """Write the next unit, outlining beside it. Return whether there may be more to do."""
-        if self._outlining and self._outlining.done():
-            outlining, self._outlining = self._outlining, None
-            outlining.result()
-        unwritten = self.chain.unwritten()
-        if len(unwritten) <= _OUTLINE_AHEAD and missing(self.project) and not self._outlining:
-            self._outlining = self.studio.beside(extend_outline(self.studio, self._blueprint_came.set))
-            self._outlining.add_done_callback(lambda _: self._blueprint_came.set())
-        if unwritten:
-            await self.chain.write(unwritten[0])
-            self.studio.beside(self._record(f"Write {unwritten[0].title}"))
+        """Take the next action, outlining beside it. Return whether there is more to do."""
+        await self._keep_outline_ahead()
+        if unwritten := self.chain.unwritten():
+            unit = unwritten[0]
+            action = await self.controller.step("draft", unit.number, partial(self.chain.write, unit))
+            if action == "reoutline":
+                self.chain.drop_all()
+            self.studio.beside(self._record(f"Write {unit.title}"))
         elif self._outlining:
             self._blueprint_came.clear()
             await self._blueprint_came.wait()
-        return bool(unwritten or self._outlining)
+        elif changed := grown(self.project):
+            await follow_up(self.studio, changed[0])
+        elif self.project.recall("finished") != book_fingerprint(self.project):
+            return await self.controller.step("finish", 0, self._finish) != "finish"
+        else:
+            return False
+        return True
+
+    async def _keep_outline_ahead(self) -> None:
+        studio, project = self.studio, self.project
+        if self._outlining and self._outlining.done():
+            outlining, self._outlining = self._outlining, None
+            outlining.result()
+        ahead = 2 * AT_ONCE_WHEN_FAST if self.chain.fast else _OUTLINE_AHEAD
+        if self._outlining or not missing(project) or len(self.chain.unwritten()) > ahead:
+            return
+        if studio.asks:
+            recent = [unit for unit, _ in project.manuscript.chapters()][-LONGEST_ARC:]
+            for unit, comparison in await divergences(studio, recent):
+                await let_win(studio, unit, comparison, await ask_which_wins(studio, unit, comparison))
+        self._outlining = studio.beside(extend_outline(studio, self._blueprint_arrived))
+        self._outlining.add_done_callback(lambda _: self._blueprint_came.set())
+
+    def _blueprint_arrived(self) -> None:
+        self._blueprint_came.set()
+        self.chain.fill_slots()
+
+    async def _finish(self) -> None:
+        studio = self.studio
+        studio.began("finishing")
+        await studio.together(*(specialist.finish() for specialist in studio.specialists))
+        await read_unread(studio)
+        self.project.remember("finished", book_fingerprint(self.project))
 
     async def _record(self, message: str) -> None:
         try:

@@ -79,7 +79,7 @@ async def propose_directions(studio: Studio) -> list[Direction]:
 async def make_plan(studio: Studio) -> None:
     project = studio.project
     studio.began("planning")
-    direction = await _chosen(studio)
+    direction = replace(await _chosen(studio), **project.recall("given_direction", {}))
     plan = project.plan
     chosen = f"The author chose this direction.\n{direction.title}: {direction.pitch}"
     task = prompt("plan_story" if direction.fiction else "plan_thesis", language=_language(plan))
@@ -101,11 +101,15 @@ async def make_plan(studio: Studio) -> None:
     )
     project.save_plan(
         replace(
-            plan, title=direction.title, fiction=direction.fiction, genre=one_line(found.genre),
-            language=language or detect(plan.section("Topic")) or "en", audience=plan.audience or one_line(found.audience),
+            plan,
+            title=direction.title,
+            fiction=direction.fiction,
+            genre=one_line(found.genre),
+            language=language or detect(plan.section("Topic")) or "en",
+            audience=plan.audience or one_line(found.audience),
             body=joined([plan.body, *body]),
         )
-    )  # fmt: skip
+    )
     studio.emit(FilesChanged())
 
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ..brain.project import Project
 from ..domain.book import Phase, Unit, UnitState
-from ..domain.critique import Finding, ReviewKind
+from ..domain.critique import Critique, Finding, ReviewKind
 from ..text.names import digest
 
 
@@ -32,6 +32,15 @@ class ReviewStatus(Struct, frozen=True):
 
 def book_fingerprint(project: Project) -> str:
     return digest(*(chapter.digest for _, chapter in project.manuscript.chapters()))
+
+
+def first_critique(project: Project, unit: Unit) -> Critique | None:
+    return next((version.critique for version in project.history(unit).versions if version.critique), None)
+
+
+def passed_first_time(project: Project, unit: Unit) -> bool:
+    critique = first_critique(project, unit)
+    return critique is not None and critique.verdict == "approve"
 
 
 def review_statuses(project: Project) -> tuple[ReviewStatus, ...]:

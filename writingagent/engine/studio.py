@@ -15,6 +15,7 @@ from ..domain.views import Tone
 if TYPE_CHECKING:
     from ..brain.home import Home
     from ..hosts.models import Models
+    from ..text.similarity import Embedder
     from .specialists import Specialist
 
 T = TypeVar("T")
@@ -50,6 +51,13 @@ class Studio:
         from .specialists import kinds
 
         return [kind(self) for kind in kinds()]
+
+    @property
+    def embedder(self) -> "Embedder | None":
+        """The embedding model, if the author has turned it on. Loading it is slow, so first ask from a thread."""
+        from ..text.similarity import embedder
+
+        return embedder(self.settings.embedding_model) if self.settings.semantic and not self.project.demo else None
 
     def specialist(self, kind: type[S]) -> S:
         return next(specialist for specialist in self.specialists if isinstance(specialist, kind))

@@ -13,7 +13,8 @@ _NAMES = {
 }  # fmt: skip
 # The first language of each script is the one assumed for it.
 _SCRIPTS = {
-    ("zh", "ja"): UNSPACED, ("ru", "uk", "bg"): "\u0400-\u04ff", ("el",): "\u0370-\u03ff", ("ar", "fa"): "\u0600-\u06ff",
+    ("zh", "ja"): UNSPACED, ("ru", "uk", "bg"): "\u0400-\u04ff", ("el",): "\u0370-\u03ff",
+    ("ar", "fa"): "\u0600-\u06ff",
     ("he",): "\u0590-\u05ff", ("hi",): "\u0900-\u097f", ("ko",): "\uac00-\ud7af", ("th",): "\u0e00-\u0e7f",
 }  # fmt: skip
 _COMMON = {

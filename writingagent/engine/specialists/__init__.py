@@ -38,6 +38,17 @@ class Specialist:
         """Material for this unit's prompts, in at most `room` tokens."""
         return []
 
+    async def dress(self, desk: "Desk", text: str) -> str:
+        """Return a first draft with whatever code adds to it, such as its figure."""
+        return text
+
+    def tidy(self, paragraph: str) -> str:
+        """Return a paragraph that the engine has just written, with any rule that code can enforce applied."""
+        return paragraph
+
+    def drafted(self, desk: "Desk") -> None:
+        """The unit's first drafts are saved."""
+
     def check(self, desk: "Desk", text: str) -> list[Check]:
         """Gates that code runs for free, before the critic."""
         return []

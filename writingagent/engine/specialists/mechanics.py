@@ -9,6 +9,10 @@ from ..desk import Desk
 from . import Specialist
 
 _SHORTEST, _LONGEST = 0.6, 1.7
+_SEAM = (
+    "This was drafted without sight of the text before it. An opening that jolts against that text, repeats it or "
+    "introduces someone again is a blocking continuity fault, to be mended by a local edit."
+)
 _NOT_PROSE = re.compile(
     r"^(?:\[(?:insert|continue|to be continued|rest of|scene continues)[^\]\n]*\]|\(?word count:[^\n]*|"
     r"let me know if you(?:'d| would) like[^\n]*|as an ai\b[^\n]*)$",
@@ -32,4 +36,5 @@ class Mechanics(Specialist):
         if other := strays_from(text, language):
             problem = f"The text is in {language_name(other)}, and the piece is in {language_name(language)}."
             findings.append(Finding("mechanics", problem, fix="Write it in the piece's language.", structural=True))
-        return [Check("mechanics", tuple(findings), f"{words:,} words")]
+        blind = target and desk.previous and not desk.progress.previous_version
+        return [Check("mechanics", tuple(findings), f"{words:,} words", _SEAM if blind else "")]

@@ -1,0 +1,48 @@
+"""Carrying changes to a committed unit's cards into its text."""
+
+from ...brain.episodes import Progress
+from ...brain.project import Project
+from ...domain.book import Unit
+from ...hosts.models import Written
+from ...text.merge import merge
+from .. import changes
+from ..desk import Desk
+from ..reviewing import review
+from ..studio import Studio
+from .scheduler import Scheduler
+from .tree import ROOT, Tree
+
+
+def grown(project: Project) -> list[Unit]:
+    """Return the committed units whose cards have changed since their text was made."""
+    with_cards = {path.name for path in (project.folder / "cards").glob("u*")} & project.manuscript.paths().keys()
+    trees = ((unit, Tree(project, unit)) for unit in project.units if unit.id in with_cards)
+    pending = project.recall("following", {})
+    return [u for u, tree in trees if u.id in pending or (len(tree.cards) > 1 and not tree.is_done(tree[ROOT]))]
+
+
+async def follow_up(studio: Studio, unit: Unit) -> None:
+    """Work the new cards and merge the difference into the unit, keeping the patches and edits made since."""
+    project = studio.project
+    pending = project.recall("following", {})
+    before = pending.get(unit.id, Tree(project, unit)[ROOT].result)
+    project.remember("following", pending | {unit.id: before})
+    base = project.manuscript.current(unit)
+    assert base is not None
+    desk = Desk(studio, unit, Progress(base.number, as_of=unit.number - 1, current=base.number), keeps=False)
+    studio.began("revising", unit.number)
+    written = await Scheduler(desk).compose()
+    merged = merge(before, desk.text, written.text)
+    if merged.theirs != desk.text:
+        version = desk.keep(
+            Written(merged.theirs, written.model, written.usd, written.complete, written.fallback),
+            "its cards changed",
+            parent=base.number,
+        )
+        desk.progress.current = await review(desk, [version.number])
+        critique, reason = desk.history[version.number].critique, "This follows your change to its cards."
+        if merged.clean and critique and not critique.blocking:
+            changes.offer(project, unit, base.number, version.number, reason)
+        else:
+            changes.propose(project, unit, base.number, version.number, f"{reason} It needs your eye before it lands.")
+    project.remember("following", {key: text for key, text in pending.items() if key != unit.id})

@@ -1,0 +1,1 @@
+"""The controller: a policy picks the next action from the legal ones."""

@@ -1,0 +1,122 @@
+"""The loop's one decision point: what is legal, what the policy picks, and the trace of it."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...brain import files
+from ...brain.history import now
+from ...domain.book import Section
+from ...domain.views import dollars
+from ...text.names import digest
+from ..briefing import blueprint
+from ..consolidation import open_contradictions
+from ..desk import Desk
+from ..outlining import missing
+from ..specialists.gathering import gathered, gathered_path
+from ..studio import Studio
+from ..tools import use_tool
+from . import trace
+from .actions import OPTIONS, weakest
+from .policies import POLICIES, Move, Situation
+
+_GATHERING = {
+    "research": "look something up in the sources; give the query",
+    "read_canon": "look something up in canon; give the query",
+}
+_MOST_GATHERED = 3
+_NEARLY_SPENT = 0.8
+
+
+class Controller:
+    def __init__(self, studio: Studio) -> None:
+        self.studio, self.project = studio, studio.project
+
+    async def step(self, usual: str, unit: int, do_usual: Callable[[], Awaitable[None]]) -> str:
+        """Take one action between units and return its name. `usual` is the fixed order's: draft or finish."""
+        project, done = self.project, len(self.project.manuscript.paths())
+        # For each action taken, how many units were committed at the time.
+        taken: dict[str, list[int]] = project.recall("actions", {})
+        legal = {usual: "write the next unit" if usual == "draft" else "close the book"}
+        if self.studio.settings.controller == "llm" and not self._nearly_spent():
+            left = len(project.units) + missing(project) - done
+            fresh = {
+                name: o
+                for name, o in OPTIONS.items()
+                if done not in taken.get(name, []) and len(taken.get(name, [])) < o.most
+            }
+            legal |= {name: option.meaning for name, option in fresh.items() if option.legal(self.studio, done, left)}
+
+        async def act(move: Move) -> None:
+            if move.action == usual:
+                return await do_usual()
+            await OPTIONS[move.action].do(self.studio, move.detail)
+            project.remember("actions", taken | {move.action: [*taken.get(move.action, []), done]})
+
+        return await self._decide(Situation(legal, unit, digest(done, taken, legal), self._report), act)
+
+    async def gather(self, desk: Desk) -> None:
+        """Let the policy look things up before a unit is drafted."""
+        unit = desk.unit
+
+        async def act(move: Move) -> None:
+            if move.action != "draft":
+                query = move.detail or f"{unit.purpose} {' '.join(unit.beats)}"
+                found = Section(
+                    f"Looked up beforehand: {query[:200]}", await use_tool(desk, move.action, query), move.reason
+                )
+                files.save(gathered_path(self.project, unit), [*gathered(self.project, unit), found])
+
+        def report() -> str:
+            found = [str(section) for section in gathered(self.project, unit)]
+            return "\n\n".join([f"## About to be drafted\n{blueprint(unit, self.project.plan)}", *found])
+
+        while (
+            self.studio.settings.controller != "pipeline"
+            and (count := len(gathered(self.project, unit))) < _MOST_GATHERED
+        ):
+            legal = {"draft": "start writing it"} | _GATHERING
+            if await self._decide(Situation(legal, unit.number, digest(unit, count), report, count), act) == "draft":
+                break
+
+    async def _decide(self, situation: Situation, act: Callable[[Move], Awaitable[Any]]) -> str:
+        policy = self.studio.settings.controller if len(situation.legal) > 1 else "pipeline"
+        meter = self.studio.models.meter
+        before, move = meter.usd, await POLICIES[policy](self.studio, situation)
+        if move.action not in situation.legal:
+            move = Move(
+                situation.default,
+                f"The policy picked {move.action[:40]!r}, which is not legal, so the fixed order applies.",
+            )
+        decided = trace.Decided(now(), policy, move.action, situation.unit, move.reason)
+        self.studio.emit(decided)
+        try:
+            await act(move)
+        finally:
+            usd = None if before is None or meter.usd is None else round(meter.usd - before, 6)
+            trace.record(self.project, replace(decided, usd=usd))
+        return move.action
+
+    def _nearly_spent(self) -> bool:
+        settings, meter = self.studio.settings, self.studio.models.meter
+        caps = (meter.usd or 0, settings.max_usd), (meter.tokens, settings.max_run_tokens)
+        return any(cap and used > _NEARLY_SPENT * cap for used, cap in caps)
+
+    def _report(self) -> str:
+        project, settings, meter = self.project, self.studio.settings, self.studio.models.meter
+        chapters = [unit for unit, _ in project.manuscript.chapters()]
+        lines = [
+            f"Goal: {project.plan.goal}",
+            f"Committed: {len(chapters)} of {len(project.units) + missing(project)}",
+            f"Open contradictions: {len(open_contradictions(project))}",
+            f"Spent: {dollars(meter.usd)}" + f" of {dollars(settings.max_usd)}" * bool(settings.max_usd),
+            f"Tokens this run: {meter.tokens}" + f" of {settings.max_run_tokens}" * bool(settings.max_run_tokens),
+        ]
+        if found := weakest(self.studio):
+            lines.append(
+                f"Weakest: number {found[0].number}, scores {found[1].scores}, unresolved findings {len(found[1].blocking)}"
+            )
+        lines += [f"Last written: {self.studio.canon.summary(unit).text}" for unit in chapters[-1:]]
+        lines += [f"Planned next: {unit.purpose}" for unit in project.units[len(chapters) : len(chapters) + 2]]
+        return "## Where the piece stands\n" + "\n".join(lines)

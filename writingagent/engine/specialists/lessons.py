@@ -1,0 +1,195 @@
+"""What the author has taught reaches the prompts and the gates, and each unit's outcome goes back into it."""
+
+import asyncio
+import random
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...brain import files
+from ...brain.pages import split_page
+from ...domain.assets import prompt
+from ...domain.book import Section, Unit
+from ...domain.critique import Check, Finding, Review
+from ...domain.errors import Paused
+from ...domain.questions import Answer
+from ...hosts.calls import Call
+from ...learning.preferences import WATCH, Preferences
+from ...learning.rules import Rule, breaks, enforced, rules_in
+from ...learning.skills import Library, Skill
+from ...learning.trust import Duel, Use, add_to_record, read_record, reconcile
+from ...text.counting import count_tokens
+from ...text.paragraphs import joined, paragraphs, sentence_spans
+from ..briefing import blueprint
+from ..desk import Desk
+from ..learning import learn
+from ..openings import Pick, write_draft
+from ..status import first_critique
+from . import Specialist
+
+_MOST_WATCHED = 6
+_MOST_BREACHES = 8
+
+
+class Lessons(Specialist):
+    @cached_property
+    def _library(self) -> Library:
+        return Library(self.studio.home, self.studio.embedder)
+
+    @cached_property
+    def _errands(self) -> list[asyncio.Task[None]]:
+        return []
+
+    @cached_property
+    def _studying(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
+    async def begin(self) -> None:
+        await asyncio.to_thread(lambda: self._library)
+
+    def planning(self) -> list[Section]:
+        house = [skill for skill in self._skills() if skill.about.origin == "house"]
+        return [
+            *self.standing(),
+            *(Section(f"House style: {skill.name}", skill.body, "your own skill") for skill in house),
+        ]
+
+    def standing(self) -> list[Section]:
+        if self.project.demo:
+            return []
+        path = self.studio.home.user_folder / "profile.md"
+        found = {
+            "About the author": split_page(files.read(path), path)[1].strip(),
+            "The author's standing preferences": "\n".join(f"- {line}" for line in self._preferences()),
+        }
+        return [Section(heading, text, "your profile and preferences") for heading, text in found.items() if text]
+
+    async def briefing(self, unit: Unit, room: int) -> list[Section]:
+        if self.project.demo:
+            return []
+        sections, used = [], []
+        for skill in self._library.retrieve(self.project.plan, unit, self.studio.settings.max_skills):
+            section = Section(
+                skill.heading,
+                f"{skill.description}\n{skill.body}",
+                f"a {skill.about.status} skill ({skill.about.origin})",
+            )
+            if (room := room - count_tokens(str(section))) >= 0:
+                sections.append(section)
+                used.append(skill.name)
+        if not self.project.history(unit).versions:
+            files.save(self._used_path(unit), used)
+        return sections
+
+    def tidy(self, paragraph: str) -> str:
+        return enforced(paragraph, self._rules())
+
+    def check(self, desk: Desk, text: str) -> list[Check]:
+        findings = [
+            Finding(
+                "mechanics",
+                f"It breaks your rule: {rule.statement}",
+                block[start:end],
+                "Say it another way.",
+                rule="preference",
+            )
+            for rule in self._rules()
+            for block in paragraphs(text)
+            if breaks(block, rule)
+            for start, end in sentence_spans(block)
+            if breaks(block[start:end], rule)
+        ]
+        watched = Preferences(self.studio.home).pages().get(WATCH, []) * (not self.project.demo)
+        watched = [*watched, *(skill.about.watch for skill in self._skills() if skill.about.watch)][:_MOST_WATCHED]
+        weight = prompt("watch_blocks" if self.studio.settings.watch_blocking else "watch_advises")
+        checks = [Check("mechanics", tuple(findings[:_MOST_BREACHES]), "your rules")] * bool(findings)
+        return checks + [Check("substance", evidence="\n  - ".join([weight, *watched]))] * bool(watched)
+
+    def drafted(self, desk: Desk) -> None:
+        undecided = [skill for skill in self._used(desk.unit) if skill.undecided]
+        if self.studio.settings.skill_duels and undecided and desk.history[desk.progress.drafts[0]].why == "draft 1":
+            record = read_record(self.studio.home)
+            self._errands.append(
+                self.studio.beside(self._duel(desk, min(undecided, key=lambda s: record.tally(s).duels)))
+            )
+
+    def answered(self, unit: Unit, review: Review, answer: Answer) -> None:
+        self._errands.append(self.studio.beside(self._study()))
+
+    async def committed(self, unit: Unit) -> None:
+        critique = first_critique(self.project, unit)
+        if critique and critique.scores and not self.project.demo and self.studio.settings.learn:
+            failed = tuple(
+                {name: None for finding in critique.blocking for name in (finding.gate, finding.rule) if name}
+            )
+            used = self._used(unit)
+            add_to_record(
+                self.studio.home,
+                Use(self._key(unit), tuple(s.name for s in used), failed, critique.verdict == "approve"),
+            )
+            self._reconcile(used)
+
+    async def finish(self) -> None:
+        await asyncio.gather(*self._errands, self._study())
+
+    async def _study(self) -> None:
+        async with self._studying:
+            await learn(self.studio)
+
+    async def _duel(self, desk: Desk, skill: Skill) -> None:
+        """Draft once more with nothing changed but the skill, and ask a judge who is not told which is which."""
+        studio, unit, plan = self.studio, desk.unit, self.project.plan
+        with_it = desk.history.text(desk.progress.drafts[0])
+        rival = Desk(studio, unit, replace(desk.progress, revisions=0), keeps=False, without=skill.heading)
+        with suppress(Paused):
+            written = await write_draft(rival, 0)
+            rival.keep(written, f"drafted without the skill {skill.name}, to test it")
+            texts = random.Random(with_it).sample([with_it, written.text], 2)
+            shown = joined([f"<draft number={n}>\n{text}\n</draft>" for n, text in enumerate(texts, 1)])
+            call = Call(
+                "critic",
+                "duel",
+                prompt("duel", noun=plan.noun),
+                (blueprint(unit, plan), shown),
+                unit=unit.id,
+                temperature=0,
+            )
+            if (winner := (await studio.models.structured(call, Pick)).winner) in (1, 2):
+                add_to_record(studio.home, Duel(self._key(unit), skill.name, texts[winner - 1] == with_it))
+                self._reconcile([known for known in self._library.skills() if known.name == skill.name])
+
+    def _reconcile(self, skills: list[Skill]) -> None:
+        for skill in reconcile(self._library, read_record(self.studio.home), self.studio.settings, skills):
+            if skill.about.origin != "starter":
+                self.studio.notice(f"The skill {skill.name} is now {skill.about.status}. {skill.about.why}")
+
+    def _skills(self) -> list[Skill]:
+        return [] if self.project.demo else self._library.in_force(self.project.plan)
+
+    def _preferences(self) -> list[str]:
+        return (
+            [] if self.project.demo else Preferences(self.studio.home).in_force(self.project.plan, self.studio.embedder)
+        )
+
+    def _rules(self) -> tuple[Rule, ...]:
+        brief = self.project.plan.section("The author's brief").splitlines()
+        return _rules_in(
+            (*brief, *(instruction.text for instruction in self.project.instructions), *self._preferences())
+        )
+
+    def _used(self, unit: Unit) -> list[Skill]:
+        names = files.load(self._used_path(unit), list[str]) or []
+        return [skill for skill in self._library.skills() if skill.name in names]
+
+    def _used_path(self, unit: Unit) -> Path:
+        return self.project.run_folder / "skills" / f"{unit.id}.json"
+
+    def _key(self, unit: Unit) -> str:
+        return f"{self.project.id}/{unit.id}"
+
+
+@lru_cache(maxsize=8)
+def _rules_in(lines: tuple[str, ...]) -> tuple[Rule, ...]:
+    return tuple(rules_in(lines))

@@ -1,0 +1,101 @@
+"""The author's corrections, word for word, in their own log. They are gathered from what a project has on disk."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from ..brain import files
+from ..brain.history import now
+from ..brain.home import Home
+from ..brain.pages import read_fields, render_page, split_page
+from ..brain.project import Project
+from ..domain.critique import Review
+from ..domain.errors import BadInput
+from ..text.diff import hunks
+from ..text.names import digest
+
+Kind = Literal["instruction", "edit", "rejection", "dismissal", "praise"]
+_ORDERED = " on your instruction: "
+
+
+class Correction(Struct, frozen=True):
+    """`state` becomes "studied" once the learner has read it. A forgotten one keeps only its id, so it stays gone."""
+
+    id: str
+    kind: Kind = "instruction"
+    project: str = ""
+    at: str = ""
+    state: Literal["new", "studied", "forgotten"] = "new"
+    words: str = ""
+
+
+def _read(path: Path) -> Correction:
+    front, body = split_page(files.read(path), path)
+    return read_fields(front | {"id": path.stem, "words": body.strip()}, Correction, path)
+
+
+class Log:
+    def __init__(self, home: Home) -> None:
+        self.folder, self._parsed = home.user_folder / "corrections", home.parsed
+
+    def all(self) -> list[Correction]:
+        found = (self._parsed.get(path, _read) for path in files.pages_in(self.folder))
+        return sorted((c for c in found if c.state != "forgotten"), key=lambda correction: correction.at)
+
+    def add(self, project: Project, kind: Kind, words: str) -> None:
+        name = digest(project.id, kind, words)[:12]
+        if not project.demo and not (self.folder / f"{name}.md").exists():
+            self.save(Correction(name, kind, project.id, now(), words=words))
+
+    def save(self, correction: Correction) -> None:
+        front = {key: value for key, value in to_builtins(correction).items() if key not in ("id", "words")}
+        files.write(self.folder / f"{correction.id}.md", render_page(front, correction.words))
+
+    def forget(self, name: str) -> None:
+        if not (found := [correction for correction in self.all() if correction.id == name]):
+            raise BadInput(f"There is no correction {name}. `corrections` lists them.")
+        self.save(replace(found[0], state="forgotten", words=""))
+
+    def gather(self, project: Project) -> None:
+        """Log whatever the author has corrected in the project, wherever they did it. Nothing is logged twice."""
+        for kind, words in _signals(project):
+            self.add(project, kind, words)
+
+
+def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
+    yield from (("instruction", instruction.text) for instruction in project.instructions)
+    for unit in project.units:
+        history = project.history(unit)
+        for version in history.versions:
+            if _ORDERED in version.why:
+                yield "instruction", " ".join(version.why.partition(_ORDERED)[2].split())
+            elif (
+                version.by == "author"
+                and version.parent
+                and version.why.startswith("edited")
+                and "engine" in history[version.parent].hands
+            ):
+                hands = dict(history.by_paragraph(version.parent))
+                for hunk in hunks(history.text(version.parent), history.text(version.number)):
+                    if hands.get(hunk.before) == "engine":
+                        yield (
+                            "edit",
+                            f"The engine wrote:\n{hunk.before}\n\nThe author made it:\n{hunk.after or '(cut)'}",
+                        )
+    for review in project.reviews.answered():
+        if review.answer.startswith("dismiss: "):
+            yield "dismissal", review.answer.removeprefix("dismiss: ")
+        elif review.kind == "diff":
+            yield from (("rejection", words) for words in _rejected(project, review))
+
+
+def _rejected(project: Project, review: Review) -> Iterator[str]:
+    units = [unit for unit in project.units if unit.id == review.unit]
+    if units and review.answer.startswith(("rejected", "accepted ")):
+        taken = review.answer.replace(",", " ").split()
+        for number, hunk in enumerate(hunks(*map(project.history(units[0]).text, (review.base, review.version))), 1):
+            if str(number) not in taken:
+                yield f"The author kept:\n{hunk.before or '(nothing)'}\n\nAnd refused:\n{hunk.after or '(cutting it)'}"
