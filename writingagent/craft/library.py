@@ -22,6 +22,14 @@ class Library:
         self.own = home.user_folder / "craft" if home else None
         self.folders = [asset("craft"), *([self.own] if self.own else [])]
         self._parsed = home.parsed if home else files.Parsed()
+        self._stamps = tuple((path, files.stamp(path)) for path in sorted(self.own.rglob("*"))) if self.own else ()
+
+    def __eq__(self, other: object) -> bool:
+        """Libraries are equal if the author's pages were the same when each was opened, so one can key a cache."""
+        return isinstance(other, Library) and self._stamps == other._stamps
+
+    def __hash__(self) -> int:
+        return hash(self._stamps)
 
     def paths(self, kind: type[Layer]) -> dict[str, Path]:
         pages = (page for folder in self.folders for page in files.pages_in(folder / f"{kind.noun}s"))

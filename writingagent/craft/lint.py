@@ -1,11 +1,57 @@
 """Everything that code can say about a text."""
 
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from ..brain.home import Home
+from ..text.language import base_code
+from .cards import Likeness
 from .layers import Register
-from .prose import Mark
+from .lexicon import Lexicon, lexicon_of
+from .library import Library
+from .metrics import Measure, Metrics
+from .prose import Mark, Prose
+from .registers import default_register
+from .tells import Tells, find_tells
+from .voice import Voice
 
-__all__ = ["Mark", "marks"]
+__all__ = ["Linter", "Mark", "Report", "marks"]
 
 
-def marks(text: str, register: str | Register = "", language: str = "en") -> list[Mark]:
-    """Return the spans to highlight, in order."""
-    return []
+class Report(Struct, frozen=True):
+    """`tells` is None outside English, and `likeness` is None without enough samples."""
+
+    prose: Prose
+    tells: Tells | None
+    likeness: Likeness | None
+    measures: tuple[Measure, ...]
+    marks: tuple[Mark, ...]
+
+
+class Linter(Struct, frozen=True):
+    """`allowed` are rules that a persona sets aside, and `names` those that the book has settled on."""
+
+    register: Register
+    lexicon: Lexicon
+    language: str = "en"
+    voice: Voice | None = None
+    allowed: Collection[str] = ()
+    names: Collection[str] = ()
+
+    def report(self, prose: Prose) -> Report:
+        english, allowed = base_code(self.language) == "en", {*self.register.allows, *self.allowed}
+        card, own = (self.voice.card, self.voice.own_tells) if self.voice else (None, None)
+        tells = find_tells(prose, self.lexicon, allowed, own, self.names) if english else None
+        found = tells.marks if tells else ()
+        metrics = Metrics(prose, self.register, english, found)
+        shown = sorted([*found, *(mark for mark in metrics.marks if mark.rule not in allowed)])
+        return Report(prose, tells, card.compare(prose) if card else None, metrics.measures, tuple(shown))
+
+
+def marks(text: str, register: str | Register = "", language: str = "en", home: Home | None = None) -> list[Mark]:
+    """Return the spans to highlight, in order. `home` adds the author's own registers and lexicon."""
+    library, prose = Library(home), Prose(text)
+    if isinstance(register, str):
+        register = library.get(Register, register) if register else default_register(library, prose.is_story)
+    return list(Linter(register, lexicon_of(library), language or "en").report(prose).marks)

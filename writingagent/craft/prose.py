@@ -2,26 +2,34 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
+from math import sqrt
+from statistics import fmean
 
 from msgspec import Struct
 
 from ..text.counting import count_words
+from ..text.language import detect
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import Span
 
 CODE = r"^ {0,3}(?P<fence>```|~~~)(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]+`"
 CITATION = r"\[[@^][^\[\]\n]{1,200}\]"
 _NOT_PROSE = re.compile(
-    rf"{CODE}|{CITATION}|^ {{0,3}}(?:#{{1,6}} |\|).*|^(?:[-*_] ?){{3,}}$|!\[[^\[\]\n]*\]|(?<=\])\([^()\n]*\)|https?://\S+",
+    rf"\A---[ \t]*\n\w+:(?s:.*?)^---|{CODE}|{CITATION}|^ {{0,3}}(?:#{{1,6}} |\|).*|^(?:[-*_] ?){{3,}}$|!\[[^\[\]\n]*\]|(?<=\])\([^()\n]*\)|https?://\S+",
     re.M,
 )
 _MARKER = re.compile(r"^ *(?:[-*+>]|\d{1,2}[.)]) +", re.M)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _LINE_BREAK = re.compile(r"\n\s*")
 _PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"', "--": "— ", "–": "—", "İ": "I"} | dict.fromkeys("*_\t\xa0\\", " ")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[,.;:!?—\"\n]")
 _DOUBLE_QUOTED = re.compile(r'"[^"\n]*"?')
 _SINGLE_QUOTED = re.compile(r"(?<![^\s(—])'(?=\w)(?:[^'\n]|'(?=\w))*'?")
+_ENGLISH = frozenset({"the", "and", "of", "that", "with", "was", "it", "he", "she", "you", "this", "are", "his", "her"})
+_SAMPLE = 12_000
 _PARAGRAPH = re.compile(r"\S(?:[^\n]*\S)?")
 
 
@@ -43,7 +51,9 @@ class Prose:
         plain = _MARKER.sub(lambda found: _blank(found, " " if ">" in found[0] else "\n"), plain)
         for mark, simple in _PLAIN.items():
             plain = plain.replace(mark, simple)
-        self.plain = _LINE_BREAK.sub(lambda found: _blank(found, "\n" if found[0].count("\n") > 1 else " "), plain)
+        # A lone line break is only wrapping, unless no line is blank and they are too long to have been wrapped.
+        by_line = not _BLANK_LINE.search(text.strip()) and any(len(line) > 200 for line in text.split("\n"))
+        self.plain = _LINE_BREAK.sub(lambda m: _blank(m, "\n" if by_line or m[0].count("\n") > 1 else " "), plain)
         self.lower = self.plain.lower()
 
     @cached_property
@@ -71,13 +81,31 @@ class Prose:
     @cached_property
     def lengths(self) -> list[int]:
         """The words in each sentence."""
-        return [len(self.plain[start:end].split()) for start, end in self.sentences]
+        spaced = self.words <= 1.1 * self.plain.count(" ") + len(self.paragraphs)
+        pieces = (self.plain[start:end] for start, end in self.sentences)
+        return [len(piece.split()) if spaced else count_words(piece) for piece in pieces]
 
     @cached_property
     def narration(self) -> str:
         """`lower`, with quoted speech filled with quotation marks."""
         british = len(re.findall(r"[,.!?]'(?!\w)", self.plain)) > self.plain.count('"') / 2
         return (_SINGLE_QUOTED if british else _DOUBLE_QUOTED).sub(lambda found: _blank(found, '"'), self.lower)
+
+    @cached_property
+    def language(self) -> str:
+        """A guess, for a text with no plan. It is `und` for a language that is not English and not known here."""
+        words = re.findall(r"[^\W\d]+", self.lower[:_SAMPLE])
+        english = sum(word in _ENGLISH for word in words) > len(words) / 14
+        return detect(self.plain) or ("en" if english or (len(words) < 30 and self.plain.isascii()) else "und")
+
+    @cached_property
+    def is_story(self) -> bool:
+        """A guess, for a text with no plan: stories tell what people did, and seldom deal in abstractions."""
+        told = Counter(re.findall(r"[a-z]+", self.narration[:_SAMPLE]))
+        persons = sum(told[word] for word in ("he", "she", "his", "her", "him", "was", "had", "my", "me"))
+        reasons = sum(told[word] for word in ("is", "are", "has", "have", "can", "will", "be", "we", "you"))
+        reasons += sum(count for word, count in told.items() if word.endswith(("tion", "tions", "ment", "ity")))
+        return persons > 1.2 * reasons
 
     def is_quoted(self, offset: int) -> bool:
         return self.narration[offset] == '"'
@@ -92,3 +120,9 @@ class Prose:
 
 def _blank(found: re.Match[str], filler: str = " ") -> str:
     return filler * len(found[0])
+
+
+def variation(sizes: Sequence[float]) -> float:
+    """Return the standard deviation as a share of the mean."""
+    mean = fmean(sizes)
+    return sqrt(fmean((size - mean) ** 2 for size in sizes)) / mean if mean else 0.0

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, Field
 
+from ..craft.prose import Prose
 from ..domain.assets import prompt
 from ..domain.critique import Check, Critique, Finding, Gate
 from ..domain.errors import Overflow, Unreadable
@@ -19,6 +20,12 @@ from .desk import Desk
 from .escalation import fingerprint
 
 SCORES = ("insight", "clarity", "structure", "evidence")
+_CRITERIA = {
+    "hook": "Open on the most particular or surprising thing that the piece has.",
+    "non_obvious": "Find the claim that an informed reader would not have made already, and build on that.",
+    "structure": "Order the paragraphs so that each needs the one before, and cut any that only restates.",
+    "ending": "Cut the summary or moral, and stop on a consequence or a particular.",
+}
 Score = Annotated[int, Field(ge=1, le=5)]
 _GATE_OF: dict[str, Gate] = {"continuity": "continuity", "voice": "voice", "grounding": "grounding"}
 
@@ -44,7 +51,7 @@ class _Nit(BaseModel):
     note: str = upto(200)
 
 
-class Judgement(BaseModel):
+class _Reading(BaseModel):
     winner: int = 1
     blocking: list[_Blocking] = upto(5)
     nits: list[_Nit] = upto(3, default=[])
@@ -54,9 +61,27 @@ class Judgement(BaseModel):
     clarity: Score
     structure: Score
     evidence: Score
+
+
+class _Rubric(BaseModel):
+    hook: Score
+    non_obvious: Score
+    ending: Score
+
+
+class _Verdict(BaseModel):
     decision: str | None = upto(300, default=None)
     verdict: Annotated[Literal["approve", "revise", "escalate"], BeforeValidator(lambda v: str(v).lower())]
     confidence: Annotated[float, BeforeValidator(_as_share), Field(ge=0, le=1)]
+
+
+# Fields are laid out from the last base to the first, so the verdict is given after the reasons for it.
+class Judgement(_Verdict, _Reading):
+    pass
+
+
+class RubricJudgement(_Verdict, _Rubric, _Reading):
+    pass
 
 
 async def review(desk: Desk, versions: list[int]) -> int:
@@ -65,6 +90,10 @@ async def review(desk: Desk, versions: list[int]) -> int:
     studio.began("reviewing", unit.number)
     texts = {number: desk.history.text(number) for number in versions}
     checks = {n: [check for s in studio.specialists for check in s.check(desk, text)] for n, text in texts.items()}
+
+    by_merit = max(versions, key=lambda number: sum(check.merit for check in checks[number]))
+    if len(versions) > 1 and studio.settings.ranking == "scorer":
+        versions, texts = [by_merit], {by_merit: texts[by_merit]}
 
     async def verify(number: int) -> list[Check]:
         return [
@@ -79,7 +108,7 @@ async def review(desk: Desk, versions: list[int]) -> int:
     except Overflow:
         if verifying:
             raise
-        return await review(desk, [max(versions, key=lambda number: sum(check.merit for check in checks[number]))])
+        return await review(desk, [by_merit])
     except Unreadable as error:
         unchecked = Finding(
             "substance", f"The critic could not check this draft. {error}", structural=True, rule="unchecked"
@@ -90,15 +119,22 @@ async def review(desk: Desk, versions: list[int]) -> int:
     critique = replace(
         critique,
         findings=tuple(f for f in findings if fingerprint(f) not in desk.progress.dismissed),
-        notes=critique.notes | {check.gate: check.note for check in found},
+        notes=_notes(critique, found),
     )
     desk.history.judge(best, critique)
     studio.emit(DraftScored(unit.number, best, critique, desk.project.plan.noun))
     return best
 
 
+def _notes(critique: Critique, checks: list[Check]) -> dict[Gate, str]:
+    notes = dict(critique.notes)
+    for check in checks:
+        notes[check.gate] = ", ".join(filter(None, (notes.get(check.gate), check.note)))
+    return notes
+
+
 async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Check]]) -> tuple[int, Critique]:
-    plan, models = desk.project.plan, desk.studio.models
+    plan, models, rubric = desk.project.plan, desk.studio.models, desk.studio.settings.rubric
     # Shuffled against a judge's liking for the first place, and seeded so that a resumed run shuffles alike.
     order = sorted(texts, key=texts.__getitem__)
     random.Random(digest(*sorted(texts.values()))).shuffle(order)
@@ -113,11 +149,12 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     task = prompt(
         "review", noun=plan.noun, winner=prompt("review_several") if several else "1.",
         purpose=prompt("review_story" if plan.fiction else "review_thesis", noun=plan.noun),
+        rubric=f"\n{prompt('review_rubric')}" * rubric,
     )  # fmt: skip
     evidence = joined(["Measured by code, as evidence for your judgement:", "\n".join(measured)]) if measured else ""
 
-    async def send(call: Call) -> tuple[Call, Judgement]:
-        return call, await models.structured(call, Judgement)
+    async def send(call: Call) -> tuple[Call, Judgement | RubricJudgement]:
+        return call, await models.structured(call, RubricJudgement if rubric else Judgement)
 
     call, judgement = await desk.ask(
         send, "critic", "review", joined(shown), evidence, task, limit=4000, temperature=0.2
@@ -134,12 +171,26 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     findings = [exact.get(finding, finding) for finding in findings] + _shortfalls(desk, judgement)
     decision = (judgement.decision or "The critic asks for your judgement.") if judgement.verdict == "escalate" else ""
     notes: dict[Gate, str] = {"continuity": "", "substance": f"insight {judgement.insight}/5"}
-    return best, Critique(
-        tuple(findings), judgement.confidence, {name: getattr(judgement, name) for name in SCORES}, notes, decision
-    )
+    scores = {name: getattr(judgement, name) for name in (*SCORES, *(_CRITERIA if rubric else ()))}
+    findings += _below_the_rubric(texts[best], scores, desk.studio.settings.min_insight) if rubric else []
+    return best, Critique(tuple(findings), judgement.confidence, scores, notes, decision)
 
 
-def _shortfalls(desk: Desk, judgement: Judgement) -> list[Finding]:
+def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Finding]:
+    """Each criterion must clear the mark alone. A weak hook or ending is local, so it can be patched."""
+    sentences = [text[start:end] for start, end in Prose(text).sentences] or [""]
+    places = {"hook": sentences[0], "ending": sentences[-1]}
+    return [
+        Finding(
+            "substance", f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
+            places.get(name, ""), fix, structural=name not in places, rule=name,
+        )
+        for name, fix in _CRITERIA.items()
+        if scores[name] < least
+    ]  # fmt: skip
+
+
+def _shortfalls(desk: Desk, judgement: _Reading) -> list[Finding]:
     """Faults of the whole draft. They wait until the findings are mended, since those may be their cause."""
     if judgement.blocking:
         return []

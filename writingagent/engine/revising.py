@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ..brain.journal import add_up
+from ..craft.surgery import PASSES, Surgeon
 from ..domain.assets import prompt
 from ..domain.critique import Finding
 from ..domain.errors import BadInput, Unreadable
@@ -16,6 +17,7 @@ from ..text.paragraphs import joined
 from ..text.quotes import apply_edits, locate
 from .desk import Desk
 from .drafting import extended, write
+from .specialists.style import Stylist
 
 
 class _Edit(BaseModel):
@@ -35,10 +37,14 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     """
     base, text, noun = desk.progress.current, desk.text, desk.project.plan.noun
     desk.studio.began("revising", desk.unit.number)
-    notes = joined([f"The author's instruction, which comes first: {orders}" * bool(orders), *map(_note, findings)])
+    local = bool(passage) or not any(finding.structural for finding in findings)
+    mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
+    notes = joined([f"The author's instruction, which comes first: {orders}" * bool(orders), *map(_note, mending)])
     why = f"on your instruction: {orders}" if orders else "for the critic's findings"
-    if passage or not any(finding.structural for finding in findings):
-        patched = await _patched(desk, text, notes, passage)
+    if local:
+        surgeon = Surgeon(text, mending, desk.studio.specialist(Stylist).linter(desk.unit), instructed=bool(orders))
+        surgical = prompt("patch_surgical") * any(finding.rule in PASSES for finding in mending)
+        patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
         if patched and patched.text != text:
             return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
@@ -50,7 +56,7 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     return base if written.text == text else desk.keep(written, f"rewritten {why}", parent=base).number
 
 
-async def _patched(desk: Desk, text: str, notes: str, passage: str) -> Written | None:
+async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Surgeon) -> Written | None:
     """Return the patched text, or None if the change cannot be made by exact edits."""
     span = locate(text, passage) if passage else (0, len(text))
     if span is None:
@@ -62,7 +68,7 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str) -> Written |
     for variant in range(3):
         try:
             patch, written = await desk.ask(
-                lambda call: desk.studio.models.priced(call, Patch), "writer", "patch", f"<draft>\n{text}\n</draft>", task,
+                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", f"<draft>\n{text}\n</draft>", task,
                 again, limit=4000, variant=variant, temperature=0.4,
             )  # fmt: skip
         except Unreadable:
@@ -73,7 +79,8 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str) -> Written |
         edits = [
             (e.find, e.replace)
             for e in patch.edits
-            if all(s.allows(desk, e.find, e.replace) for s in desk.studio.specialists)
+            if surgeon.permits(e.find, e.replace)
+            and all(s.allows(desk, e.find, e.replace) for s in desk.studio.specialists)
         ]
         changed, refused = apply_edits(part, edits)
         patched = replace(written, text=before + changed + after, usd=usd)
@@ -82,6 +89,13 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str) -> Written |
         partly = patched if changed != part else partly
         again = prompt("patch_again", refused="\n".join(f"- {find}" for find, _ in refused))
     return partly
+
+
+def _in_passing(desk: Desk) -> list[Finding]:
+    """Flagged sentences that would not justify a patch of their own, but are cheap to mend in one."""
+    critique = desk.history[desk.progress.current].critique
+    found = critique.findings if critique and not desk.project.demo else ()
+    return [finding for finding in found if finding.rule in PASSES and not finding.blocking]
 
 
 def _note(finding: Finding) -> str:

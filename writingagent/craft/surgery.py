@@ -1,0 +1,119 @@
+"""Surgical passes: which sentences to mend for tells, telling and passives, and which edits to keep."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ..domain.critique import Finding
+from ..text.counting import count_words
+from ..text.quotes import Span, normalised, occurrences
+from .lint import Linter, Report
+from .prose import CITATION, CODE, Mark, Prose
+
+_SHOWING = ("filter", "told-emotion", "emotion-cliche")
+_EDGES = ("weak-opening", "weak-ending")
+PASSES = ("tells", "showing", "passives")
+_MOST_SENTENCES, _MOST_IN_PASSING = 10, 3
+_HEAVY_HABIT = 0.3
+_EXACT = re.compile(rf"{CODE}|{CITATION}|(?<=\])\([^()\n]*\)|https?://[^\s)]*[\w/]|\d(?:[\d,.:]*\d)?%?", re.M)
+_NUMBER = re.compile(
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|"
+    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen)\b"
+)
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]+")
+
+
+def operations(report: Report, linter: Linter) -> list[Finding]:
+    """Return a finding for each sentence worth mending, the worst first. It blocks if its pass is over the limit."""
+    prose, tells, rules = report.prose, report.tells, linter.lexicon.rules
+    if not tells:
+        return []
+    at_fault = {measure.name for measure in report.measures if measure.fault}
+    over = {"tells": not tells.passed, "showing": "filters" in at_fault, "passives": "passives" in at_fault}
+    points = {part.name: part.points for part in tells.parts}
+
+    def is_wanted(mark: Mark) -> bool:
+        if mark.rule == "stock-name" or prose.is_quoted(mark.start):
+            return False
+        if mark.rule in rules:
+            return not rules[mark.rule].habit or (over["tells"] and points.get(mark.rule, 0) >= _HEAVY_HABIT)
+        return mark.rule in _EDGES or (mark.rule in ("filter", "passive") and over[_pass_of(mark)])
+
+    sentences: dict[Span, list[Mark]] = {}
+    for mark in filter(is_wanted, report.marks):
+        sentences.setdefault((prose.sentence_at(mark.start)[0], prose.sentence_at(mark.end - 1)[1]), []).append(mark)
+    found = []
+    for (start, end), marks in sorted(
+        sentences.items(), key=lambda item: -sum(1 + points.get(m.rule, 0) for m in item[1])
+    ):
+        by_rule = {mark.rule: mark for mark in marks}.values()
+        problem = " ".join(f"“{normalised(prose.text[m.start : m.end])[:60]}”: {m.note}" for m in by_rule)
+        blocking = any(over[_pass_of(mark)] or (over["tells"] and mark.rule in rules) for mark in marks)
+        found.append(Finding("voice", problem, prose.text[start:end], blocking=blocking, rule=_pass_of(marks[0])))
+    needed = [finding for finding in found if finding.blocking][:_MOST_SENTENCES]
+    return needed + [finding for finding in found if not finding.blocking][: max(0, _MOST_IN_PASSING - len(needed))]
+
+
+class Surgeon:
+    """Judges the edits of one patch. Those that answer the critic or the author are none of its business."""
+
+    def __init__(self, text: str, findings: Sequence[Finding], linter: Linter, *, instructed: bool = False) -> None:
+        self._text, self._linter = text, replace(linter, voice=None)
+        self._flagged = [span for f in findings if f.rule in PASSES for span in occurrences(text, f.quote)]
+        others = [occurrences(text, f.quote) for f in findings if f.rule not in PASSES]
+        self._theirs = [span for spans in others for span in spans]
+        self._only_surgery = not others and not instructed
+        self._instructed = instructed
+
+    def permits(self, find: str, replacement: str) -> bool:
+        places = occurrences(self._text, find)
+        if len(places) != 1 or not self._flagged or self._instructed:
+            return True
+        start, end = places[0]
+        if any(a < end and start < b for a, b in self._theirs):
+            return True
+        if not (touched := [(a, b) for a, b in self._flagged if a < end and start < b]):
+            return not self._only_surgery
+        # The edit is judged in its paragraph, where speech can be told from narration.
+        left, right = self._text[:start].rpartition("\n\n")[2], self._text[end:].partition("\n\n")[0]
+        head, tail = self._text[start : min(touched)[0]], self._text[max(b for _, b in touched) : end]
+        new = normalised(replacement)
+        if not (new.startswith(normalised(head)) and new.endswith(normalised(tail))):
+            return False
+        before, after = left + self._text[start:end] + right, left + replacement + right
+        sane = count_words(replacement) <= 2 * count_words(find) + 15
+        return sane and not lost(before, after, self._text, exactly=True) and self._is_better(before, after)
+
+    def _is_better(self, before: str, after: str) -> bool:
+        old, new = (Counter(mark.rule for mark in self._linter.report(Prose(text)).marks) for text in (before, after))
+        rules = self._linter.lexicon.rules
+        counted = {*rules, *_SHOWING, *_EDGES, "passive"} - {"one-liner" if not old["one-liner"] else ""}
+        swapped = any(new[name] > old[name] for name in counted if name in rules and not rules[name].habit)
+        return not swapped and sum(new[name] for name in counted) < sum(old[name] for name in counted)
+
+
+def lost(before: str, after: str, whole: str = "", *, exactly: bool = False) -> list[str]:
+    """Return the numbers, names, citations and code that `after` no longer has.
+
+    `whole` is the text around, which shows what is a name. With `exactly`, quotations must survive too, and a number
+    or a citation may not be added.
+    """
+    old, new, context = Prose(before), Prose(after), Prose(whole or before)
+    had, has = ({m[0] for m in _EXACT.finditer(p.text)} | set(_NUMBER.findall(p.lower)) for p in (old, new))
+    starts = {start for start, _ in context.sentences}
+    inside = {
+        m[0]
+        for m in _CAPITALISED.finditer(context.plain)
+        if m.start() not in starts and context.plain[m.start() - 1] != '"'
+    }
+    missing = (had - has) | ((set(_CAPITALISED.findall(old.plain)) & inside) - set(_CAPITALISED.findall(new.plain)))
+    if exactly:
+        quoted = (normalised(old.plain[m.start() : m.end()]).strip("\"',.") for m in re.finditer('"+', old.narration))
+        missing |= (has - had) | {quote for quote in quoted if quote not in normalised(new.plain)}
+    return sorted(missing)
+
+
+def _pass_of(mark: Mark) -> str:
+    return "showing" if mark.rule in _SHOWING else "passives" if mark.rule == "passive" else "tells"

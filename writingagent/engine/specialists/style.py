@@ -1,0 +1,196 @@
+"""The voice gate, and what the writer is told about register, manner and feeling."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from ...craft.cards import shortfall
+from ...craft.compositor import Style, compose, emotion_in, linter_for, voice_for
+from ...craft.exemplars import copied
+from ...craft.lexicon import lexicon_of
+from ...craft.library import Library
+from ...craft.lint import Linter, Report
+from ...craft.prose import Prose
+from ...craft.surgery import operations
+from ...craft.voice import Samples, Voice, voice_of
+from ...domain.assets import prompt
+from ...domain.book import Section, Unit
+from ...domain.critique import Check, Finding
+from ...text.counting import count_tokens
+from ...text.language import base_code
+from ...text.names import digest
+from ...text.paragraphs import joined
+from ...text.quotes import normalised
+from ..briefing import blueprint
+from ..desk import Desk
+from . import Specialist
+
+_OPENING_UNITS = 3
+_ALWAYS_SHOWN = ("rhythm", "dialogue", "specificity")
+
+
+class Stylist(Specialist):
+    _composed: tuple[object, Style] | None = None
+
+    @property
+    def style(self) -> Style:
+        home, plan, settings = self.studio.home, self.project.plan, self.studio.settings
+        basis = plan, settings.register, settings.field, settings.persona, settings.emotion, Library(home)
+        if not self._composed or self._composed[0] != basis:
+            self._composed = basis, compose(plan, settings, home)
+        return self._composed[1]
+
+    @property
+    def language(self) -> str:
+        return base_code(self.project.plan.language or "en")
+
+    @property
+    def voice(self) -> Voice | None:
+        return voice_for(self.style, self.project, self.studio.home)
+
+    def linter(self, unit: Unit) -> Linter:
+        return linter_for(self.style, self.project, unit, self.studio.home)
+
+    async def begin(self) -> None:
+        for conflict in self.style.dropped:
+            self.studio.notice(conflict, "warn")
+        if voice := await asyncio.to_thread(self._studied):
+            if lack := shortfall(voice.words):
+                self.studio.notice(f"The writer is shown your samples, but {lack}. `voice add` takes more.")
+        elif not self.project.demo and Samples(self.studio.home).all():
+            why = "a persona is set" if self.style.persona else "none is of this language and kind of prose"
+            self.studio.notice(f"Your voice samples are not used, since {why}.")
+
+    def planning(self) -> list[Section]:
+        field = self.style.field
+        return [Section(f"Structure: {field.id}", field.guidance, "the field")] if field else []
+
+    def standing(self) -> list[Section]:
+        style, voice, english = self.style, self.voice, self.language == "en"
+        register, persona = style.register, style.persona
+        avoided = lexicon_of(Library(self.studio.home)).to_avoid(self.project.plan.fiction, style.allowed)
+        avoid = prompt("craft_avoid", habits="; ".join(avoided)) if english else ""
+        sections = [Section(f"Register: {register.id}", joined([register.guidance, avoid]), "the register")]
+        if persona:
+            manner = joined([prompt("craft_persona", manner=persona.guidance), self._shown([persona.exemplar])])
+            sections.append(Section(f"Manner: {persona.id}", manner, "the persona"))
+        elif voice and voice.card and voice.card.portrait:
+            sections.append(Section("The author's voice", voice.card.portrait, "the voice card"))
+        elif not voice and register.exemplar and english:
+            sections.append(Section("The standard to meet", self._shown([register.exemplar]), "the register"))
+        if self.studio.settings.rubric:
+            sections.append(Section("How a draft is judged", prompt("review_anchors"), "the rubric"))
+        return sections
+
+    async def briefing(self, unit: Unit, room: int) -> list[Section]:
+        style, sections = self.style, []
+        own = unit.emotion and self.project.plan.fiction and emotion_in(Library(self.studio.home), unit.emotion)
+        if (emotion := style.emotion or own) and emotion.suits(style.register):
+            denied = "; ".join(map(_readable, emotion.deny)) if self.language == "en" else ""
+            cue = f"{emotion.guidance} Never: {denied}." if denied else emotion.guidance
+            sections.append(Section(f"Writing {emotion.id}", cue, "the emotion"))
+        passages = self._passages(unit)
+        while passages and count_tokens(joined([*map(str, sections), self._shown(passages)])) > room:
+            passages.pop()
+        if passages:
+            sections.append(
+                Section("The author's own prose", self._shown(passages), "your samples nearest this blueprint")
+            )
+        return sections
+
+    def check(self, desk: Desk, text: str) -> list[Check]:
+        settings, linter = self.studio.settings, self.linter(desk.unit)
+        report = linter.report(Prose(text))
+        version = next((v for v in reversed(desk.history.versions) if v.digest == digest(text)), None)
+        theirs = [p for p, hand in desk.history.by_paragraph(version.number) if hand != "engine"] if version else []
+        mending = operations(report, linter) if settings.craft_passes else []
+        findings = [f for f in mending if not any(f.quote in p or p in f.quote for p in theirs)]
+        findings += _whole_text_faults(report, mended=any(finding.blocking for finding in findings))
+        binds = settings.voice_gate == "strict" or (settings.voice_gate == "once" and not desk.progress.revisions)
+        if not binds or self.project.demo:
+            findings = [replace(finding, blocking=False) for finding in findings]
+        elif theirs:
+            findings = [finding if finding.quote else replace(finding, blocking=False) for finding in findings]
+        findings += self._copies(desk, text, theirs)
+        evidence = [str(m) for m in report.measures if m.fault or m.name in _ALWAYS_SHOWN] + self._drift(desk, report)
+        return [Check("voice", tuple(findings), self._note(report), "; ".join(evidence), _merit(report, findings))]
+
+    def _studied(self) -> Voice | None:
+        """Do the slow reading of the samples ahead, off the event loop."""
+        if voice := self.voice:
+            _ = voice.passages, voice.own_tells
+        return voice
+
+    def _passages(self, unit: Unit) -> list[str]:
+        voice = self.voice
+        return (
+            voice.passages.nearest(blueprint(unit, self.project.plan), self.studio.settings.exemplars) if voice else []
+        )
+
+    def _shown(self, passages: list[str]) -> str:
+        tagged = [f"<example>\n{passage}\n</example>" for passage in passages if passage]
+        return joined([prompt("craft_examples"), *tagged]) if tagged else ""
+
+    def _copies(self, desk: Desk, text: str, theirs: list[str]) -> list[Finding]:
+        """What the chapter already had is no copy, since a sample may have been taken from it."""
+        style, chapter = self.style, self.project.manuscript.chapter(desk.unit)
+        shown = [*self._passages(desk.unit), (style.persona or style.register).exemplar]
+        had = normalised(joined([chapter.text if chapter else "", *theirs, self.project.plan.body]))
+        quotes = [text[start:end] for start, end in copied(text, shown)]
+        problem, fix = "This copies an example that was shown only for its manner.", "Say it afresh, or cut it."
+        return [
+            Finding("voice", problem, quote, fix, rule="copied") for quote in quotes if normalised(quote) not in had
+        ]
+
+    def _drift(self, desk: Desk, report: Report) -> list[str]:
+        """With no card of the author's, a draft is compared with how its own book began."""
+        if report.likeness or desk.unit.number <= _OPENING_UNITS:
+            return []
+        opening = tuple(self.project.manuscript.text(unit) for unit in self.project.units[:_OPENING_UNITS])
+        voice = voice_of(opening, self.language)
+        if shortfall(voice.words) or not voice.card or (found := voice.card.compare(report.prose)).passed is not False:
+            return []
+        return [
+            f"the voice has drifted from that of the opening {self.project.plan.noun}s",
+            *map(str, found.habits[:3]),
+        ]
+
+    def _note(self, report: Report) -> str:
+        tells, likeness, voice, notes = report.tells, report.likeness, self.voice, []
+        if tells:
+            notes.append(f"tells {tells.score:.0f}" + f", over the mark of {tells.limit:.0f}" * (not tells.passed))
+        if likeness and likeness.passed is not None:
+            notes.append(f"voice {likeness.score:.2f}, pass mark {likeness.pass_mark:.2f}")
+        elif voice:
+            notes.append(f"voice not gated: {likeness.why if likeness else shortfall(voice.words)}")
+        return "; ".join(notes) or "tells are checked in English only"
+
+
+def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
+    tells, likeness, found = report.tells, report.likeness, []
+    if tells and not tells.passed and not mended:
+        problem = f"The tell score is {tells.score:.0f}, and the mark is {tells.limit:.0f}."
+        found.append(Finding("voice", problem, fix=" ".join(part.note for part in tells.parts[:3]), rule="tell-score"))
+    if likeness and likeness.passed is False:
+        problem = (
+            f"It does not sound like the author: {likeness.score:.2f}, with a pass mark of {likeness.pass_mark:.2f}."
+        )
+        habits = f" Most marked first, you {'; '.join(map(str, likeness.habits))}." * bool(likeness.habits)
+        found.append(
+            Finding(
+                "voice", problem, fix=f"Recast the sentences least like the author's own.{habits}", rule="voice-card"
+            )
+        )
+    return found
+
+
+def _merit(report: Report, findings: list[Finding]) -> float:
+    """A tenth of likeness weighs as much as twenty points of tells, and a copied passage outweighs both."""
+    likeness, tells = report.likeness.score if report.likeness else 0, report.tells.score if report.tells else 0
+    return 2 * likeness - tells / 100 - 3 * any(finding.rule == "copied" for finding in findings)
+
+
+def _readable(phrase: str) -> str:
+    """Return the first reading of a lexicon phrase."""
+    words = (slot.partition("|")[0].rstrip("~?") for slot in phrase.split())
+    return " ".join({"POSS": "her", "PRON": "she"}.get(word, word) for word in words)
