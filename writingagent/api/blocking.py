@@ -27,6 +27,11 @@ class Project:
     read = blocking(AsyncProject.read)
     word_count = blocking(AsyncProject.word_count)
     memory = blocking(AsyncProject.memory)
+    evaluate = blocking(AsyncProject.evaluate)
+    table_read = blocking(AsyncProject.table_read)
+    consolidate = blocking(AsyncProject.consolidate)
+    produce = blocking(AsyncProject.produce)
+    export = blocking(AsyncProject.export)
     delete = blocking(AsyncProject.delete)
 
 

@@ -7,7 +7,9 @@ from ..brain.project import Project
 from ..commands import Session, commands
 from ..commands.canon import Memory
 from ..commands.parsing import unknown_command
+from ..commands.publishing import Exported
 from ..commands.reading import Text
+from ..domain.errors import BadInput
 from ..domain.events import Listener
 from ..domain.questions import Absent, Answer, Question
 from ..domain.views import Changes, Result
@@ -87,6 +89,28 @@ class AsyncProject:
 
     async def memory(self, *, as_of: int | None = None) -> Memory:
         return await self._typed(Memory, "memory", as_of=as_of)
+
+    async def evaluate(self) -> Result:
+        """Have the whole piece judged, as `eval` does."""
+        return await self.do("eval")
+
+    async def table_read(self, *, persona: str | None = None) -> Result:
+        """Hear how a reader takes the piece, as `tableread` does."""
+        return await self.do("tableread", persona=persona)
+
+    async def consolidate(self) -> Result:
+        """Check canon for duplicates and contradictions."""
+        return await self.do("consolidate")
+
+    async def produce(self) -> Result:
+        """Make the front and back matter."""
+        return await self.do("produce")
+
+    async def export(self, format: str, output: str | Path | None = None) -> Path:
+        """Export the piece as it stands, and return the file."""
+        if format == "all":
+            raise BadInput('export makes one file. For every format, use do("export", formats="all").')
+        return Path(next(iter((await self._typed(Exported, "export", formats=format, output=output)).files.values())))
 
     async def delete(self) -> None:
         """Move the project to the trash."""

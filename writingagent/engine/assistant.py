@@ -104,10 +104,7 @@ class Assistant:
         ]
         heading = f"The outline: {len(units)} {noun}s, of which {len(written)} are written"
         sections.append(str(Section(heading, _fitting(outline, room // 4, _sharing(about)))))
-        named = tuple(
-            e.name for e in canon.entities() if set(keywords(" ".join((e.name, *e.aliases)))) & set(keywords(about))
-        )
-        question = Unit("", "", len(units) + 2, purpose=about, cast=named)
+        question = Unit("", "", len(units) + 2, purpose=about)
         sections += [str(section) for section in build_slice(canon, question, len(units), room // 4)]
         hits = passages_about(canon, about, _PASSAGES, written)
         passages = [f"From {noun} {written[hit.source]}: {hit.text[:2000]}" for hit in hits]
