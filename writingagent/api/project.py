@@ -1,6 +1,7 @@
 """One project, for a program. It is only a handle: everything is read from the files."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..brain.project import Project
