@@ -81,7 +81,7 @@ def append(path: Path, record: Any) -> None:
         file.write(b"\n" + msgspec.json.encode(record))
 
 
-def records(path: Path, kind: type[T]) -> Iterator[T]:
+def records(path: Path, kind: type[T] | Any) -> Iterator[T]:
     """Read a log, passing over torn lines."""
     decoder = msgspec.json.Decoder(kind)
     for line in path.read_bytes().splitlines() if path.exists() else ():

@@ -1,6 +1,7 @@
 """One unit on the desk: its progress, its briefing, and the calls made about it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -18,7 +19,8 @@ from ..hosts.routes import Role
 from ..text.counting import count_tokens
 from ..text.diff import hunks
 from ..text.names import digest
-from ..text.paragraphs import ending, joined, paragraphs
+from ..text.paragraphs import ending, joined, paragraphs, sentence_spans
+from ..text.terms import keywords
 from .briefing import Briefing, assignment, blueprint, house_rules, the_plan
 from .studio import Studio, take_in_edits
 
@@ -165,7 +167,7 @@ class Desk:
         sections = await asyncio.to_thread(
             lambda: build_slice(studio.canon, unit, self.progress.as_of, budget, studio.embedder)
         )
-        sections += [section for found in extras for section in found]
+        sections += [section for found in extras for section in found] + self._unread_passages(budget // 3)
         room = min(
             room - sum(count_tokens(str(section)) for section in sections), round(count_tokens(before) * squeeze)
         )
@@ -176,6 +178,23 @@ class Desk:
             heading = f"The previous {noun}, which is being written at the same time"
             sections.append(Section(heading, blueprint(previous, self.project.plan), "there is no text of it yet"))
         return sections
+
+    def _unread_passages(self, budget: int) -> list[Section]:
+        """At the fast pace, earlier units may be drafted but not yet in canon. Return what in them fits the blueprint."""
+        unit, manuscript = self.unit, self.project.manuscript
+        blocks = [
+            p
+            for u in self.project.units[self.progress.as_of : max(0, unit.number - 2)]
+            for p in paragraphs(manuscript.text(u))
+        ]
+        sentences = [block[start:end] for block in blocks for start, end in sentence_spans(block)]
+        wanted = set(keywords(" ".join([unit.purpose, *unit.beats, *unit.cast])))
+        shared = {sentence: wanted.intersection(keywords(sentence)) for sentence in sentences}
+        seen = Counter(word for words in shared.values() for word in words)
+        ranked = sorted(shared, key=lambda sentence: -sum(1 / seen[word] for word in shared[sentence]))
+        kept = [s for s in ranked if shared[s] and (budget := budget - count_tokens(s)) >= 0]
+        lines = "\n".join(f"- {sentence}" for sentence in sorted(kept, key=sentences.index))
+        return [Section("From drafts that are not yet in canon", lines, "matches the blueprint")] * bool(kept)
 
     def _tidied(self, text: str, parent: int) -> str:
         old = set(paragraphs(self.history.text(parent))) if parent else set()

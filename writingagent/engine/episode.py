@@ -7,7 +7,7 @@ from ..brain.episodes import Progress
 from ..canon.extraction import read_unit
 from ..domain.book import Unit
 from ..domain.canon import Reading
-from ..domain.critique import Critique, Review, Version
+from ..domain.critique import Critique, Review, ReviewKind, Version
 from ..domain.errors import BadInput, Overflow, Paused, Unreadable
 from ..domain.events import FilesChanged, ReviewOpened, UnitCommitted
 from ..domain.questions import Answer, Choice, Question
@@ -113,7 +113,9 @@ class Episode:
             progress.reviewed.append(version.number)
         own = all(hand == "engine" for hand in version.hands)
         mendable = own and any(finding.rule != "unchecked" for finding in critique.blocking)
-        trouble = None if settings.autonomous else escalation.trouble(critique, progress, settings)
+        trouble: tuple[ReviewKind, str] | None = (
+            None if settings.autonomous else escalation.trouble(critique, progress, settings)
+        )
         if (question := self.project.recall("question")) and not settings.autonomous:
             trouble, mendable = ("decision", f"A decision is yours to make: {question}"), False
         if mendable and await self._needs_another_draft(critique):

@@ -66,7 +66,8 @@ class Log:
 
 
 def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
-    yield from (("instruction", instruction.text) for instruction in project.instructions)
+    for instruction in project.instructions:
+        yield "instruction", instruction.text
     for unit in project.units:
         history = project.history(unit)
         for version in history.versions:
@@ -89,7 +90,8 @@ def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
         if review.answer.startswith("dismiss: "):
             yield "dismissal", review.answer.removeprefix("dismiss: ")
         elif review.kind == "diff":
-            yield from (("rejection", words) for words in _rejected(project, review))
+            for words in _rejected(project, review):
+                yield "rejection", words
 
 
 def _rejected(project: Project, review: Review) -> Iterator[str]:

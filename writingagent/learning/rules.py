@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-_BAN = r"\b(?:no(?: more)?|never (?:use|write|say)|(?:don['’]?t|do not) (?:ever )?(?:use|write|say)|avoid(?: using)?|stop using|ban|without|remove all|cut all)\s+(?:any |all |the )?"
+_BAN = (
+    r"\b(?:no(?: more)?|(?:never|(?:don['’]?t|do not)(?: ever)?) (?:use|write|say)|avoid(?: using)?|stop using|ban|"
+    r"without|remove all|cut all)\s+(?:any |all |the )?"
+)
 _ALSO = r"(?:[\w-]+(?: [\w-]+)?(?:,| or| and|, or|, and) )*"
 # A ban with a reservation is a matter of judgement, and stays with the model.
 _HEDGED = re.compile(

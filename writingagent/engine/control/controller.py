@@ -115,7 +115,7 @@ class Controller:
         ]
         if found := weakest(self.studio):
             lines.append(
-                f"Weakest: number {found[0].number}, scores {found[1].scores}, unresolved findings {len(found[1].blocking)}"
+                f"Weakest: {found[0].number}, scores {found[1].scores}, open findings {len(found[1].blocking)}"
             )
         lines += [f"Last written: {self.studio.canon.summary(unit).text}" for unit in chapters[-1:]]
         lines += [f"Planned next: {unit.purpose}" for unit in project.units[len(chapters) : len(chapters) + 2]]
