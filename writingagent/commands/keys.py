@@ -18,9 +18,13 @@ class KeptKeys(Result, frozen=True):
 
     def view(self) -> View:
         items = tuple(
-            Item(name, f"in your {place}", actions=(Action("Forget", "keys forget", {"name": name}),) * (place != "environment"))
+            Item(
+                name,
+                f"in your {place}",
+                actions=(Action("Forget", "keys forget", {"name": name}),) * (place != "environment"),
+            )
             for name, place in self.places.items()
-        )  # fmt: skip
+        )
         return View("Keys", (Items(items) if items else Note("There are none."),), (Action("Add one", "keys set"),))
 
 

@@ -114,9 +114,13 @@ async def list_models(
 
     records = await asyncio.to_thread(lambda: tuple(map(offered, sorted(listing))))
     rows = tuple(
-        (o.id, f"{o.window:,}" if o.window else "unknown", "unknown" if o.input is None else f"${o.input:g} in, ${o.output:g} out")
+        (
+            o.id,
+            f"{o.window:,}" if o.window else "unknown",
+            "unknown" if o.input is None else f"${o.input:g} in, ${o.output:g} out",
+        )
         for o in records
-    )  # fmt: skip
+    )
     table = Table(("Model", "Window", "A million tokens"), rows) if rows else Note("It lists no such model.")
     return Listed(f"Models on {spec.label}", records, table, (Action("Use one", "models set"),))
 

@@ -60,15 +60,27 @@ class Trial(Result, frozen=True):
         units, spending = self.units, self.spending
         gates = tuple((g, passed(g, [u.first for u in units]), passed(g, [u.last for u in units])) for g in GATES)
         rows = tuple(
-            (str(u.number), f"{u.words:,} of {u.target:,}", str(u.reviews), ", ".join(f"{k} {v}" for k, v in u.scores.items()))
+            (
+                str(u.number),
+                f"{u.words:,} of {u.target:,}",
+                str(u.reviews),
+                ", ".join(f"{k} {v}" for k, v in u.scores.items()),
+            )
             for u in units
-        )  # fmt: skip
+        )
         quotes = ("Quotes not found", f"{sum(unit.unverified for unit in units)} among the critic's findings")
         blocks: list[Block] = [
-            Fields((("Models", ", ".join(s.label for s in spending.by["model"])), ("Time", duration(self.seconds)), *spending.facts, quotes)),
+            Fields(
+                (
+                    ("Models", ", ".join(s.label for s in spending.by["model"])),
+                    ("Time", duration(self.seconds)),
+                    *spending.facts,
+                    quotes,
+                )
+            ),
             Table(("Gate", "First draft", "Final text"), gates, "Gates"),
             Table(("Unit", "Words", "Reviews", "Scores of 5"), rows, "Units"),
-        ]  # fmt: skip
+        ]
         if found := tuple(Item(problem, unit=unit.number) for unit in units for problem in unit.findings):
             blocks.append(Items(found, "What blocked a draft"))
         blocks += [spending.bars("role"), *[Note(self.paused, "warn")] * bool(self.paused)]
@@ -88,7 +100,7 @@ async def trial(
 
     started, session = time.monotonic(), session.branch()
     session.overrides, session.author = _PLAIN | session.overrides, Absent()
-    project = await start(session, Wishes(topic or _TOPICS[mode], mode, chapters, words), (), None, autonomous=True)
+    project = await start(session, Wishes(topic or _TOPICS[mode], mode, chapters, words), (), None, deliver="")
     status, spending = await run(session), spend(session)
     path, share = project.folder / "reports" / "trial.json", spending.cached_tokens / max(1, spending.prompt_tokens)
     units = tuple(judged for unit in project.units if (judged := _judged(project, unit)))
