@@ -64,7 +64,7 @@ def test_write_keeps_progress_out_of_the_document(cli, tmp_path):
     status = json.loads(ran.out)
     assert (ran.status, status["phase"], status["title"]) == (0, "done", "Slack Water")
     assert "Drafting chapter 1." in ran.err and "Slack Water" in (tmp_path / "book.md").read_text()
-    assert "Tides" in cli("sources").out
+    assert "[@notes]" in cli("sources").out
 
 
 def test_a_missing_source_is_refused_before_anything_is_made(cli, writer, host):

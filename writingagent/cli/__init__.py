@@ -116,7 +116,8 @@ class Console:
 
             output.say(*spoken(view), *spoken_steps(view))
         else:
-            output.say(*drawn(view, Ink(output.stream, os.environ)))
+            gap = [""] * output.live
+            output.say(*gap, *drawn(view, Ink(output.stream, os.environ)), *gap)
 
     def finish(self, result: Result) -> int:
         self.err.say()
@@ -124,8 +125,9 @@ class Console:
         return result.exit_status
 
     def fail(self, error: WritingAgentError) -> int:
-        tone = "" if self.speaks else "warn" if error.exit_status == 3 else "bad"
-        self.err.say(Ink(self.err.stream, os.environ)(str(error), tone))
+        tone = "warn" if error.exit_status == 3 else "bad"
+        lines = Ink(self.err.stream, os.environ).wrapped(str(error), tone)
+        self.err.say(*[harmless(str(error))] if self.speaks else lines)
         if self.json:
             self.document({"error": str(error), "kind": type(error).__name__, "exit_status": error.exit_status})
         return error.exit_status

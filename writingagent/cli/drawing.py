@@ -66,8 +66,9 @@ def _items(block: Items, ink: Ink) -> Iterator[str]:
     indent = len(str(len(block.items))) + 2
     for number, item in enumerate(block.items, 1):
         yield from ink.wrapped(item.text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
-        place = [f"ch {item.unit}"] * bool(item.unit) + [f"“{one_line(item.quote)}”"] * bool(item.quote)
-        for line in filter(None, (": ".join(place), item.detail)):
+        place = f"ch {item.unit}" * bool(item.unit)
+        lines = (f"“{one_line(item.quote)}” {place}".rstrip(), item.detail)
+        for line in filter(None, lines if item.quote else (" · ".join(filter(None, (place, item.detail))),)):
             yield from ink.wrapped(line, "dim", indent=indent)
 
 
