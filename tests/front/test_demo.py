@@ -28,7 +28,7 @@ def test_the_demo_escalates_patches_and_exports_with_no_host(cli, writer, host, 
     assert ran.status == 0 and not host.asked
     assert "Chapter 2 needs you. The draft contradicts" in ran.err and "{+had the telephone" in ran.out
     assert "nobody to ring" in book and flaw["quote"] not in book and "scripted demo" in book.lower()
-    assert "no script for this" not in book and "Warning" not in ran.err
+    assert "no script for this" not in book and "no script" not in ran.err
     status = json.loads(cli("status", "--json").out)
     assert status["demo"] and not status["reviews"] and not any(unit["unresolved"] for unit in status["units"])
     facts = json.loads(cli("memory", "--json").out)["facts"]
@@ -79,3 +79,4 @@ async def test_a_step_with_no_script_gets_a_valid_labelled_answer(writer):
     found = await models.structured(call, Shape)
     assert found.verdict.startswith("Scripted demo") and len(found.parts) == 2 and not found.findings
     assert (await models.prose(Call("writer", "unheard-of", "", ("More.",)))).text.startswith("Scripted demo")
+    assert sum("unheard-of step has no script" in event.sentence() for event in writer.events) == 1

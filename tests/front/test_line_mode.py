@@ -156,3 +156,10 @@ async def test_at_a_keyboard_the_author_works_while_it_writes(writer, host, tmp_
         terminal.process.wait()
         os.close(terminal.keys)
     assert writer.text(1).endswith("My own ending.")
+
+
+def test_deleting_the_project_or_changing_user_moves_the_whole_session(line, writer):
+    writer.book("One.", title="Kept")
+    writer.book("Two.", title="Dropped")
+    said = line("delete --yes", "status", "user ada", "list").out
+    assert "Project: kept." in said and "There are no projects yet." in said

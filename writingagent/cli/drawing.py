@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from ..commands.parsing import spelled
 from ..domain.views import Action, Bars, Block, Changes, Fields, Items, Note, Prose, Table, View
@@ -22,20 +22,25 @@ _CONTEXT = 60
 
 def drawn(view: View, ink: Ink) -> list[str]:
     groups = [ink.wrapped(view.title, "bold")] if view.title else []
-    for block in view.blocks:
+    for earlier, block in pairwise((None, *view.blocks)):
         heading = "" if isinstance(block, Note | Prose) else block.heading
-        groups.append([ink(heading, "accent")] * bool(heading) + list(_block(block, ink)))
+        lines = [ink(heading, "accent")] * bool(heading) + list(_block(block, ink))
+        if isinstance(earlier, Note) and isinstance(block, Note) and block.tone and block.tone == earlier.tone:
+            groups[-1] += lines
+        else:
+            groups.append(lines)
     groups.append([ink("  or: " if n else "next: ", "dim") + _hint(step, ink) for n, step in enumerate(view.next)])
     return [line for group in groups if group for line in ("", *group)][1:]
 
 
 def _hint(action: Action, ink: Ink) -> str:
-    words = (
-        spelled(action)
-        if os.name == "nt"
-        else spelled(action, lambda word: word if _PLAIN(word) else shlex.quote(word))
-    )
-    return ink(f"writing-agent {words}", "accent") + ink(f"  # {action.label}", "dim")
+    return ink(_for_a_shell(action), "accent") + ink(f"  # {one_line(action.label)}", "dim")
+
+
+def _for_a_shell(action: Action) -> str:
+    if os.name == "nt":
+        return f"writing-agent {spelled(action)}"
+    return f"writing-agent {spelled(action, lambda word: word if _PLAIN(word) else shlex.quote(word))}"
 
 
 def _block(block: Block, ink: Ink) -> Iterator[str]:
@@ -65,7 +70,8 @@ def _block(block: Block, ink: Ink) -> Iterator[str]:
 def _items(block: Items, ink: Ink) -> Iterator[str]:
     indent = len(str(len(block.items))) + 2
     for number, item in enumerate(block.items, 1):
-        yield from ink.wrapped(item.text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
+        text = next((_for_a_shell(action) for action in item.actions[:1] if item.text == spelled(action)), item.text)
+        yield from ink.wrapped(text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
         place = f"ch {item.unit}" * bool(item.unit)
         lines = (f"“{one_line(item.quote)}” {place}".rstrip(), item.detail)
         for line in filter(None, lines if item.quote else (" · ".join(filter(None, (place, item.detail))),)):

@@ -87,6 +87,12 @@ class Session:
         self.project_id = project.id
         self._parent.switch_to(project) if self._parent else self.home.use(project)
 
+    def leave_project(self, home: Home | None = None) -> None:
+        """Go back to the project last used: this user's, or with `home` another's."""
+        self.home, self.project_id = home or self.home, ""
+        if self._parent and (home or self._parent.project_id not in self.home.project_ids()):
+            self._parent.leave_project(home)
+
     @property
     def settings(self) -> Settings:
         return self.settings_of(self.project if self.has_project else None)

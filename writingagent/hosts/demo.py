@@ -26,6 +26,7 @@ class DemoHost:
 
     def __init__(self, project: Project | None, emit: Listener, *, paced: bool = False) -> None:
         self._project, self._emit, self._paced = project, emit, paced
+        self._unscripted: set[str] = set()
 
     async def exchange(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         if request.schema:
@@ -61,7 +62,7 @@ class DemoHost:
             return chapter.text.replace(chapter.opening, chapter.other_opening) if request.variant else chapter.text
         if request.step in ("rewrite", "expand", "extend") and drafts:
             return drafts[0]
-        return script().answers.get(request.step, UNSCRIPTED)
+        return self._set_answer(request) or UNSCRIPTED
 
     def _answer(self, request: Request) -> Any:
         chapter, drafts, answers = self._chapter(request), _drafts(request), script().answers
@@ -83,7 +84,13 @@ class DemoHost:
                 text = request.messages[1].text
                 found = {name: [item for item in items if item["quote"] in text] for name, items in quoted.items()}
                 return found | {"summary": chapter.summary, "aliases": chapter.aliases}
-        return answers.get(request.step)
+        return self._set_answer(request)
+
+    def _set_answer(self, request: Request) -> Any:
+        if request.step not in script().answers and request.step not in self._unscripted:
+            self._unscripted.add(request.step)
+            self._emit(Noticed(f"{LABEL}: the {request.step} step has no script, so nothing was really read.", "warn"))
+        return script().answers.get(request.step)
 
     def _edits(self, chapter: ScriptedChapter, draft: str, request: Request) -> list[dict[str, str]]:
         if chapter.flaw and chapter.flaw["quote"] in draft:

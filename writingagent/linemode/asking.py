@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from ..commands import Session
 from ..domain.errors import Paused
@@ -27,8 +28,12 @@ class Asker:
         aside: Aside | None = None,
     ) -> None:  # fmt: skip
         self.session, self.keyboard, self.output, self.show, self._aside = session, keyboard, output, show, aside
-        self.edits = session.home.user_folder / "run" / "edits"
         self.asking = False
+
+    @property
+    def edits(self) -> Path:
+        """Where text is kept while it is being edited."""
+        return self.session.home.user_folder / "run" / "edits"
 
     def say(self, *lines: str) -> None:
         self.output.say(*map(harmless, lines))

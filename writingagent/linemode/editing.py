@@ -9,7 +9,6 @@ from ..domain.views import Changes, View, counted
 from ..text.editing import with_paragraph, with_words
 from ..text.names import digest
 from ..text.paragraphs import paragraphs
-from .speech import spoken_paragraph
 
 if TYPE_CHECKING:
     from .asking import Asker
@@ -54,7 +53,7 @@ async def edited(asker: "Asker", original: str) -> str | None:
 async def _step(asker: "Asker", text: str, step: str, given: str) -> str:
     blocks = paragraphs(text)
     if step == "read":
-        asker.say(*(f"Paragraph {n}. {spoken_paragraph(block)}" for n, block in enumerate(blocks, 1)))
+        asker.say(*(f"Paragraph {n}. {block}" for n, block in enumerate(blocks, 1)))
         return text
     if step == "editor":
         return await asker.in_editor(text)

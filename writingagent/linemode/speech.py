@@ -11,6 +11,7 @@ from ..text.paragraphs import one_line, paragraphs
 
 _TONES = {"warn": "Warning: ", "bad": "Problem: "}
 _ENDED = re.compile(r"""[.!?…:。！？]["'”’»)`*_]*$""")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})([^\s*](?:[^*]*[^\s*])?)\1(?![\w*])")
 _CONTEXT = 3
 
 
@@ -53,7 +54,7 @@ def spoken_paragraph(paragraph: str) -> str:
         return "Scene break."
     if heading := re.fullmatch(r"#{1,6} +(.*)", paragraph):
         return closed(f"Heading: {heading[1]}")
-    return paragraph
+    return paragraph if "`" in paragraph else _EMPHASIS.sub(r"\2", paragraph)
 
 
 def spoken_change(hunk: Pair) -> str:

@@ -1,6 +1,7 @@
 """Writing to a stream that may be narrow in what it can show."""
 
 import codecs
+import errno
 import os
 import threading
 import unicodedata
@@ -93,5 +94,8 @@ class Output:
         try:
             self.stream.write(text)
             self.stream.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            # A closed pipe is EINVAL on Windows, and a closed terminal is EIO.
+            if error.errno not in (errno.EPIPE, errno.EINVAL, errno.EIO):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())

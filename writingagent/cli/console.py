@@ -1,0 +1,143 @@
+"""One run of the program: read the words, run the command or start a front end, and report."""
+
+import os
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+from .. import __version__
+from ..brain.home import Home
+from ..commands import Command, Session, commands
+from ..commands.parsing import Invocation, parse
+from ..domain.errors import BadInput, WritingAgentError, explain
+from ..domain.events import Listener
+from ..domain.views import Result, View
+from ..linemode.terminal import Output, interrupted, prepared
+from ..text.harmless import harmless
+from .drawing import drawn
+from .ink import Ink
+
+
+class Console:
+    """Results go to stdout. Progress, questions and errors go to stderr."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.out, self.err = Output(prepared(sys.stdout)), Output(prepared(sys.stderr))
+        self.words = words
+        # Known before parsing, so that a parsing error is reported in the right form.
+        options = list(takewhile(lambda word: word != "--", words))
+        self.json = "--json" in options
+        self.speaks = "--line" in options or os.environ.get("WRITINGAGENT_A11Y", "").lower() not in (
+            "",
+            "0",
+            "false",
+            "no",
+            "off",
+        )
+
+    def main(self) -> int:
+        try:
+            return self.complete() if self.words[:1] == ["--complete"] else self.run(parse(self.words))
+        except KeyboardInterrupt:
+            return self.fail(interrupted())
+        except Exception as error:
+            if os.environ.get("WRITINGAGENT_DEBUG"):
+                raise
+            return self.fail(explain(error))
+
+    def complete(self) -> int:
+        from ..commands.completing import candidates
+
+        self.out.say(*(found := candidates(Session(Home(os.environ)), self.words[1:])))
+        return 0 if found else 1
+
+    def run(self, invocation: Invocation) -> int:
+        command = invocation.command
+        if invocation.version:
+            self.document({"version": __version__}) if self.json else self.out.say(f"writing-agent {__version__}")
+            return 0
+        if invocation.help:
+            from ..commands.helping import help_on, overview
+
+            return self.finish(help_on(invocation.name, shared=True) if invocation.name else overview())
+        session = Session(Home(os.environ), emit=self.listener()).adjusted(invocation)
+        if command is None and not (invocation.demo and (invocation.yes or self.json)):
+            return self.start(session)
+        command = command or commands()["demo"]
+        if invocation.demo and command.group not in ("Write", "Set up"):
+            self.play_once(session)
+        attended = sys.stdin.isatty() and not invocation.yes
+        session.watched = self.err.live and not self.speaks
+        if command.waits or (attended and command.lacks(invocation.arguments)):
+            import asyncio
+
+            return self.finish(asyncio.run(self.converse(session, command, invocation.arguments, attended)))
+        return self.finish(command.function(session, **command.bind(invocation.arguments)))
+
+    def start(self, session: Session) -> int:
+        if self.json:
+            raise BadInput("--json needs a command, such as status. `help` lists them.")
+        if self.speaks or not (self.out.live and sys.stdin.isatty()) or os.environ.get("TERM") == "dumb":
+            from ..linemode.shell import converse
+
+            return converse(session, self.out)
+        from importlib import import_module
+
+        session.watched, session.emit = True, lambda _: None
+        return import_module("writingagent.screens.app").launch(session) or 0
+
+    def play_once(self, session: Session) -> None:
+        """Give a command that looks at the demo something to look at."""
+        from ..commands.demo import latest_demo
+
+        if not latest_demo(session.home):
+            import asyncio
+
+            asyncio.run(commands()["demo"].invoke(session, {}))
+
+    async def converse(self, session: Session, command: Command, arguments: dict[str, Any], attended: bool) -> Result:
+        if attended:
+            from ..commands.blanks import filled
+            from ..linemode.asking import Asker, OneAtATime
+            from ..linemode.keyboard import Keyboard
+
+            session.author = OneAtATime(Asker(session, Keyboard(), self.err, lambda view: self.show(view, self.err)))
+            arguments = await filled(session, command, arguments)
+        return await command.invoke(session, arguments)
+
+    def listener(self) -> Listener:
+        if self.speaks:
+            return lambda event: self.err.say(*harmless(event.sentence()).splitlines())
+        from .progress import Progress
+
+        return Progress(self.err, Ink(self.err.stream, os.environ))
+
+    def show(self, view: View, output: Output) -> None:
+        if self.speaks:
+            from ..linemode.speech import spoken, spoken_steps
+
+            output.say(*spoken(view), *spoken_steps(view))
+        else:
+            gap = [""] * output.live
+            output.say(*gap, *drawn(view, Ink(output.stream, os.environ)), *gap)
+
+    def finish(self, result: Result) -> int:
+        self.err.say()
+        self.document(result.data()) if self.json else self.show(result.view(), self.out)
+        return result.exit_status
+
+    def fail(self, error: WritingAgentError) -> int:
+        tone = "warn" if error.exit_status == 3 else "bad"
+        lines = Ink(self.err.stream, os.environ).wrapped(str(error), tone)
+        self.err.say(*[harmless(str(error))] if self.speaks else lines)
+        if self.json:
+            self.document({"error": str(error), "kind": type(error).__name__, "exit_status": error.exit_status})
+        return error.exit_status
+
+    def document(self, data: Any) -> None:
+        import json
+
+        text = json.dumps(data, ensure_ascii=False, indent=2, default=str)
+        literal = self.out.stream.encoding.lower().startswith("utf") and harmless(text) == text
+        self.out.say(text if literal else json.dumps(data, indent=2, default=str))
