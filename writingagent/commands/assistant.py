@@ -7,6 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from ..domain.errors import BadInput, Paused, WritingAgentError
+from ..domain.settings import described
 from ..domain.views import Action, Block, Done, Item, Items, Note, Prose, Result, View, counted
 from .helping import usage
 from .parsing import parse, spelled, split
@@ -107,6 +108,7 @@ async def ask(
     from ..engine.assistant import Assistant
 
     manual = [f"{usage(c)}: {c.summary}{' (reads)' * _only_looks(c)}" for c in commands().values() if c.name != "ask"]
+    manual += [f"config {setting.key} VALUE: {setting.description}" for setting in described()]
     assistant = Assistant(models, project, manual, look_up)
     try:
         if compact:

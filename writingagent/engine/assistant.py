@@ -23,7 +23,7 @@ from ..text.quotes import locate
 from ..text.terms import keywords
 from .briefing import the_plan
 
-_MOST_ROOM = 24_000
+_MOST_ROOM = 32_000
 _ANSWER = 2500
 _PASSAGES = 12
 

@@ -250,7 +250,8 @@ class Shell:
             writing.cancel()
         if self._running:
             self.say("You can type commands while it writes, such as status, chapter 1, steer, pause, stop or quiet.")
-            self._run.add_done_callback(lambda _: self.output.ring())
+            if session.settings.bell:
+                self._run.add_done_callback(lambda _: self.output.ring())
 
     async def _stop(self) -> None:
         if self._run and self._running:
