@@ -13,7 +13,6 @@ from textual.widgets.text_area import Location, Selection
 from writingagent.text.harmless import harmless
 from writingagent.text.quotes import locate
 
-from .keys import bindings
 from .markdown import styled
 
 
@@ -28,9 +27,6 @@ class Underline(NamedTuple):
 
 class Document(TextArea):
     """Underlines are kept by the text of their line, so typing elsewhere never shifts them."""
-
-    BINDINGS = bindings("document")
-    SCOPE = "document"
 
     def __init__(self, text: str = "", *, read_only: bool = True) -> None:
         self._underlines: dict[str, list[Underline]] = {}
@@ -91,10 +87,10 @@ class Document(TextArea):
             self.notify_style_update()
             self.refresh()
 
-    def go_to(self, quote: str) -> bool:
+    def go_to(self, quote: str, *, select: bool = True) -> bool:
         """Select the quote, and return whether the text has it."""
         if span := locate(self.text, quote):
-            self.selection = Selection(self.place(span[1]), self.place(span[0]))
+            self.selection = Selection(self.place(span[select]), self.place(span[0]))
             self.call_after_refresh(self.scroll_cursor_visible, center=True)
         return bool(span)
 
@@ -102,20 +98,11 @@ class Document(TextArea):
         before = self.text[:offset]
         return before.count("\n"), len(before) - before.rfind("\n") - 1
 
-    def action_finding(self) -> None:
+    def next_underline(self) -> None:
         lines = enumerate(self.document.lines)
         starts = sorted((row, u.start) for row, line in lines for u in self._underlines.get(line, ()))
         if starts:
             self.move_cursor(next((s for s in starts if s > self.cursor_location), starts[0]), center=True)
-
-    def action_top(self) -> None:
-        self.move_cursor((0, 0))
-
-    def action_bottom(self) -> None:
-        self.move_cursor(self.document.end)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("done", "keep", "revise_selection")
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
         return Offset() if self._still else super().scroll_cursor_visible(center, animate)

@@ -30,6 +30,7 @@ SCOPES = {
         Key("help", "question_mark,f1", "Help for the pane in focus", "help"),
         Key("suggested", "full_stop", "Take the step that the last message suggested"),
         Key("cancel", "x", "Cancel the work in hand at once", "cancel"),
+        Key("messages", "M", "Read the messages so far"),
         Key("settings", "comma", "Change the settings"),
         Key("themes", "t", "Change the theme"),
         Key("quit", "q,ctrl+q", "Save and quit"),

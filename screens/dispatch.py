@@ -1,0 +1,202 @@
+"""From a key, a palette entry or a typed line to a command at work, and from its result to the screen."""
+
+import asyncio
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from writingagent.commands import Command, Session, commands
+from writingagent.domain.errors import Paused, WritingAgentError, explain
+from writingagent.domain.views import Action, Block, Note, Result, Table, View
+
+from .jobs import Job, offstage
+from .questions import WalkedAway
+
+if TYPE_CHECKING:
+    from writingagent.commands.standing import Status
+
+    from .app import Cockpit
+
+_A_MESSAGE = 240
+_CARRY_ON = Action("Carry on", "run")
+
+
+class Dispatcher:
+    def __init__(self, app: "Cockpit") -> None:
+        self.app, self.jobs = app, list[Job]()
+
+    @property
+    def working(self) -> list[Job]:
+        """The jobs that may take long enough to be cancelled."""
+        return [job for job in self.jobs if job.command.waits]
+
+    async def greet(self) -> None:
+        """On a first launch, offer to connect a model. With `--demo`, play the demo."""
+        session, workspace = self.app.session, self.app.workspace
+        if session.demo and workspace and not workspace.project.units:
+            await self.request(Action("Demo", "demo"))
+        elif not session.has_project:
+            await self.connected()
+
+    async def connected(self) -> bool:
+        """Whether there is a model to write with, after offering to set one up."""
+        from writingagent.commands.setup import is_ready
+
+        session = self.app.session
+        if not await asyncio.to_thread(is_ready, session):
+            await self.request(Action("Connect a model", "setup"))
+        return await asyncio.to_thread(is_ready, session)
+
+    async def request(self, action: Action, session: Session | None = None) -> Result | None:
+        """Run an action. If it leaves anything blank, its form comes first."""
+        from writingagent.commands.blanks import blanks
+
+        command = (await asyncio.to_thread(commands))[action.command]
+        arguments = action.arguments
+        if any(p.name == "chapter" for p in blanks(command, arguments)):
+            arguments = {**arguments, "chapter": self._chapter()}
+            if command.effect != "reads":
+                return await self.through_form(command, arguments, session)
+        if blanks(command, arguments):
+            return await self.through_form(command, arguments, session)
+        return await self.run(command, arguments, session)
+
+    async def through_form(
+        self, command: Command, arguments: Mapping[str, Any], session: Session | None = None
+    ) -> Result | None:
+        from .form import Form
+
+        given: Mapping[str, Any] | None = {}
+        if command.parameters:
+            here = {"chapter": self._chapter()} if any(p.name == "chapter" for p in command.parameters) else {}
+            given = await self.app.converse(Form(command, {**here, **arguments}))
+        return None if given is None else await self.run(command, given, session)
+
+    async def from_the_bar(self) -> None:
+        from .bar import CommandBar
+
+        if (typed := await self.app.converse(CommandBar())) and typed.command:
+            action = Action("", typed.command.name, typed.arguments)
+            if typed.help:
+                action = Action("", "help", {"name": action.command.split()})
+            await self.request(action, self.app.session.adjusted(typed))
+
+    async def run(self, command: Command, arguments: Mapping[str, Any], session: Session | None = None) -> Result | None:
+        app = self.app
+        if app.workspace and not app.workspace.editor.action_done():
+            return None
+        job = Job(app, command, arguments, session or app.session)
+        result = await self.carry_out(job)
+        if result:
+            await self._present(job, result)
+        return result
+
+    async def carry_out(self, job: Job) -> Result | None:
+        """Do a job, and return its result unless it failed or was cancelled."""
+        app = self.app
+        job.task = asyncio.ensure_future(offstage(job.command.invoke(job.session, job.arguments)))
+        self.jobs.append(job)
+        app.show_progress()
+        try:
+            return await job.task
+        except asyncio.CancelledError:
+            if not job.cancelled:
+                raise
+            app.tell("Cancelled. Everything finished so far is saved.", "warn", _CARRY_ON if job.writes else None)
+        except WalkedAway as pause:
+            app.tell(str(pause))
+        except Exception as error:
+            with app.reporting():
+                if not (job.writes and isinstance(error, WritingAgentError | OSError)):
+                    raise
+                await self._stopped(error)
+        finally:
+            self.jobs.remove(job)
+            if app.is_running:
+                job.mailbox.empty()
+                await self._catch_up(job)
+        return None
+
+    def cancel(self) -> bool:
+        """Cancel the newest long job, and return whether there was one."""
+        for job in [job for job in self.working if not job.cancelled][-1:]:
+            job.cancel()
+        return bool(self.working)
+
+    def show(self, view: View, source: Action | None = None) -> None:
+        """`source` is the action that makes the view again, when what it shows has changed."""
+        if self.app.workspace and not self.app.home:
+            self.app.workspace.show_view(view, source)
+        else:
+            from .dialog import ViewDialog
+
+            self.app.push_screen(ViewDialog(view))
+
+    async def _stopped(self, error: Exception) -> None:
+        from writingagent.commands.setup import is_ready
+
+        ready = await asyncio.to_thread(is_ready, self.app.session)
+        step = _CARRY_ON if ready else Action("Connect a model", "setup")
+        title = "Paused" if isinstance(error, Paused) else "The run stopped"
+        self.app.attempt(self._when_free(View(title, (Note(str(explain(error)), "warn"),), (step,)), None))
+        self.app.ring()
+
+    async def _catch_up(self, job: Job) -> None:
+        """Whatever the job did, show things as they now are."""
+        app = self.app
+        if app.workspace and not app.workspace.project.folder.exists():
+            app.session.project_id = ""
+            await app.close_workspace()
+            await app.go_home()
+        elif job.has_moved() or job.command.name == "use":
+            await app.open(job.session.project)
+        elif app.home:
+            app.attempt(app.home.load(), "home")
+        if job.command.effect != "reads":
+            app.reconsider()
+            if app.workspace:
+                app.workspace.reload(views=True)
+        app.show_progress()
+
+    async def _present(self, job: Job, result: Result) -> None:
+        from writingagent.commands.standing import Status
+
+        app, view, command = self.app, result.view(), job.command
+        if app.is_web:
+            for path in getattr(result, "files", ()):
+                app.deliver_binary(Path(path))
+        if isinstance(result, Status) and command.name in ("use", "recover"):
+            return
+        if isinstance(result, Status) and (job.writes or command.name == "new"):
+            app.ring()
+            return await self._when_free(_card(result), None)
+        notes = [block for block in view.blocks if isinstance(block, Note)]
+        words = " ".join(filter(None, (view.title, *(note.text for note in notes))))
+        if command.name == "setup" and [step.command for step in view.next] == ["demo"]:
+            app.request(view.next[0])
+        elif len(notes) == len(view.blocks) and len(words) <= _A_MESSAGE and len(view.next) <= 1:
+            said = " ".join(note.text for note in notes) or view.title
+            app.tell(said, notes[-1].tone if notes else "", view.next[0] if view.next else None)
+        else:
+            again = command.effect == "reads" and not command.waits
+            await self._when_free(view, Action("", command.name, job.arguments) if again else None)
+
+    async def _when_free(self, view: View, source: Action | None) -> None:
+        if self.app.typing:
+            self.app.tell(f"{view.title or 'A result is ready'}. It opens when you finish typing.")
+        await self.app.at_ease()
+        self.show(view, source)
+
+    def _chapter(self) -> int | None:
+        workspace = self.app.workspace
+        return workspace.unit.number if workspace and workspace.unit else None
+
+
+def _card(status: "Status") -> View:
+    """A run's end: why it stopped and how to go on come first, and the outline pane already lists the units."""
+    view = status.view()
+    blocks: list[Block] = [block for block in view.blocks if not isinstance(block, Table)]
+    blocks.sort(key=lambda block: not isinstance(block, Note))
+    state = "Paused" if status.paused else "Finished" if status.phase == "done" else "Ready to write"
+    steps = (_CARRY_ON,) if status.paused else view.next
+    return View(f"{state}: {view.title}", tuple(blocks), steps)

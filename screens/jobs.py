@@ -1,0 +1,117 @@
+"""Commands at work. Each has a thread and an event loop of its own, so that nothing it does can delay a key."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Coroutine, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from writingagent.commands import Command, Session
+from writingagent.domain.events import DraftGrew, DraftSaved, Event, Stage, StageBegan, UnitCommitted
+from writingagent.domain.questions import Answer, Question
+
+if TYPE_CHECKING:
+    from .app import Cockpit
+
+T = TypeVar("T")
+FRAME = 1 / 15
+
+
+async def offstage(work: Coroutine[Any, Any, T]) -> T:
+    """Await work that runs in a new thread. Cancelling reaches it, and waits until it has tidied up."""
+    loop, pool = asyncio.new_event_loop(), ThreadPoolExecutor(1)
+    task = loop.create_task(work)
+
+    def drive() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(asyncio.wait([task]))
+
+    thread = asyncio.wrap_future(pool.submit(drive))
+    pool.shutdown(wait=False)
+    try:
+        await asyncio.shield(thread)
+    except asyncio.CancelledError:
+        if not task.done():
+            loop.call_soon_threadsafe(task.cancel)
+        await asyncio.shield(thread)
+        if not task.cancelled():
+            task.exception()  # Nobody waits for it any more, so it must not be logged at exit.
+        raise
+    return task.result()
+
+
+class Mailbox:
+    """Takes events from any thread, and hands them to the app in batches, a few times a second."""
+
+    def __init__(self, app: "Cockpit", deliver: Callable[[list[Event]], None]) -> None:
+        self._app, self._deliver = app, deliver
+        self._events: deque[Event] = deque()
+        self._due = False
+
+    def emit(self, event: Event) -> None:
+        self._events.append(event)
+        if not self._due:
+            self._due = True
+            self._app.call_later(self._app.set_timer, FRAME, self.empty)
+
+    def empty(self) -> None:
+        self._due = False
+        if events := [self._events.popleft() for _ in range(len(self._events))]:
+            with self._app.reporting():
+                self._deliver(events)
+
+
+class Job:
+    """One command: its session, what it is doing now, and the author as it sees them."""
+
+    present = True
+
+    def __init__(self, app: "Cockpit", command: Command, arguments: Mapping[str, Any], session: Session) -> None:
+        self.app, self.command, self.arguments = app, command, dict(arguments)
+        self.mailbox = Mailbox(app, self._happened)
+        self.session = session.branch()
+        self.session.emit = self.mailbox.emit
+        if not session.yes:
+            self.session.author = self
+        self.stages: dict[int, Stage] = {}
+        self.drafts: dict[int, dict[int, str]] = {}
+        self.task: asyncio.Future[Any] | None = None
+        self.cancelled = False
+        self._loop, self._project_id = asyncio.get_running_loop(), self.session.project_id
+
+    def has_moved(self) -> bool:
+        """Whether the command has made or turned to another project since this was last asked."""
+        was, self._project_id = self._project_id, self.session.project_id
+        return bool(self._project_id) and was != self._project_id
+
+    @property
+    def writes(self) -> bool:
+        """Whether this is a run of the engine, which can be paused and ends with a card."""
+        return self.command.name in ("run", "write", "demo")
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.task:
+            self.task.cancel()
+
+    async def ask(self, question: Question) -> Answer:
+        asking = asyncio.run_coroutine_threadsafe(self.app.questions.put(self, question), self._loop)
+        return await asyncio.wrap_future(asking)
+
+    def _happened(self, events: list[Event]) -> None:
+        for event in events:
+            match event:
+                case StageBegan(stage, unit):
+                    self.stages.pop(0, None)
+                    self.stages[unit] = stage
+                    self.drafts.pop(unit, None)
+                case DraftGrew(unit, variant, text):
+                    self.drafts.setdefault(unit, {})[variant] = text
+                case DraftSaved(unit):
+                    self.drafts.pop(unit, None)
+                case UnitCommitted(unit):
+                    self.stages.pop(unit, None)
+                    self.drafts.pop(unit, None)
+                case _:
+                    pass
+        self.app.happened(self, events)

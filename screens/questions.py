@@ -1,0 +1,66 @@
+"""The cockpit's side of `Author.ask`: when a question is put, and in what form."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from writingagent.domain.errors import Paused
+from writingagent.domain.questions import Answer, Question
+from writingagent.domain.views import Changes, Note
+
+from .jobs import Job
+
+if TYPE_CHECKING:
+    from .app import Cockpit
+
+
+class WalkedAway(Paused):
+    """The author closed a question without answering it."""
+
+
+class Questions:
+    def __init__(self, app: "Cockpit") -> None:
+        self.app, self.waiting = app, 0
+        self._turn, self._picker = asyncio.Lock(), asyncio.Lock()
+
+    async def put(self, job: Job, question: Question) -> Answer:
+        """Ask as soon as the author is not typing, so that a letter meant for the text never answers."""
+        app, beside = self.app, question.kind == "escalation" and question.unit
+        job.mailbox.empty()
+        if job.writes and question.kind != "plain":
+            app.ring()
+        self.waiting += 1
+        app.show_progress()
+        try:
+            async with self._picker if beside else self._turn:
+                await app.at_ease(bare=bool(beside) or job.writes)
+                if beside:
+                    return await (await app.open(job.session.project)).escalate(question)
+                return await self._in_a_dialog(job, question)
+        finally:
+            self.waiting -= 1
+            app.show_progress()
+
+    async def _in_a_dialog(self, job: Job, question: Question) -> Answer:
+        from .asking import DraftsDialog, QuestionDialog
+
+        blocks = question.view.blocks if question.view else ()
+        changes = next((block for block in blocks if isinstance(block, Changes)), None)
+        if question.kind == "diff" and question.view and changes:
+            from .diff import DiffDialog
+
+            summary = " ".join(block.text for block in blocks if isinstance(block, Note))
+            dialog = DiffDialog(question.view.title, summary, changes.before, changes.after)
+            if (taken := await self.app.converse(dialog)) is None:
+                return Answer("later")
+            some = Answer("some", ",".join(map(str, sorted(taken))))
+            return Answer("accept") if taken == dialog.every else some if taken else Answer("reject")
+        if question.kind == "drafts":
+            project = job.session.project
+            unit = project.unit(question.unit)
+            texts = list(map(project.history(unit).text, question.versions))
+            answer = await self.app.converse(DraftsDialog(question, f"{unit.number}. {unit.title}", texts))
+        else:
+            answer = await self.app.converse(QuestionDialog(question, job.command.name.capitalize()))
+        if answer is None:
+            raise WalkedAway("You left a question unanswered. Everything so far is saved, and it is asked again next time.")
+        return answer

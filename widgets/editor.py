@@ -1,0 +1,262 @@
+"""The pane that holds the text: which page is open, where the author was in it, and saving what they type."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.timer import Timer
+from textual.widgets import Static
+
+from writingagent.brain.project import Project
+from writingagent.brain.sitting import Page, Sitting, recover
+from writingagent.domain.critique import Finding
+from writingagent.text.counting import count_words
+from writingagent.text.quotes import locate
+
+from .document import Document, Underline
+from .keys import bindings
+from .layout import plain
+from .messages import cockpit
+from .places import Places
+
+NOTE_AFTER = 0.3
+MARK_AFTER = 0.6
+SAVE_AFTER = 10.0
+
+
+class Editor(Vertical):
+    BINDINGS = bindings("document")
+    SCOPE = "document"
+
+    @dataclass
+    class Saved(Message):
+        """The author's typing became a version. `finished` says that they also left the editor."""
+
+        page: Page
+        finished: bool
+
+    def __init__(self, project: Project, places: Places) -> None:
+        super().__init__()
+        self.project, self.places, self.page = project, places, Page()
+        self.document, self._note = Document(), Static(id="note")
+        self.sitting: Sitting | None = None
+        self.streaming = self._unsaved = self._touched = False
+        self._findings: tuple[Finding, ...] = ()
+        self._typed, self._verdict = "", ""
+        self._timers: dict[str, Timer] = {}
+        # One thread, so that notes reach the disk in order and a slow disk never delays a key.
+        self._scribe = ThreadPoolExecutor(1)
+
+    def compose(self) -> ComposeResult:
+        yield self.document
+        yield self._note
+
+    def open(self, page: Page, draft: str | None = None) -> bool:
+        """Show a page, or a draft of it that is still growing. Refuses if what was typed cannot be saved."""
+        if not self.action_done():
+            return False
+        self.keep_place()
+        text = page.read(self.project) if draft is None else draft
+        self.page, self.streaming, self._findings = page, draft is not None, ()
+        self.document.open(text, *self.places.of(page))
+        self._note.display = False
+        return True
+
+    def reload(self) -> None:
+        """Take in what the files say now. Typing that is not yet saved is merged with it."""
+        if self.sitting:
+            if self.page.read(self.project) != self.sitting.base:
+                self.save()
+        elif not self.streaming:
+            self.document.become(self.page.read(self.project))
+
+    def stream(self, draft: str) -> None:
+        if not self.sitting:
+            calm = cockpit(self).settings.reduced_motion
+            self.streaming = True
+            self.document.become(draft.rpartition("\n\n")[0] if calm else draft, follow=self.document.at_end and not calm)
+            self._caption()
+
+    def annotate(self, findings: tuple[Finding, ...], verdict: str) -> None:
+        self._findings, self._verdict = findings, verdict
+        self._mark()
+
+    def begin(self) -> None:
+        self.sitting, self._touched = Sitting(self.project, self.page), False
+        self.document.become(self.sitting.base)
+        self._typed = self.document.text
+        self._switch()
+        self.document.focus()
+
+    def save(self) -> bool:
+        """Make a version of what was typed, and return whether it is safe."""
+        if not (sitting := self.sitting):
+            return True
+        self._notice_typing()
+        with cockpit(self).reporting():
+            text = self.document.text
+            if self._unsaved:
+                stands = self._scribe.submit(sitting.save, text).result()
+                self.post_message(self.Saved(self.page, False))
+            else:
+                stands = sitting.base = self.page.read(self.project)
+            if stands.strip("\n") != text.strip("\n"):
+                self.document.become(stands)
+            self._typed, self._unsaved = self.document.text, False
+            self._caption()
+            return True
+        return False
+
+    def action_done(self) -> bool:
+        if not (sitting := self.sitting):
+            return True
+        saved = self.save()
+        if not saved and not self._set_aside(sitting):
+            return False
+        sitting.close()
+        self.sitting, self._unsaved = None, False
+        if not saved:
+            for page in recover(self.project):
+                cockpit(self).tell(f"What you typed is kept in {page.path or 'its versions'}.", "warn")
+        self._switch()
+        if self._touched:
+            self.post_message(self.Saved(self.page, True))
+        return True
+
+    def action_keep(self) -> None:
+        self.save()
+
+    def action_finding(self) -> None:
+        self.document.next_underline()
+
+    def action_top(self) -> None:
+        self.document.move_cursor((0, 0))
+
+    def action_bottom(self) -> None:
+        self.document.move_cursor(self.document.document.end)
+
+    async def action_revise_selection(self) -> None:
+        if self.action_done():
+            await self.app.run_action("revise", self.query_ancestor("Workspace"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.sitting) or action not in ("done", "keep", "revise_selection")
+
+    def keep_place(self) -> None:
+        if self.page != Page() and self.document.size.height:
+            self.places.keep(self.page, self.document.cursor_location, self.document.scroll_offset.y)
+
+    def on_resize(self) -> None:
+        self.set_measure()
+
+    def set_measure(self) -> None:
+        margin = max(1, (self.size.width - cockpit(self).settings.measure - 2) // 2)
+        self.document.styles.padding = (int(self.size.height > 24), margin - 1, 0, margin)
+
+    def on_unmount(self) -> None:
+        """However the app ends, the last keys reach the scratch file."""
+        if self.sitting:
+            self._notice_typing()
+            if self._unsaved:
+                self._set_aside(self.sitting)
+            self.sitting.close()
+        self._scribe.shutdown()
+
+    def on_text_area_changed(self) -> None:
+        if self.sitting and self._notice_typing():
+            if "note" not in self._timers:
+                self._timers["note"] = self.set_timer(NOTE_AFTER, self._note_typing)
+            for name, delay, work in (("save", SAVE_AFTER, self.save), ("mark", MARK_AFTER, self._mark)):
+                if timer := self._timers.get(name):
+                    timer.stop()
+                self._timers[name] = self.set_timer(delay, work)
+
+    def on_text_area_selection_changed(self) -> None:
+        self.keep_place()
+        self._explain()
+
+    def _notice_typing(self) -> bool:
+        if changed := (text := self.document.text) != self._typed:
+            self._typed, self._unsaved, self._touched = text, True, True
+        return changed
+
+    def _note_typing(self) -> None:
+        del self._timers["note"]
+        if self.sitting and self._unsaved:
+            noted = asyncio.wrap_future(self._scribe.submit(self.sitting.note, self._typed))
+            cockpit(self).attempt(noted)
+
+    def _set_aside(self, sitting: Sitting) -> bool:
+        with cockpit(self).reporting():
+            self._scribe.submit(sitting.note, self._typed).result()
+            return True
+        return False
+
+    def _switch(self) -> None:
+        self.document.read_only = not self.sitting
+        self.set_class(bool(self.sitting), "-editing")
+        self._mark()
+        self.refresh_bindings()
+
+    def _caption(self) -> None:
+        words = f"{count_words(self.document.text):,} words"
+        state = "editing" if self.sitting else "being written" if self.streaming else self._verdict
+        self.border_subtitle = Content(" · ".join(filter(None, (state, words))))
+
+    def _mark(self) -> None:
+        self._caption()
+        text, app = self.document.text, cockpit(self)
+        spans = [
+            Underline(*span, "finding" if f.blocking else "nit", f"{f.gate.capitalize()}: {f.problem} {f.fix}")
+            for f in self._findings
+            if f.quote and not self.streaming and (span := locate(text, f.quote))
+        ]
+        if self.sitting and self.page.unit and app.settings.craft_marks:
+            app.attempt(self._mark_craft(text, spans), "marks")
+        else:
+            self.document.underline(spans)
+            self._explain()
+
+    async def _mark_craft(self, text: str, spans: list[Underline]) -> None:
+        app = cockpit(self)
+
+        def find() -> list[Underline]:
+            from writingagent.craft.lint import marks
+            from writingagent.craft.registers import register_for
+
+            plan, home = self.project.plan, app.session.home
+            found = marks(text, register_for(plan, app.settings, home), plan.language or "en")
+            return [Underline(mark.start, mark.end, "nit", mark.note) for mark in found]
+
+        found = await asyncio.to_thread(find)
+        if self.sitting and text == self.document.text:
+            self.document.underline(spans + found)
+            self._explain()
+
+    def _explain(self) -> None:
+        """Say what the cursor is on: a finding, a craft mark or a citation."""
+        row, column = self.document.cursor_location
+        line, under = self.document.document[row], self.document.note
+        if "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
+            cockpit(self).attempt(self._quote_source(line, column), "source")
+        else:
+            self._say(under.note if under else "", "bad" if under and under.style == "finding" else "warn")
+
+    async def _quote_source(self, line: str, column: int) -> None:
+        def find() -> str:
+            from writingagent.research.citations import source_words
+
+            return source_words(self.project, line, column)
+
+        where = self.document.cursor_location
+        if (words := await asyncio.to_thread(find)) and where == self.document.cursor_location:
+            self._say(words, "accent")
+
+    def _say(self, words: str, style: str) -> None:
+        self._note.display = bool(words)
+        if words:
+            self._note.update(plain(words, style))
