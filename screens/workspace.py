@@ -1,229 +1,20 @@
-"""One project at work: the outline, the text or a result, and the critic, kept in step with the files and the run."""
+"""The workspace: its panes, and what each key does to them."""
 
-import asyncio
-from typing import TYPE_CHECKING
-
-from textual import events
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.content import Content
-
-from writingagent.brain.project import Project
-from writingagent.brain.sitting import Page
+from writingagent.brain.sitting import Page, Sitting
 from writingagent.commands import commands
-from writingagent.domain.book import Unit
-from writingagent.domain.events import DraftGrew, DraftScored, Event, MoneySpent, StageBegan
-from writingagent.domain.questions import Answer, Question
-from writingagent.domain.views import Action, View
-from writingagent.text.harmless import harmless
+from writingagent.domain.errors import BadInput
+from writingagent.domain.questions import Question
+from writingagent.domain.views import Action, Item
 
-from ..widgets.editor import Editor
-from ..widgets.masthead import Masthead, spend, time_left
+from ..widgets.keys import bindings
 from ..widgets.messages import cockpit
-from ..widgets.outline import Outline
 from ..widgets.picker import Picker
-from ..widgets.places import Places
-from ..widgets.scorecard import Scorecard, verdict
-from ..widgets.sheet import Sheet
-from ..widgets.view import ViewPane
-from .actions import Actions
-from .jobs import Job, Mailbox, offstage
-from .standing import read_estimate, read_standing, stage_of
-
-if TYPE_CHECKING:
-    from writingagent.commands.standing import Status
-    from writingagent.engine.estimating import Estimate
-
-_ROOM_FOR_ONE, _ROOM_FOR_BOTH = 100, 124
-_KEEP_PLACE_EVERY = 5
+from .panes import Panes
 
 
-class Workspace(Actions):
-    def __init__(self, project: Project) -> None:
-        super().__init__()
-        self.project, self.places = project, Places(project)
-        self.masthead, self.outline, self.editor = Masthead(), Outline(project), Editor(project, self.places)
-        self.pane, self.scorecard, self.picker = ViewPane(), Scorecard(), Picker()
-        self.side = Vertical(self.scorecard, self.picker, id="side")
-        self.unit: Unit | None = None
-        self.status: Status | None = None
-        self.estimate: Estimate | None = None
-        self.views: list[tuple[View, Action | None]] = []
-        self.wanted: dict[str, bool] = {}
-        self.focus_mode = self.following = False
-        self._scored = 0
-        self._watching: asyncio.Future[None] | None = None
-        self._stale = self._reading = False
-
-    @property
-    def jobs(self) -> list[Job]:
-        return [job for job in cockpit(self).dispatcher.working if job.session.project_id == self.project.id]
-
-    @property
-    def drafts(self) -> dict[int, str]:
-        """The first of each unit's drafts that are growing now."""
-        return {unit: texts[min(texts)] for job in self.jobs for unit, texts in job.drafts.items()}
-
-    def compose(self) -> ComposeResult:
-        self.pane.display = False
-        self.arrange()
-        yield self.masthead
-        yield Horizontal(self.outline, self.editor, self.pane, self.side, id="panes")
-
-    def on_mount(self) -> None:
-        with cockpit(self).reporting():
-            ids = [unit.id for unit in self.project.units]
-            self.open(Page(self.places.last if self.places.last in ids else ids[0]) if ids else Page(path="plan.md"))
-        self.take_focus()
-        self.call_after_refresh(self._settle_in)
-        self.set_interval(_KEEP_PLACE_EVERY, self._store_place)
-
-    def on_unmount(self) -> None:
-        self.places.store()
-        if self._watching:
-            self._watching.cancel()
-
-    def on_resize(self, event: events.Resize) -> None:
-        self.arrange()
-
-    def arrange(self) -> None:
-        """Side panes fold away where there is no room, unless the author asked for one."""
-        width, asking = self.app.size.width, bool(self.picker.asked)
-        critic = asking or (self.wanted.get("critic", width >= _ROOM_FOR_BOTH) and not self.focus_mode and not self.pane.display)
-        outline = self.wanted.get("outline", width >= _ROOM_FOR_ONE) and not self.focus_mode
-        self.side.display, self.outline.display = critic, outline and (width >= _ROOM_FOR_BOTH or not critic)
-        self.masthead.display = not self.focus_mode
-        self.set_class(width < _ROOM_FOR_ONE, "-narrow")
-        self.screen.set_class(self.focus_mode, "-focus")
-        focused = self.screen.focused
-        if self.is_mounted and self.display and not (focused and all(node.display for node in focused.ancestors_with_self[:-1])):
-            self.take_focus()
-
-    def take_focus(self) -> None:
-        self.screen.set_focus(self.pane.sheet if self.pane.display else self.editor.document)
-
-    def open(self, page: Page) -> None:
-        unit = self.project.unit(page.unit) if page.unit else None
-        if page != self.editor.page and not self.editor.open(page, self.drafts.get(unit.number) if unit else None):
-            return
-        self.unit = unit
-        self._show_text()
-        self._describe()
-        self.outline.point_at(page)
-        self.show_progress()
-
-    def go_to(self, number: int, quote: str = "") -> None:
-        self.following = False
-        self.open(Page(self.project.unit(number).id))
-        self.take_focus()
-        if quote and not self.editor.document.go_to(quote):
-            cockpit(self).tell("Those words are not in the text as it now stands.", "warn")
-
-    def show_view(self, view: View, source: Action | None) -> None:
-        """A view opened from another goes on top of it, so that Escape leads back."""
-        kept = self.views if self.pane.display else []
-        self.views = [*(entry for entry in kept if entry[1] not in (None, source)), (view, source)]
-        self.show_last_view()
-
-    def show_last_view(self) -> None:
-        if not self.views:
-            return self._show_text()
-        view = self.views[-1][0]
-        if view is not self.pane.view:
-            self.pane.show(view)
-        self.pane.border_title = Content(harmless(view.title))
-        self.pane.display, self.editor.display = True, False
-        self.arrange()
-        self.take_focus()
-
-    async def escalate(self, question: Question) -> Answer:
-        unit = self.project.unit(question.unit)
-        critique = self.project.history(unit)[question.versions[0]].critique
-        answer = self.picker.ask(question, critique.blocking if critique else ())
-        try:
-            self.turn_to_picker()
-            return await answer
-        finally:
-            self.picker.withdraw()
-            if self.is_attached and self.app.is_running:
-                self.following = True
-                self.arrange()
-                self.reload()
-
-    def turn_to_picker(self) -> None:
-        if question := self.picker.asked:
-            self.open(Page(self.project.unit(question.unit).id))
-            self.editor.streaming = False
-            self.editor.reload()
-            self._describe()
-            self.scorecard.action_first()
-            if self.scorecard.value and self.scorecard.value.quote:
-                self.editor.document.go_to(self.scorecard.value.quote, select=False)
-            self.screen.set_focus(self.picker.sheet)
-
-    def happened(self, events: list[Event]) -> None:
-        for event in events:
-            if isinstance(event, DraftScored):
-                self._scored = event.unit
-            self.estimate = getattr(event, "estimate", self.estimate)
-        if grown := [event.unit for event in events if isinstance(event, DraftGrew)]:
-            self._stream(max(grown))
-        if any(not isinstance(event, DraftGrew | StageBegan) for event in events):
-            self.reload(text=any(not isinstance(event, DraftGrew | StageBegan | MoneySpent) for event in events))
-        self.show_progress()
-
-    def reload(self, *, text: bool = True, views: bool = False) -> None:
-        """Show the files as they now are: the open page at once, and the rest from a thread."""
-        app = cockpit(self)
-        if text:
-            with app.reporting():
-                self._reload_page()
-        self._stale = True
-        if not self._reading:
-            self._reading = True
-            app.attempt(self._read_standing())
-        if views and self.views and self.views[-1][1]:
-            app.attempt(self._renew_view(), "view")
-
-    def show_progress(self) -> None:
-        app, status, jobs = cockpit(self), self.status, self.jobs
-        with app.reporting():
-            plan, facts = self.project.plan, []
-            if status:
-                left = self.estimate if status.phase != "done" else None
-                place = f"{plan.noun[:3 if plan.mode == 'article' else 2]} {self.unit.number} of {len(status.units)}" if self.unit else ""
-                facts = [place, f"{status.words:,} words", spend(status.usd, left and left.usd)]
-                facts += [time_left(left.seconds)] if left and left.seconds else []
-            stage, tone = stage_of(jobs, status.phase if status else "", bool(app.questions.waiting))
-            if status and status.reviews and not jobs:
-                stage, tone = "! waiting for you", "warn"
-            if any(job.writes for job in jobs):
-                stage += " · pausing" if self.project.recall("pause") else " · autonomous" if app.settings.autonomous else " · manual"
-            self.masthead.show(plan.title, self.project.demo, list(filter(None, facts)), plan.goal, stage, tone)
-        if self.outline.active != (active := {unit for job in jobs for unit in job.stages}):
-            self.outline.active = active
-            self.outline.redraw()
-
-    def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
-        if event.sheet is not self.outline or not (entry := event.value):
-            return
-        if isinstance(entry.target, Page):
-            with cockpit(self).reporting():
-                self.following = False
-                self.open(entry.target)
-                self._fold_outline()
-                self.take_focus()
-        elif entry.target:
-            self._fold_outline()
-            cockpit(self).request(entry.target)
-        else:
-            self.outline.toggle(entry.fold)
-
-    def on_editor_saved(self, event: Editor.Saved) -> None:
-        asked = self.picker.asked
-        if event.finished and asked and event.page.unit == self.project.unit(asked.unit).id:
-            self.picker.answer(Answer("edit", event.page.read(self.project)))
-        self.reload()
+class Workspace(Panes):
+    BINDINGS = bindings("workspace")
+    SCOPE = "workspace"
 
     def on_picker_to_draft(self, event: Picker.ToDraft) -> None:
         self.turn_to_picker()
@@ -233,107 +24,176 @@ class Workspace(Actions):
         else:
             cockpit(self).tell(f"{cockpit(self).keymap.key('back')} goes back to the decision.")
 
-    def _settle_in(self) -> None:
-        """Everything that the first sight of the text need not wait for."""
-        self.reload(text=False)
-        self._watching = cockpit(self).attempt(self._watch())
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("run", "pause"):
+            return any(job.writes for job in self.jobs) == (action == "pause")
+        if action == "waiting":
+            return not self.picker.has_focus_within if self.picker.asked else bool(self.status and self.status.reviews)
+        if action in ("revise", "versions"):
+            return bool(self.unit) and not self.pane.display
+        return action not in ("edit", "editor") or not self.pane.display
 
-    async def _watch(self) -> None:
+    def action_run(self) -> None:
+        self.following, self.views = True, []
+        self.show_last_view()
+        cockpit(self).request(Action("Write", "run"))
+
+    def action_pause(self) -> None:
+        cockpit(self).request(Action("Pause", "pause"))
+
+    def action_mode(self) -> None:
         app = cockpit(self)
-        mailbox, session = Mailbox(app, lambda events: app.happened(None, events)), app.session.branch()
+        autonomous = not app.settings.autonomous
+        app.request(Action("Switch", "config", {"key": "autonomous", "value": str(autonomous), "here": True}))
 
-        async def watch() -> None:
-            from writingagent.engine.watching import watch
+    def action_steer(self) -> None:
+        self._ask_then("Steer", "What should the chapters still to come do?", Action("Steer", "steer"), "note")
 
-            await watch(self.project, mailbox.emit)
+    def action_revise(self) -> None:
+        if unit := self.unit:
+            passage = self.editor.document.selected_text.strip()
+            revise = Action("Revise", "revise", {"chapter": unit.number, "passage": passage})
+            what = "the selected passage" if passage else f"{self.project.plan.noun} {unit.number}"
+            self._ask_then("Revise", f"What should change in {what}?", revise, "instruction")
 
-        watching = asyncio.ensure_future(offstage(watch()))
-        try:
-            self.estimate = await asyncio.to_thread(read_estimate, session)
-            self.show_progress()
-        finally:
-            await watching
+    def action_waiting(self) -> None:
+        if self.picker.asked:
+            self.turn_to_picker()
+        else:
+            cockpit(self).attempt(self._answer_review())
 
-    async def _read_standing(self) -> None:
-        try:
-            while self._stale and self.is_attached:
-                self._stale, first = False, not self.status
-                standing = await asyncio.to_thread(read_standing, self.project)
-                if not self.is_attached:
-                    return
-                self.status = standing.status
-                self.outline.units, self.outline.cards = standing.status.units, standing.cards
-                self.outline.point_at(self.editor.page) if first else self.outline.rebuild()
-                self.show_progress()
-                self.refresh_bindings()
-                if first and self.unit and not self.jobs and self.status.units[self.unit.number - 1].state == "review":
-                    self.action_waiting()
-        finally:
-            self._reading = False
+    def action_edit(self) -> None:
+        with cockpit(self).reporting():
+            if self._editable() and not self.editor.sitting:
+                self.following = False
+                self.editor.begin()
 
-    async def _renew_view(self) -> None:
-        if source := (entry := self.views[-1])[1]:
-            result = await offstage(commands()[source.command].invoke(cockpit(self).session, source.arguments))
-            if self.views and self.views[-1] is entry:
-                self.views[-1] = result.view(), source
-                self.pane.show(self.views[-1][0], keep=True)
+    def action_editor(self) -> None:
+        from writingagent.brain.editor import edit_outside
 
-    def _reload_page(self) -> None:
-        page, units = self.editor.page, self.project.units
-        self.unit = next((unit for unit in units if unit.id == page.unit), None)
-        if page == Page() or (page.unit and not self.unit):
-            return self.open(Page(units[0].id) if units else Page(path="plan.md"))
-        self.editor.streaming = bool(self.unit and self.unit.number in self.drafts and not self.editor.sitting)
-        self.editor.reload()
-        self._describe()
-        if asked := self.picker.asked:
-            if not self.project.reviews.waiting(self.project.unit(asked.unit).id):
-                self.picker.answer(Answer("answered elsewhere"))
-            elif cockpit(self).settings.autonomous and any(job.writes for job in self.jobs):
-                self.picker.answer(Answer("autonomous"))
+        app = cockpit(self)
+        with app.reporting():
+            if app.is_web:
+                raise BadInput("Your own editor cannot open in a browser. Edit in place instead.")
+            if self._editable() and self.editor.action_done():
+                sitting = Sitting(self.project, self.editor.page)
+                try:
+                    with app.suspend(), app.reporting():
+                        before, folder = sitting.base.rstrip("\n"), self.project.run_folder / "edits"
+                        text = edit_outside(before, app.session.home.environment, folder)
+                        sitting.save(text + "\n")
+                        if text != before:
+                            self.post_message(self.editor.Saved(self.editor.page, True))
+                finally:
+                    sitting.close()
 
-    def _stream(self, newest: int) -> None:
-        """Show the open unit's draft as it grows. Turn to a new one only for a reader who is keeping up."""
-        drafts, editor = self.drafts, self.editor
-        free = not (editor.sitting or self.picker.asked or editor.streaming)
-        if self.following and free and newest in drafts and (not self.unit or self.unit.number != newest):
-            self.open(Page(self.project.unit(newest).id))
-            editor.action_bottom()
-        if self.unit and self.unit.number in drafts:
-            editor.stream(drafts[self.unit.number])
+    def action_versions(self) -> None:
+        from .versions import Versions
 
-    def _describe(self) -> None:
-        """Title the text, and put the critic's word beside it and on it."""
-        project, unit, editor, asked = self.project, self.unit, self.editor, self.picker.asked
-        editor.border_title = Content(harmless(f"{unit.number}. {unit.title}" if unit else editor.page.path))
-        editor.document.placeholder = Content(self._invitation())
-        version = project.manuscript.current(unit) if unit else None
-        critique = version.critique if version else None
-        editor.annotate(critique.findings if critique else (), verdict(critique)[0])
-        if asked or (not critique and self._scored and self.jobs):
-            unit = project.unit(asked.unit if asked else self._scored)
-            judged = [version for version in project.history(unit).versions if version.critique]
-            version = project.history(unit)[asked.versions[0]] if asked else judged[-1] if judged else None
-        history = project.history(unit).versions if unit else ()
-        self.scorecard.judge(unit.number if unit else 0, version, history, self.picker.reason)
+        app = cockpit(self)
+        with app.reporting():
+            if self.unit and self.editor.action_done():
+                if not (current := self.project.manuscript.current(self.unit)):
+                    raise BadInput("There are no versions yet, because nothing is written here.")
+                app.push_screen(
+                    Versions(self.project, self.unit, current), lambda action: action and app.request(action)
+                )
 
-    def _invitation(self) -> str:
-        keys, unit = cockpit(self).keymap, self.unit
-        if not unit:
-            return f"This page is empty. Press {keys.key('edit')} to write in it."
-        start = f"Not written yet. Press {keys.key('run')} to have it written, or {keys.key('edit')} to write it yourself."
-        return harmless("\n\n".join(filter(None, (start, unit.purpose, "\n".join(f"• {beat}" for beat in unit.beats)))))
+    def action_search(self) -> None:
+        from .search import Search
 
-    def _show_text(self) -> None:
+        self.app.push_screen(Search(), self._found)
+
+    def action_assistant(self) -> None:
+        from .assistant import Assistant
+
+        self.app.push_screen(Assistant(self.project))
+
+    def action_export(self) -> None:
+        cockpit(self).attempt(cockpit(self).dispatcher.through_form(commands()["export"], {}))
+
+    def action_previous(self) -> None:
+        self._turn(-1)
+
+    def action_following(self) -> None:
+        self._turn(1)
+
+    def action_live(self) -> None:
+        if self.drafts:
+            self.go_to(max(self.drafts))
+            self.editor.action_bottom()
+        self.following = True
+
+    def action_outline(self) -> None:
+        self._toggle("outline")
+
+    def action_critic(self) -> None:
+        self._toggle("critic")
+
+    def action_focus_mode(self) -> None:
+        self.focus_mode = not self.focus_mode
+        self.fit()
+
+    async def action_home(self) -> None:
+        await cockpit(self).go_home()
+
+    def action_back(self) -> None:
         if self.pane.display:
-            self.pane.display, self.editor.display = False, True
-        self.arrange()
+            self.views.pop()
+            self.show_last_view()
+        elif self.picker.asked and not self.picker.has_focus_within:
+            self.picker.take_focus()
+        elif not self.editor.document.has_focus:
+            self.take_focus()
+        elif self.focus_mode:
+            self.action_focus_mode()
+        elif self.views:
+            self.show_last_view()
 
-    def _fold_outline(self) -> None:
-        if self.app.size.width < _ROOM_FOR_ONE:
-            self.wanted.pop("outline", None)
-            self.arrange()
+    def _editable(self) -> bool:
+        if self.editor.streaming:
+            raise BadInput("This draft is still being written. You can edit it as soon as it is whole.")
+        return self.editor.page != Page()
 
-    def _store_place(self) -> None:
-        self.editor.keep_place()
-        self.places.store()
+    def _turn(self, step: int) -> None:
+        with cockpit(self).reporting():
+            if 1 <= (number := self.unit.number + step if self.unit else 1) <= len(self.project.units):
+                self.go_to(number)
+
+    def _toggle(self, name: str) -> None:
+        pane, sheet = (self.outline, self.outline) if name == "outline" else (self.side, self.scorecard)
+        self.wanted[name], self.focus_mode = not pane.display, False
+        self.fit()
+        if self.wanted[name] and not pane.display:
+            self.wanted["critic"] = name == "critic"
+            self.fit()
+        if pane.display:
+            sheet.focus()
+
+    def _found(self, item: Item | None) -> None:
+        with cockpit(self).reporting():
+            if item and item.unit:
+                self.go_to(item.unit, item.quote)
+            elif item and item.actions:
+                cockpit(self).request(item.actions[0])
+
+    def _ask_then(self, title: str, question: str, action: Action, name: str) -> None:
+        from .asking import QuestionDialog
+
+        async def ask() -> None:
+            answer = await app.converse(QuestionDialog(Question(question), title, "-low"))
+            if answer and answer.text.strip():
+                await app.dispatcher.request(Action(title, action.command, {**action.arguments, name: answer.text}))
+
+        app = cockpit(self)
+        app.attempt(ask())
+
+    async def _answer_review(self) -> None:
+        """Put what an earlier run left waiting, here first. An answer to an escalation resumes the run."""
+        dispatcher = cockpit(self).dispatcher
+        if self.status and self.status.reviews:
+            here = self.unit.number if self.unit else 0
+            review = min(self.status.reviews, key=lambda review: review.unit != here)
+            result = await dispatcher.request(Action("Answer", "review", {"chapter": review.unit}))
+            if result and review.kind != "diff" and review.id not in [r.id for r in self.project.reviews.waiting()]:
+                await self.run_action("run")

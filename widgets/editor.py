@@ -47,7 +47,7 @@ class Editor(Vertical):
         self.streaming = self._unsaved = self._touched = False
         self._findings: tuple[Finding, ...] = ()
         self._typed, self._verdict = "", ""
-        self._timers: dict[str, Timer] = {}
+        self._due: dict[str, Timer] = {}
         # One thread, so that notes reach the disk in order and a slow disk never delays a key.
         self._scribe = ThreadPoolExecutor(1)
 
@@ -78,7 +78,9 @@ class Editor(Vertical):
         if not self.sitting:
             calm = cockpit(self).settings.reduced_motion
             self.streaming = True
-            self.document.become(draft.rpartition("\n\n")[0] if calm else draft, follow=self.document.at_end and not calm)
+            self.document.become(
+                draft.rpartition("\n\n")[0] if calm else draft, follow=self.document.at_end and not calm
+            )
             self._caption()
 
     def annotate(self, findings: tuple[Finding, ...], verdict: str) -> None:
@@ -168,12 +170,12 @@ class Editor(Vertical):
 
     def on_text_area_changed(self) -> None:
         if self.sitting and self._notice_typing():
-            if "note" not in self._timers:
-                self._timers["note"] = self.set_timer(NOTE_AFTER, self._note_typing)
+            if "note" not in self._due:
+                self._due["note"] = self.set_timer(NOTE_AFTER, self._note_typing)
             for name, delay, work in (("save", SAVE_AFTER, self.save), ("mark", MARK_AFTER, self._mark)):
-                if timer := self._timers.get(name):
+                if timer := self._due.get(name):
                     timer.stop()
-                self._timers[name] = self.set_timer(delay, work)
+                self._due[name] = self.set_timer(delay, work)
 
     def on_text_area_selection_changed(self) -> None:
         self.keep_place()
@@ -185,7 +187,7 @@ class Editor(Vertical):
         return changed
 
     def _note_typing(self) -> None:
-        del self._timers["note"]
+        del self._due["note"]
         if self.sitting and self._unsaved:
             noted = asyncio.wrap_future(self._scribe.submit(self.sitting.note, self._typed))
             cockpit(self).attempt(noted)

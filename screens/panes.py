@@ -1,0 +1,348 @@
+"""One project at work: the outline, the text or a result, and the critic, kept in step with the files and the run."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+
+from writingagent.brain.project import Project
+from writingagent.brain.sitting import Page
+from writingagent.commands import commands
+from writingagent.domain.book import Unit
+from writingagent.domain.events import DraftGrew, DraftScored, Event, MoneySpent, StageBegan
+from writingagent.domain.questions import Answer, Question
+from writingagent.domain.views import Action, View
+from writingagent.text.harmless import harmless
+
+from ..widgets.editor import Editor
+from ..widgets.masthead import Masthead, spend, time_left
+from ..widgets.messages import cockpit
+from ..widgets.outline import Outline
+from ..widgets.picker import Picker
+from ..widgets.places import Places
+from ..widgets.scorecard import Scorecard, verdict
+from ..widgets.sheet import Sheet
+from ..widgets.view import ViewPane
+from .jobs import Job, Mailbox, offstage
+from .standing import read_estimate, read_standing, stage_of
+
+if TYPE_CHECKING:
+    from writingagent.commands.standing import Status
+    from writingagent.engine.estimating import Estimate
+
+_ROOM_FOR_ONE, _ROOM_FOR_BOTH = 100, 124
+_KEEP_PLACE_EVERY = 5
+
+
+class Panes(Vertical):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.project, self.places = project, Places(project)
+        self.masthead, self.outline, self.editor = Masthead(), Outline(project), Editor(project, self.places)
+        self.pane, self.scorecard, self.picker = ViewPane(), Scorecard(), Picker()
+        self.side = Vertical(self.scorecard, self.picker, id="side")
+        self.unit: Unit | None = None
+        self.status: Status | None = None
+        self.estimate: Estimate | None = None
+        self.views: list[tuple[View, Action | None]] = []
+        self.wanted: dict[str, bool] = {}
+        self.focus_mode = self.following = False
+        self._scored = 0
+        self._watching: asyncio.Future[None] | None = None
+        self._stale = self._reading = False
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [job for job in cockpit(self).dispatcher.working if job.session.project_id == self.project.id]
+
+    @property
+    def drafts(self) -> dict[int, str]:
+        """The first of each unit's drafts that are growing now."""
+        return {unit: texts[min(texts)] for job in self.jobs for unit, texts in job.drafts.items()}
+
+    def compose(self) -> ComposeResult:
+        self.pane.display = False
+        self.fit()
+        yield self.masthead
+        yield Horizontal(self.outline, self.editor, self.pane, self.side, id="panes")
+
+    def on_mount(self) -> None:
+        with cockpit(self).reporting():
+            ids = [unit.id for unit in self.project.units]
+            self.open(Page(self.places.last if self.places.last in ids else ids[0]) if ids else Page(path="plan.md"))
+        self.take_focus()
+        self.call_after_refresh(self._settle_in)
+        self.set_interval(_KEEP_PLACE_EVERY, self._store_place)
+
+    def on_unmount(self) -> None:
+        self.places.store()
+        if self._watching:
+            self._watching.cancel()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.fit()
+
+    def fit(self) -> None:
+        """Side panes fold away where there is no room, unless the author asked for one."""
+        width, asking = self.app.size.width, bool(self.picker.asked)
+        critic = asking or (
+            self.wanted.get("critic", width >= _ROOM_FOR_BOTH) and not self.focus_mode and not self.pane.display
+        )
+        outline = self.wanted.get("outline", width >= _ROOM_FOR_ONE) and not self.focus_mode
+        self.side.display, self.outline.display = critic, outline and (width >= _ROOM_FOR_BOTH or not critic)
+        self.masthead.display = not self.focus_mode
+        self.set_class(width < _ROOM_FOR_ONE, "-narrow")
+        self.screen.set_class(self.focus_mode, "-focus")
+        focused = self.screen.focused
+        if (
+            self.is_mounted
+            and self.display
+            and not (focused and all(node.display for node in focused.ancestors_with_self[:-1]))
+        ):
+            self.take_focus()
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.pane.sheet if self.pane.display else self.editor.document)
+
+    def open(self, page: Page) -> None:
+        unit = self.project.unit(page.unit) if page.unit else None
+        if page != self.editor.page and not self.editor.open(page, self.drafts.get(unit.number) if unit else None):
+            return
+        self.unit = unit
+        self._show_text()
+        self._describe()
+        self.outline.point_at(page)
+        self.show_progress()
+
+    def go_to(self, number: int, quote: str = "") -> None:
+        self.following = False
+        self.open(Page(self.project.unit(number).id))
+        self.take_focus()
+        if quote and not self.editor.document.go_to(quote):
+            cockpit(self).tell("Those words are not in the text as it now stands.", "warn")
+
+    def show_view(self, view: View, source: Action | None) -> None:
+        """A view opened from another goes on top of it, so that Escape leads back."""
+        kept = self.views if self.pane.display else []
+        self.views = [*(entry for entry in kept if entry[1] not in (None, source)), (view, source)]
+        self.show_last_view()
+
+    def show_last_view(self) -> None:
+        if not self.views:
+            return self._show_text()
+        view = self.views[-1][0]
+        if view is not self.pane.view:
+            self.pane.show(view)
+        self.pane.border_title = Content(harmless(view.title))
+        self.pane.display, self.editor.display = True, False
+        self.fit()
+        self.take_focus()
+
+    async def escalate(self, question: Question) -> Answer:
+        unit = self.project.unit(question.unit)
+        critique = self.project.history(unit)[question.versions[0]].critique
+        answer = self.picker.ask(question, critique.blocking if critique else ())
+        try:
+            self.turn_to_picker()
+            return await answer
+        finally:
+            self.picker.withdraw()
+            if self.is_attached and self.app.is_running:
+                self.following = True
+                self.fit()
+                self.reload()
+
+    def turn_to_picker(self) -> None:
+        if question := self.picker.asked:
+            self.open(Page(self.project.unit(question.unit).id))
+            self.editor.streaming = False
+            self.editor.reload()
+            self._describe()
+            self.scorecard.action_first()
+            if self.scorecard.value and self.scorecard.value.quote:
+                self.editor.document.go_to(self.scorecard.value.quote, select=False)
+            self.screen.set_focus(self.picker.sheet)
+
+    def happened(self, events: list[Event]) -> None:
+        for event in events:
+            if isinstance(event, DraftScored):
+                self._scored = event.unit
+            self.estimate = getattr(event, "estimate", self.estimate)
+        if grown := [event.unit for event in events if isinstance(event, DraftGrew)]:
+            self._stream(max(grown))
+        if any(not isinstance(event, DraftGrew | StageBegan) for event in events):
+            self.reload(text=any(not isinstance(event, DraftGrew | StageBegan | MoneySpent) for event in events))
+        self.show_progress()
+
+    def reload(self, *, text: bool = True, views: bool = False) -> None:
+        """Show the files as they now are: the open page at once, and the rest from a thread."""
+        app = cockpit(self)
+        if text:
+            with app.reporting():
+                self._reload_page()
+        self._stale = True
+        if not self._reading:
+            self._reading = True
+            app.attempt(self._read_standing())
+        if views and self.views and self.views[-1][1]:
+            app.attempt(self._renew_view(), "view")
+
+    def show_progress(self) -> None:
+        app, status, jobs = cockpit(self), self.status, self.jobs
+        with app.reporting():
+            plan, facts = self.project.plan, []
+            if status:
+                left = self.estimate if status.phase != "done" else None
+                place = (
+                    f"{plan.noun[: 3 if plan.mode == 'article' else 2]} {self.unit.number} of {len(status.units)}"
+                    if self.unit
+                    else ""
+                )
+                facts = [place, f"{status.words:,} words", spend(status.usd, left and left.usd)]
+                facts += [time_left(left.seconds)] if left and left.seconds else []
+            stage, tone = stage_of(jobs, status.phase if status else "", bool(app.questions.waiting))
+            if status and status.reviews and not jobs:
+                stage, tone = "! waiting for you", "warn"
+            if any(job.writes for job in jobs):
+                stage += (
+                    " · pausing"
+                    if self.project.recall("pause")
+                    else " · autonomous"
+                    if app.settings.autonomous
+                    else " · manual"
+                )
+            self.masthead.show(plan.title, self.project.demo, list(filter(None, facts)), plan.goal, stage, tone)
+        if self.outline.active != (active := {unit for job in jobs for unit in job.stages}):
+            self.outline.active = active
+            self.outline.redraw()
+
+    def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
+        if event.sheet is not self.outline or not (entry := event.value):
+            return
+        if isinstance(entry.target, Page):
+            with cockpit(self).reporting():
+                self.following = False
+                self.open(entry.target)
+                self._fold_outline()
+                self.take_focus()
+        elif entry.target:
+            self._fold_outline()
+            cockpit(self).request(entry.target)
+        else:
+            self.outline.toggle(entry.fold)
+
+    def on_editor_saved(self, event: Editor.Saved) -> None:
+        asked = self.picker.asked
+        if event.finished and asked and event.page.unit == self.project.unit(asked.unit).id:
+            self.picker.answer(Answer("edit", event.page.read(self.project)))
+        self.reload()
+
+    def _settle_in(self) -> None:
+        """Everything that the first sight of the text need not wait for."""
+        self.reload(text=False)
+        self._watching = cockpit(self).attempt(self._watch())
+
+    async def _watch(self) -> None:
+        app = cockpit(self)
+        mailbox, session = Mailbox(app, lambda events: app.happened(None, events)), app.session.branch()
+
+        async def watch() -> None:
+            from writingagent.engine.watching import watch
+
+            await watch(self.project, mailbox.emit)
+
+        watching = asyncio.ensure_future(offstage(watch()))
+        try:
+            self.estimate = await asyncio.to_thread(read_estimate, session)
+            self.show_progress()
+        finally:
+            await watching
+
+    async def _read_standing(self) -> None:
+        try:
+            while self._stale and self.is_attached:
+                self._stale, first = False, not self.status
+                standing = await asyncio.to_thread(read_standing, self.project)
+                if not self.is_attached:
+                    return
+                self.status = standing.status
+                self.outline.units, self.outline.cards = standing.status.units, standing.cards
+                self.outline.point_at(self.editor.page) if first else self.outline.rebuild()
+                self.show_progress()
+                self.refresh_bindings()
+                if first and self.unit and not self.jobs and self.status.units[self.unit.number - 1].state == "review":
+                    await self.run_action("waiting")
+        finally:
+            self._reading = False
+
+    async def _renew_view(self) -> None:
+        if source := (entry := self.views[-1])[1]:
+            result = await offstage(commands()[source.command].invoke(cockpit(self).session, source.arguments))
+            if self.views and self.views[-1] is entry:
+                self.views[-1] = result.view(), source
+                self.pane.show(self.views[-1][0], keep=True)
+
+    def _reload_page(self) -> None:
+        page, units = self.editor.page, self.project.units
+        self.unit = next((unit for unit in units if unit.id == page.unit), None)
+        if page == Page() or (page.unit and not self.unit):
+            return self.open(Page(units[0].id) if units else Page(path="plan.md"))
+        self.editor.streaming = bool(self.unit and self.unit.number in self.drafts and not self.editor.sitting)
+        self.editor.reload()
+        self._describe()
+        if asked := self.picker.asked:
+            if not self.project.reviews.waiting(self.project.unit(asked.unit).id):
+                self.picker.answer(Answer("answered elsewhere"))
+            elif cockpit(self).settings.autonomous and any(job.writes for job in self.jobs):
+                self.picker.answer(Answer("autonomous"))
+
+    def _stream(self, newest: int) -> None:
+        """Show the open unit's draft as it grows. Turn to a new one only for a reader who is keeping up."""
+        drafts, editor = self.drafts, self.editor
+        free = not (editor.sitting or self.picker.asked or editor.streaming)
+        if self.following and free and newest in drafts and (not self.unit or self.unit.number != newest):
+            self.open(Page(self.project.unit(newest).id))
+            editor.action_bottom()
+        if self.unit and self.unit.number in drafts:
+            editor.stream(drafts[self.unit.number])
+
+    def _describe(self) -> None:
+        """Title the text, and put the critic's word beside it and on it."""
+        project, unit, editor, asked = self.project, self.unit, self.editor, self.picker.asked
+        editor.border_title = Content(harmless(f"{unit.number}. {unit.title}" if unit else editor.page.path))
+        editor.document.placeholder = Content(self._invitation())
+        version = project.manuscript.current(unit) if unit else None
+        critique = version.critique if version else None
+        editor.annotate(critique.findings if critique else (), verdict(critique)[0])
+        if asked or (not critique and self._scored and self.jobs):
+            unit = project.unit(asked.unit if asked else self._scored)
+            judged = [version for version in project.history(unit).versions if version.critique]
+            version = project.history(unit)[asked.versions[0]] if asked else judged[-1] if judged else None
+        history = project.history(unit).versions if unit else ()
+        self.scorecard.judge(unit.number if unit else 0, version, history, self.picker.reason)
+
+    def _invitation(self) -> str:
+        keys, unit = cockpit(self).keymap, self.unit
+        if not unit:
+            return f"This page is empty. Press {keys.key('edit')} to write in it."
+        start = (
+            f"Not written yet. Press {keys.key('run')} to have it written, or {keys.key('edit')} to write it yourself."
+        )
+        return harmless("\n\n".join(filter(None, (start, unit.purpose, "\n".join(f"• {beat}" for beat in unit.beats)))))
+
+    def _show_text(self) -> None:
+        if self.pane.display:
+            self.pane.display, self.editor.display = False, True
+        self.fit()
+
+    def _fold_outline(self) -> None:
+        if self.app.size.width < _ROOM_FOR_ONE:
+            self.wanted.pop("outline", None)
+            self.fit()
+
+    def _store_place(self) -> None:
+        self.editor.keep_place()
+        self.places.store()
