@@ -13,6 +13,7 @@ from ..domain.views import Bars, Block, Fields, Item, Items, Note, Result, View,
 from .session import Session
 from .styling import RegisterOption
 from .table import AnyChapter, command
+from .voice import standard
 
 if TYPE_CHECKING:
     from ..craft.layers import Register
@@ -63,7 +64,7 @@ class Linted(Struct, frozen=True):
             pairs.append(
                 (
                     "Voice",
-                    f"{voice.score:.2f}, {verdict}; your own prose scores {voice.baseline:.2f}, and the pass mark is {voice.pass_mark:.2f}",
+                    f"{voice.score:.2f}, {verdict}; {standard(voice.baseline, voice.pass_mark)}",
                 )
             )
         pairs += [(measure.name.capitalize(), str(measure)) for measure in self.metrics]
@@ -174,9 +175,7 @@ def _linted(path: Path, prose: "Prose", linter: "Linter", unit: int = 0) -> Lint
         notes.append(f"The voice is not gated: {likeness.why}.")
     elif not likeness:
         words = linter.voice.words if linter.voice else 0
-        notes.append(
-            f"A voice score needs about 2,000 words of samples like this text, and there are {words:,}. `voice add` takes them."
-        )
+        notes.append(f"A voice score needs about 2,000 words of like samples, and there are {words:,}. See `voice`.")
     return Linted(
         str(path), tells and tells.score, likeness and likeness.score, tuple(spots), tells and tells.passed,
         tells and tells.limit, tells.parts if tells else (), likeness, report.measures, linter.register.id,

@@ -13,7 +13,12 @@ from .session import Session
 from .styling import RegisterOption
 from .table import AnyChapter, command
 
+_LONGEST_LESSON = 2_000
 _ADD, _SEE = Action("Add samples", "voice add"), Action("See your voice", "voice")
+
+
+def standard(baseline: float, pass_mark: float) -> str:
+    return f"your own prose scores {baseline:.2f}, and the pass mark is {pass_mark:.2f}"
 
 
 class Kept(Struct, frozen=True):
@@ -54,7 +59,7 @@ class Voices(Result, frozen=True):
                 + (
                     f"{card.shortfall}."
                     if card.shortfall
-                    else f"{card.words:,} words; your own prose scores {card.baseline:.2f}, and the pass mark is {card.pass_mark:.2f}."
+                    else f"{card.words:,} words; {standard(card.baseline or 0, card.pass_mark or 0)}."
                 ),
                 card.portrait,
                 tone="warn" if card.shortfall else "good",
@@ -159,6 +164,7 @@ def praise(
     """Keep a passage that you like as a sample of your voice."""
     from ..craft.registers import register_for
     from ..craft.voice import Samples
+    from ..learning.corrections import Log
     from ..text.counting import count_words
     from ..text.quotes import locate
 
@@ -173,6 +179,7 @@ def praise(
             words, register = text[slice(*span)], register_for(project.plan, session.settings, session.home)
             if not Samples(session.home).add(words, f"praised {unit.title}", register.id):
                 return Done("That passage is among your samples already.", (_SEE,))
+            Log(session.home).add(project, "praise", words[:_LONGEST_LESSON])
             return Done(f"Kept {counted(count_words(words), 'word')} as a sample of your voice.", (_SEE,))
     raise BadInput(
         "That passage is not in the text. Copy it exactly, or select it again."
@@ -196,15 +203,12 @@ def _register_of(session: Session, text: str, named: str) -> str:
 
 def _voices(session: Session, notes: tuple[str, ...] = ()) -> Voices:
     from ..craft.cards import shortfall
-    from ..craft.layers import Register
-    from ..craft.library import Library
     from ..craft.voice import Samples
 
-    samples, registers = Samples(session.home), {r.id: r for r in Library(session.home).all(Register)}
+    samples = Samples(session.home)
     kept = [Kept(s.path.stem, str(s.path), samples.register_of(s), s.language, s.words) for s in samples.all()]
     cards = []
-    for register, language in sorted({(sample.register, sample.language) for sample in kept}):
-        found = samples.voice(language, registers.get(register))
+    for (register, language), found in samples.voices().items():
         baseline, mark = (round(figure, 4) for figure in found.card.marks()) if found.card else (None, None)
         portrait = found.card.portrait if found.card else ""
         cards.append(Carded(register, language, found.words, baseline, mark, portrait, shortfall(found.words)))

@@ -19,8 +19,14 @@ _MOST_WINDOWS = 30
 _DEVIATIONS, _LEAST_DEVIATION = 2.0, 0.025
 _COMMON_WORDS, _NOTABLE = 130, 2.5
 # These follow from who is in the scene, so a reviser cannot act on them.
-_PERSONS = frozenset({NAME, "i", "me", "my", "you", "your", "he", "him", "his", "she", "her", "we", "us", "our", "they", "them", "their", ".", "。"})  # fmt: skip
-_MARK_NAMES = {",": "commas", ";": "semicolons", ":": "colons", "—": "dashes", "-": "hyphens", "!": "exclamations", "?": "questions", "(": "brackets"}  # fmt: skip
+_PERSONS = {
+    NAME, ".", "。", "i", "me", "my", "you", "your", "he", "him", "his", "she", "her", "we", "us", "our", "they",
+    "them", "their", "mr", "mrs", "miss", "man",
+}  # fmt: skip
+_MARK_NAMES = {
+    ",": "commas", ";": "semicolons", ":": "colons", "—": "dashes", "-": "hyphens", "!": "exclamations",
+    "?": "questions", "(": "brackets",
+}  # fmt: skip
 
 
 class Habit(Struct, frozen=True):

@@ -21,7 +21,8 @@ _STATES = _words(
     "annoyed dressed seated convinced prepared naked wicked sacred indeed hundred crowded exhausted relieved obliged"
 )
 _PASSIVE = re.compile(
-    rf" ((?:am|is|are|was|were|be|been|being) +(?:(?:not|never|also|then|[a-z]+ly) +)?([a-z]{{2,}}[a-df-z]ed|used|{_PARTICIPLES}))\b(?!-)"
+    rf" ((?:am|is|are|was|were|be|been|being) +(?:(?:not|never|also|then|[a-z]+ly) +)?"
+    rf"([a-z]{{2,}}[a-df-z]ed|used|{_PARTICIPLES}))\b(?!-)"
 )
 _NOT_ADVERBS = _words(
     "only early family likely unlikely reply supply apply imply comply rely multiply holy ugly silly belly jelly folly "
@@ -39,13 +40,15 @@ _TAGS = (
 )
 _BOOKISM = re.compile(rf"[,!?][\"'] +(?:[\w'.]+ +){{0,2}}?({_TAGS}|said +[a-z]{{3,}}ly)\b")
 _WEAK_OPENING = re.compile(
-    r"(?:in +this +(?:chapter|section|article|essay|post)|this +(?:chapter|section|article|essay|post) +(?:will|explores|examines)|"
+    r"(?:in +this +(?:chapter|section|article|essay|post)|"
+    r"this +(?:chapter|section|article|essay|post) +(?:will|explores|examines)|"
     r"in +today's|have +you +ever|imagine +a +world|since +the +dawn|throughout +history|in +recent +years|"
-    r"it +was +a +(?:\w+,? +){1,3}(?:day|night|morning)|the +sun +(?:rose|was|shone|hung)|(?:\w+ +){1,2}woke +(?:up|to))\b"
+    r"it +was +a +(?:\w+,? +){1,3}(?:day|night|morning)|the +sun +(?:rose|was|shone|hung)|"
+    r"(?:\w+ +){1,2}woke +(?:up|to))\b"
 )
 _WEAK_ENDING = re.compile(
-    r"(?:in +the +next +(?:chapter|section)|as +we +(?:have +seen|will +see|shall +see)|in +the +end,|what +do +you +think|"
-    r"(?:drifted +off +to|fell +a) ?sleep)\b"
+    r"(?:in +the +next +(?:chapter|section)|as +we +(?:have +seen|will +see|shall +see)|in +the +end,|"
+    r"what +do +you +think|(?:drifted +off +to|fell +a) ?sleep)\b"
 )
 _FIRST, _THIRD = re.compile(r"\b(?:i|me|my|myself)\b"), re.compile(r"\b(?:he|she|his|her|him)\b")
 _PAST = re.compile(r" (?:was|were|had|said|did|went|came|took|stood|looked|turned|knew|sat|asked|walked)\b")

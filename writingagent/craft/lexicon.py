@@ -17,10 +17,10 @@ from .prose import Mark, Prose
 _CLASSES = {
     "POSS": "my your his her its our their",
     "PRON": "i you he she we they",
-    "FEELING": "fear dread terror panic anger rage fury grief sorrow sadness joy happiness relief guilt shame pride hope "
-    "unease anxiety excitement wonder awe disgust jealousy envy frustration determination despair longing gratitude "
-    "nostalgia purpose urgency foreboding concern worry curiosity satisfaction apprehension trepidation emotion "
-    "confusion regret loneliness belonging peace triumph exhaustion disbelief",
+    "FEELING": "fear dread terror panic anger rage fury grief sorrow sadness joy happiness relief guilt shame "
+    "pride hope unease anxiety excitement wonder awe disgust jealousy envy frustration determination despair "
+    "longing gratitude nostalgia purpose urgency foreboding concern worry curiosity satisfaction apprehension "
+    "trepidation emotion confusion regret loneliness belonging peace triumph exhaustion disbelief",
 }
 _CLASS_OF = {word: name for name, words in _CLASSES.items() for word in words.split()}
 _BEFORE_A_SENTENCE = frozenset('.!?"\n')

@@ -8,6 +8,10 @@ from .prose import Prose
 
 _CLAUSE = r"[^.!?;:\n\"]"
 _SUBJECT = r"(?:it|this|that|they|he|she|we|you|i)"
+_PHRASE_START = r"(?:a|an|the|of|in|with|for|from|as|because|by|out|to|through)"
+_IS_NOT = r"n(?:(?:(?<=isn)|(?<=wasn)|(?<=ren))'t|(?:(?<=['i]s n)|(?<=was n)|(?<=re n))ot)"
+_BODY = r"(?:voice|eyes|gaze|tone|face|expression|hands?|fingers|heart|breath|mind|words|movements|smile|brow)"
+_UPSHOT = r"(?:result|answer|catch|problem|truth|reason|secret|twist|kicker|(?:best|worst) +part)"
 _ITEM = r"[\w'-]+(?: +[\w'-]+){0,3}"
 _NOT_PARTICIPLES = r"(?:some|any|no|every)thing|during|including|according|morning|evening|king|being"
 # Each pattern starts with a literal, which lets the scan skip to it. The group, if there is one, is what is marked.
@@ -15,13 +19,13 @@ _SHAPES = [
     (rule, re.compile(pattern))
     for rule, pattern in (
         ("contrast", rf"not +(?:just|only|merely|simply)\b{_CLAUSE}{{1,90}}?(?:\bbut\b|[;—] *{_SUBJECT}\b)"),
-        ("contrast", rf"not(?<!\wnot)(?<!d not) +(?:a|an|the|of|in|with|for|from|as|because|by|out|to|through)\b{_CLAUSE}{{1,50}}?[,—] *but\b"),
-        ("contrast", rf"n(?:(?<=[se]n)(?<!doesn)(?<!ven)(?<!hasn)'t|(?<=[se] n)ot) {_CLAUSE}{{1,60}}[.;,—] *{_SUBJECT}(?:'s|'re| +(?:is|was|are|were))\b(?! +not)"),
+        ("contrast", rf"not(?<!\wnot)(?<!d not) +{_PHRASE_START}\b{_CLAUSE}{{1,50}}?[,—] *but\b"),
+        ("contrast", rf"{_IS_NOT} {_CLAUSE}{{1,60}}[.;,—] *{_SUBJECT}(?:'s|'re| +(?:is|was|are|were))\b(?! +not)"),
         ("contrast", rf"not(?:(?<=[.—] not)|(?<=[—\n]not)) +{_CLAUSE}{{1,40}}[.,—] +(?:not|just|but|only)\b"),
         ("contrast", rf"no(?<!\wno) +longer\b{_CLAUSE}{{1,50}}[,;—] *(?:but|{_SUBJECT} +(?:is|was))\b"),
-        ("tail", rf", +((?:his|her|their|its|my) +(?:voice|eyes|gaze|tone|face|expression|hands?|fingers|heart|breath|mind|words|movements|smile|brow)\b{_CLAUSE}{{1,60}})"),
+        ("tail", rf", +((?:his|her|their|its|my) +{_BODY}\b{_CLAUSE}{{1,60}})"),
         ("tail", rf", +((?!{_NOT_PARTICIPLES})[a-z]{{3,}}ing +{_CLAUSE}{{3,120}})\."),
-        ("reveal", r"the(?<!\wthe) +(?:result|answer|catch|problem|truth|reason|secret|twist|kicker|(?:best|worst) +part)(?:\?|:) +\w"),
+        ("reveal", rf"the(?<!\wthe) +{_UPSHOT}(?:\?|:) +\w"),
         ("dash", r"—(?! *[\"'\n])"),
     )
 ]  # fmt: skip

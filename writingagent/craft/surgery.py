@@ -1,6 +1,5 @@
 """Surgical passes: which sentences to mend for tells, telling and passives, and which edits to keep."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,19 +9,14 @@ from ..domain.critique import Finding
 from ..text.counting import count_words
 from ..text.quotes import Span, normalised, occurrences
 from .lint import Linter, Report
-from .prose import CITATION, CODE, Mark, Prose
+from .preserving import lost, names_in
+from .prose import Mark, Prose
 
 _SHOWING = ("filter", "told-emotion", "emotion-cliche")
 _EDGES = ("weak-opening", "weak-ending")
 PASSES = ("tells", "showing", "passives")
 _MOST_SENTENCES, _MOST_IN_PASSING = 10, 3
 _HEAVY_HABIT = 0.3
-_EXACT = re.compile(rf"{CODE}|{CITATION}|(?<=\])\([^()\n]*\)|https?://[^\s)]*[\w/]|\d(?:[\d,.:]*\d)?%?", re.M)
-_NUMBER = re.compile(
-    r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|"
-    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen)\b"
-)
-_CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]+")
 
 
 def operations(report: Report, linter: Linter) -> list[Finding]:
@@ -66,6 +60,7 @@ class Surgeon:
         self._theirs = [span for spans in others for span in spans]
         self._only_surgery = not others and not instructed
         self._instructed = instructed
+        self._names = names_in(text) if self._flagged else set[str]()
 
     def permits(self, find: str, replacement: str) -> bool:
         places = occurrences(self._text, find)
@@ -84,7 +79,7 @@ class Surgeon:
             return False
         before, after = left + self._text[start:end] + right, left + replacement + right
         sane = count_words(replacement) <= 2 * count_words(find) + 15
-        return sane and not lost(before, after, self._text, exactly=True) and self._is_better(before, after)
+        return sane and not lost(before, after, quotations=True, names=self._names) and self._is_better(before, after)
 
     def _is_better(self, before: str, after: str) -> bool:
         old, new = (Counter(mark.rule for mark in self._linter.report(Prose(text)).marks) for text in (before, after))
@@ -92,27 +87,6 @@ class Surgeon:
         counted = {*rules, *_SHOWING, *_EDGES, "passive"} - {"one-liner" if not old["one-liner"] else ""}
         swapped = any(new[name] > old[name] for name in counted if name in rules and not rules[name].habit)
         return not swapped and sum(new[name] for name in counted) < sum(old[name] for name in counted)
-
-
-def lost(before: str, after: str, whole: str = "", *, exactly: bool = False) -> list[str]:
-    """Return the numbers, names, citations and code that `after` no longer has.
-
-    `whole` is the text around, which shows what is a name. With `exactly`, quotations must survive too, and a number
-    or a citation may not be added.
-    """
-    old, new, context = Prose(before), Prose(after), Prose(whole or before)
-    had, has = ({m[0] for m in _EXACT.finditer(p.text)} | set(_NUMBER.findall(p.lower)) for p in (old, new))
-    starts = {start for start, _ in context.sentences}
-    inside = {
-        m[0]
-        for m in _CAPITALISED.finditer(context.plain)
-        if m.start() not in starts and context.plain[m.start() - 1] != '"'
-    }
-    missing = (had - has) | ((set(_CAPITALISED.findall(old.plain)) & inside) - set(_CAPITALISED.findall(new.plain)))
-    if exactly:
-        quoted = (normalised(old.plain[m.start() : m.end()]).strip("\"',.") for m in re.finditer('"+', old.narration))
-        missing |= (has - had) | {quote for quote in quoted if quote not in normalised(new.plain)}
-    return sorted(missing)
 
 
 def _pass_of(mark: Mark) -> str:

@@ -79,6 +79,12 @@ class Samples:
             found = own if enough else [sample for sample in found if self.register_of(sample) not in unlike]
         return voice_of(tuple(sample.text for sample in found), language)
 
+    def voices(self) -> dict[tuple[str, str], Voice]:
+        """Return the voice of each register and language that has a sample."""
+        registers = {register.id: register for register in Library(self._home).all(Register)}
+        keys = sorted({(self.register_of(sample), sample.language) for sample in self.all()})
+        return {(name, language): self.voice(language, registers.get(name)) for name, language in keys}
+
     def add(self, text: str, name: str, register: str) -> Path | None:
         """Keep a text as a sample, and return its file, or None if it is there already."""
         if not count_words(text):

@@ -197,14 +197,17 @@ def _shortfalls(desk: Desk, judgement: _Reading) -> list[Finding]:
     plan, least = desk.project.plan, desk.studio.settings.min_insight
     aim = "its purpose in the blueprint" if plan.fiction else "the thesis"
     faults = {
-        "thesis": (not judgement.advances_purpose, f"It covers its subject without advancing {aim}.", f"Make each part move {aim} forward."),
+        "thesis": (
+            not judgement.advances_purpose, f"It covers its subject without advancing {aim}.",
+            f"Make each part move {aim} forward.",
+        ),
         "counterargument": (
             desk.unit.counterargument and not judgement.engages_counterargument,
             "It does not answer the counterargument.", "State the objection at full strength, then answer it.",
         ),
         "insight": (
             judgement.insight < least, f"Insight is {judgement.insight} of 5, and {least} is needed.",
-            "Replace what any writer might say with what only this piece can: the particular detail, the unexpected turn.",
+            "Replace what any writer might say with what only this piece can: the exact detail, the unforeseen turn.",
         ),
     }  # fmt: skip
     return [

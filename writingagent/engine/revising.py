@@ -68,8 +68,8 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Sur
     for variant in range(3):
         try:
             patch, written = await desk.ask(
-                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", f"<draft>\n{text}\n</draft>", task,
-                again, limit=4000, variant=variant, temperature=0.4,
+                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", f"<draft>\n{text}\n</draft>",
+                task, again, limit=4000, variant=variant, temperature=0.4,
             )  # fmt: skip
         except Unreadable:
             return None

@@ -1,0 +1,123 @@
+"""The voice and tell figures, measured through `lint --json`.
+
+    python -m bench.craft DATA
+
+The shipped statistics were counted from this same data, so on it these figures are optimistic. For held-out ones, run
+`python -m bench.craft_fitting DATA`, or give this script a folder of other authors and models.
+"""
+
+import argparse
+import json
+import os
+import re
+import resource
+import subprocess
+import sys
+from collections import Counter
+from math import sqrt
+from pathlib import Path
+from statistics import fmean, pstdev
+from tempfile import TemporaryDirectory, mkdtemp
+
+from .craft_data import auc, cut, federalist, labelled, novels
+
+
+class Linting:
+    def __init__(self, scratch):
+        self.scratch = scratch
+
+    def folder(self, texts):
+        folder = Path(mkdtemp(dir=self.scratch))
+        for number, text in enumerate(texts):
+            (folder / f"{number:05}.txt").write_text(text, encoding="utf-8")
+        return folder
+
+    def __call__(self, texts, samples=()):
+        voice = ["--voice", self.folder(samples)] if samples else []
+        command = [sys.executable, "-m", "writingagent", "lint", self.folder(texts), "--json", *voice]
+        environment = os.environ | {"WRITINGAGENT_HOME": self.scratch}
+        return json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
+
+
+def delta(samples, passages):
+    """The baseline: cosine Delta on the 150 commonest words."""
+    counts = [Counter(re.findall(r"[a-z']+", text.lower())) for text in ["\n".join(samples), *passages]]
+    words = [word for word, _ in sum(counts, Counter()).most_common(150)]
+    shares = [[counted[word] / total for word in words] for counted in counts for total in [counted.total()]]
+    scales = [(fmean(column), pstdev(column)) for column in zip(*shares, strict=True)]
+    card, *rest = ([(x - mean) / spread for x, (mean, spread) in zip(row, scales, strict=True)] for row in shares)
+    return [sum(a * b for a, b in zip(card, z, strict=True)) / sqrt(sum(b * b for b in z)) for z in rest]
+
+
+def voice(lint, authors):
+    ours, theirs, rejected = [], [], ([], [])
+    for name, works in authors.items():
+        for held, work in enumerate(works):
+            samples = [cut(other, 3000)[0] for other in works if other is not work]
+            own = cut(work, 1000)
+            strangers = [p for other in authors if other != name for p in cut(authors[other][held], 1000)[held::5]]
+            found = lint(own + strangers, samples)
+            for figures, scores in (
+                (ours, [f["voice_score"] for f in found]),
+                (theirs, delta(samples, own + strangers)),
+            ):
+                figures.append(auc(scores[: len(own)], scores[len(own) :]))
+            for number, file in enumerate(found):
+                rejected[number >= len(own)].append(file["voice"]["passed"] is False)
+    print(f"Voice AUC {fmean(ours):.3f}, against {fmean(theirs):.3f} for cosine Delta")
+    print(
+        f"The voice gate fails {fmean(rejected[0]):.1%} of the author's passages and {fmean(rejected[1]):.1%} of others'"
+    )
+
+
+def disputed(lint, papers):
+    madison, hamilton = (lint(papers["disputed"], papers[name]) for name in ("Madison", "Hamilton"))
+    closer = sum(m["voice_score"] > h["voice_score"] for m, h in zip(madison, hamilton, strict=True))
+    print(f"Federalist: {closer} of {len(madison)} disputed papers are closer to Madison")
+
+
+def tells(lint, passages):
+    found = list(zip(passages, lint([passage.text for passage in passages]), strict=True))
+    for kind in ("", *sorted({passage.kind for passage in passages})):
+        model, human = ([f for p, f in found if kind in p.kind and bool(p.generator) == side] for side in (True, False))
+        scores = ([file["tell_score"] for file in side] for side in (model, human))
+        caught, failing = (fmean(not file["tell_passed"] for file in side) for side in (model, human))
+        print(
+            f"Tell AUC, {kind or 'all'}: {auc(*scores):.3f}; the gate fails {failing:.1%} of human, {caught:.1%} of model"
+        )
+
+
+def speed(lint, authors):
+    def seconds(text, samples):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        lint([text], samples)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    whole = "\n\n".join(work for works in authors.values() for work in works)
+    for samples in ((), cut(whole, 3000)[:2]):
+        start = min(seconds(cut(whole, 20)[0], samples) for _ in range(5))
+        for words in (5_000, 200_000):
+            taken = min(seconds(cut(whole, words)[0], samples) for _ in range(5)) - start
+            what = f"{words:,} words{' with a voice' * bool(samples)}"
+            print(f"Lint of {what}: {1000 * taken:.0f} ms of CPU, {taken / start:.2f} times start-up")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=("voice", "federalist", "tells", "speed"))
+    given = parser.parse_args()
+    parts = {
+        "voice": (voice, novels),
+        "federalist": (disputed, federalist),
+        "tells": (tells, labelled),
+        "speed": (speed, novels),
+    }
+    with TemporaryDirectory() as scratch:
+        for name, (measure, read) in parts.items():
+            if given.only in (None, name):
+                measure(Linting(scratch), read(given.data))
+
+
+if __name__ == "__main__":
+    main()
