@@ -2,27 +2,7 @@
 
 from importlib import import_module
 from pkgutil import extend_path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .api import (
-        Agent,
-        Answer,
-        Approach,
-        AsyncAgent,
-        AsyncProject,
-        Author,
-        BadInput,
-        Conflict,
-        Event,
-        Paused,
-        Project,
-        Question,
-        Status,
-        WriteResult,
-        WritingAgentError,
-        write,
-    )  # fmt: skip
+from typing import Any
 
 __version__ = "1.0.0"
 __all__ = [

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from ..commands.parsing import spelled
 from ..domain.views import Action, Bars, Block, Changes, Fields, Items, Note, Prose, Table, View
@@ -22,7 +22,7 @@ _CONTEXT = 60
 
 def drawn(view: View, ink: Ink) -> list[str]:
     groups = [ink.wrapped(view.title, "bold")] if view.title else []
-    for earlier, block in pairwise((None, *view.blocks)):
+    for earlier, block in zip((None, *view.blocks), view.blocks, strict=False):
         heading = "" if isinstance(block, Note | Prose) else block.heading
         lines = [ink(heading, "accent")] * bool(heading) + list(_block(block, ink))
         if isinstance(earlier, Note) and isinstance(block, Note) and block.tone and block.tone == earlier.tone:

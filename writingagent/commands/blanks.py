@@ -16,7 +16,7 @@ def blanks(command: Command, arguments: Mapping[str, Any]) -> list[Parameter]:
 
     def is_blank(parameter: Parameter) -> bool:
         value, marks = arguments.get(parameter.name), ("TEXT", "VALUE", parameter.label)
-        return value in marks or value in ([mark] for mark in marks) or parameter in command.lacks(arguments)
+        return value in marks or value in [[mark] for mark in marks] or parameter in command.lacks(arguments)
 
     return list(filter(is_blank, command.parameters))
 
