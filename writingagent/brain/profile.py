@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from . import files
 from .pages import read_fields, render_page, split_page
@@ -36,14 +37,18 @@ def read_profile(home: "Home") -> Profile:
     return read_fields({"name": front.get("author", "")} | front, Profile, path)
 
 
+def profile_facts(home: "Home") -> dict[str, str]:
+    """Return every fact, and as `notes` the body of the page."""
+    path = profile_path(home)
+    return asdict(read_profile(home)) | {"notes": split_page(files.read(path), path)[1].strip()}
+
+
 def update_profile(home: "Home", facts: Mapping[str, str]) -> None:
-    """Set some facts, and keep the rest of the page."""
-    set_facts(profile_path(home), facts)
+    """Set some of `profile_facts`, and keep the rest of the page."""
+    path = profile_path(home)
 
-
-def set_facts(path: Path, facts: Mapping[str, str]) -> None:
     def changed(text: str) -> str:
         front, body = split_page(text, path)
-        return render_page(front | dict(facts), body)
+        return render_page(front | {k: v for k, v in facts.items() if k != "notes"}, facts.get("notes", body))
 
     files.update(path, changed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from ..domain.errors import BadInput, WritingAgentError
+from ..domain.errors import BadInput, WritingAgentError, explain
 from ..domain.events import Noticed
 from ..domain.questions import Choice
 from ..domain.settings.publishing import Trim
@@ -89,6 +89,8 @@ async def deliver(session: Session, output: Path | None) -> list[Path]:
     """End a `write`: export the finished piece, and return the files made."""
     import asyncio
 
+    if session.settings.auto_promote and not session.project.demo:
+        await _promote(session)
     usual = ["md", "epub" if session.project.plan.mode == "book" else "html"]
     result = await asyncio.to_thread(export, session, () if output else usual, output=output)
     for notice in (*result.notices, *result.failures.values()):
@@ -96,3 +98,16 @@ async def deliver(session: Session, output: Path | None) -> list[Path]:
     if not result.files:
         raise WritingAgentError("The piece is written and saved, but could not be exported. `export` tries again.")
     return list(map(Path, result.files.values()))
+
+
+async def _promote(session: Session) -> None:
+    """This comes first because exports carry the keywords, and its failure must not cost the export."""
+    from .promotion import promote, seo
+
+    try:
+        await seo(session)
+        await promote(session)
+    except (WritingAgentError, OSError) as error:
+        session.emit(Noticed(f"The promotional copy is not finished; `promote` tries again. {explain(error)}", "warn"))
+    else:
+        session.emit(Noticed(f"The keywords and promotional copy are in {session.project.folder / 'promo'}"))

@@ -1,0 +1,38 @@
+"""A piece of any length, told briefly enough for one prompt."""
+
+from ..hosts.routes import Role
+from ..text.counting import count_tokens
+from ..text.paragraphs import joined, one_line
+from .briefing import the_plan
+from .studio import Studio
+
+_MOST_TOKENS = 12_000
+
+
+async def overview(studio: Studio, role: Role, *, planned: bool = False) -> str:
+    """Return the plan, then the text itself if it fits, else each unit's summary cut to an equal share.
+
+    With `planned`, each unit is told by its blueprint, so that the answer is the same before and after it is written.
+    """
+    project = studio.project
+    room = min(_MOST_TOKENS, await studio.models.window(role) // 2)
+    plan = cut(str(the_plan(project.plan)), room // 3)
+    room -= count_tokens(plan)
+    if planned:
+        told = [(unit, unit.purpose or studio.canon.summary(unit).text) for unit in project.units]
+    else:
+        told = [(unit, chapter.text) for unit, chapter in project.manuscript.chapters()]
+        if sum(count_tokens(text) for _, text in told) > room:
+            told = [(unit, studio.canon.summary(unit).text or text) for unit, text in told]
+    # With more units than there is room for, an even spread of them stands for the rest.
+    told = told[:: -(-len(told) * 40 // max(40, room)) or 1]
+    lines = [cut(f"{unit.number}. {unit.title}: {one_line(text)}", room // len(told)) for unit, text in told]
+    total = sum(count_tokens(text) for _, text in told)
+    whole = [f"{unit.number}. {unit.title}\n{text}" for unit, text in told]
+    return joined([plan, f"<piece>\n{joined(whole if total <= room else lines)}\n</piece>"])
+
+
+def cut(text: str, tokens: int) -> str:
+    """Return as much of the start of the text as fits."""
+    size = count_tokens(text)
+    return text if size <= tokens else text[: len(text) * tokens // size].rstrip() + "…"

@@ -1,0 +1,82 @@
+"""A report on the whole piece. Each point links to its text, and can be turned into a revision."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..brain import files
+from ..brain.project import Project
+from ..domain.views import Action, Bars, Block, Fields, Item, Items, Note, Result, Tone, View
+from ..research.escaping import literal
+
+
+class Point(Struct, frozen=True):
+    """`verified` says that code found the quote in that unit. A point with no `fix` is praise, or only a fact."""
+
+    kind: str
+    text: str
+    unit: int = 0
+    quote: str = ""
+    fix: str = ""
+    verified: bool = True
+    weight: int = 0
+
+    @property
+    def instruction(self) -> str:
+        where = f" The passage: “{self.quote}”" if self.quote and self.verified else ""
+        return f"{self.fix} The reason: {self.text}{where}"
+
+    def item(self) -> Item:
+        revisable = bool(self.fix and self.unit)
+        actions = (Action("Revise", "revise", {"chapter": self.unit, "instruction": self.instruction}),) * revisable
+        detail = f"Unverified: “{self.quote}” is not in the text. " * bool(self.quote and not self.verified) + self.fix
+        tone: Tone = "warn" if self.fix else ""
+        return Item(self.text, detail.strip(), self.unit, self.quote * self.verified, tone, actions)
+
+
+class Report(Result, frozen=True):
+    """Points are shown under their `kind`, in the order given. `scores` are out of 5, and never averaged together."""
+
+    title: str
+    summary: str = ""
+    points: tuple[Point, ...] = ()
+    scores: dict[str, float] = {}
+    metrics: dict[str, str] = {}
+    notes: tuple[str, ...] = ()
+    path: str = ""
+    next: tuple[Action, ...] = ()
+
+    @property
+    def groups(self) -> dict[str, list[Point]]:
+        groups: dict[str, list[Point]] = {}
+        for point in self.points:
+            groups.setdefault(point.kind, []).append(point)
+        return groups
+
+    def view(self) -> View:
+        blocks: list[Block] = [Note(text) for text in (self.summary, *self.notes) if text]
+        if self.scores:
+            blocks.append(
+                Bars(tuple((name, score, f"{score:g} of 5") for name, score in self.scores.items()), "Judged")
+            )
+        blocks += [Items(tuple(point.item() for point in points), kind) for kind, points in self.groups.items()]
+        blocks += [Fields(tuple(self.metrics.items()), "Computed")] if self.metrics else []
+        return View(self.title, (*blocks, *[Note(f"Saved {self.path}")] * bool(self.path)), self.next)
+
+
+def saved(project: Project, name: str, report: Report) -> Report:
+    """Write the report to `reports/`, and return it with its path."""
+    report = replace(report, notes=(*report.notes, *["This is the scripted demo: no model judged it."] * project.demo))
+    parts = [f"# {literal(report.title)}", *map(literal, (report.summary, *report.notes))]
+    parts.append("\n".join(f"- {name}: {score:g} of 5" for name, score in report.scores.items()))
+    for kind, points in report.groups.items():
+        parts += [f"## {literal(kind)}", "\n".join(_line(point, project.plan.noun) for point in points)]
+    if report.metrics:
+        parts += ["## Computed", "\n".join(f"- {name}: {literal(value)}" for name, value in report.metrics.items())]
+    files.write(path := project.folder / "reports" / f"{name}.md", "\n\n".join(filter(None, parts)) + "\n")
+    return replace(report, path=str(path))
+
+
+def _line(point: Point, noun: str) -> str:
+    place = f"{noun.capitalize()} {point.unit}: " * bool(point.unit)
+    quote = f" “{point.quote}”{' (unverified)' * (not point.verified)}" * bool(point.quote)
+    return f"- {literal(place + point.text + quote + f' Fix: {point.fix}' * bool(point.fix))}"
