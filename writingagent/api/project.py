@@ -97,7 +97,7 @@ class AsyncProject:
 
     async def table_read(self, *, persona: str | None = None) -> Result:
         """Hear how a reader takes the piece, as `tableread` does."""
-        return await self.do("tableread", persona=persona)
+        return await self.do("tableread", as_=persona)
 
     async def consolidate(self) -> Result:
         """Check canon for duplicates and contradictions."""

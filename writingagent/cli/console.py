@@ -67,7 +67,7 @@ class Console:
         command = command or commands()["demo"]
         if invocation.demo and command.group not in ("Write", "Set up"):
             self.play_once(session)
-        attended = sys.stdin.isatty() and not invocation.yes
+        attended = sys.stdin.isatty() and self.err.live and not invocation.yes
         session.watched = self.err.live and not self.speaks
         if command.waits or (attended and command.lacks(invocation.arguments)):
             import asyncio

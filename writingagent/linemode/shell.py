@@ -40,6 +40,7 @@ class Shell:
         self._front: list[asyncio.Task[None]] = []
         self._run: asyncio.Task[None] | None = None
         self._writing = asyncio.Event()
+        self._beside_the_run = 0
         self._status, self._quiet, self._leaving = 0, False, False
 
     async def run(self) -> int:
@@ -237,7 +238,11 @@ class Shell:
                 self._suggest(view.next)
 
         if not command.writes:
-            return await carry_out()
+            self._beside_the_run += 1
+            try:
+                return await carry_out()
+            finally:
+                self._beside_the_run -= 1
         if self._running:
             raise Conflict("A run is under way. Type wait, pause or stop first.")
         self._writing.clear()
@@ -259,7 +264,7 @@ class Shell:
             await asyncio.wait([self._run])
 
     def _interrupt(self) -> None:
-        if self._run and self._running:
+        if self._run and self._running and not self._beside_the_run:
             self._run.cancel()
         elif self._front:
             self._front[-1].cancel()
