@@ -4,12 +4,12 @@ from itertools import pairwise
 from math import ceil
 
 from .routing import LANE, detours, route
-from .shapes import Box, Drawing, Point, boxed, level
+from .shapes import Box, Drawing, Point, boxed, least_width, level
 from .spec import Diagram
 
 # At this width, 16-point text stays legible on a book's page.
 WIDTH, MARGIN = 640, 14
-_GAP, _ACROSS, _HEADING = 18, 3, 130
+_GAP, _ACROSS = 18, 3
 
 
 def lay_out(diagram: Diagram) -> Drawing:
@@ -57,9 +57,10 @@ def _ranks(diagram: Diagram) -> list[int]:
 
 def _layers(diagram: Diagram) -> Drawing:
     members = {group: [n for n, node in enumerate(diagram.nodes) if node.group == group] for group in diagram.groups}
-    headings = {group: boxed(group, "heading", _HEADING - MARGIN) for group in members}
+    column = least_width(members, "heading")
+    headings = {group: boxed(group, "heading", column) for group in members}
     rows = [row for nodes in members.values() for row in _wrapped(nodes)]
-    drawing, boxes = _grid(diagram, rows, _HEADING + 4, {members[g][0]: h.height for g, h in headings.items()})
+    drawing, boxes = _grid(diagram, rows, MARGIN + column + 4, {members[g][0]: h.height for g, h in headings.items()})
     for group, nodes in members.items():
         top, bottom, heading = boxes[nodes[0]].y - 7, boxes[nodes[-1]].bottom + 7, headings[group]
         drawing.bands.append(Box("node", (), drawing.width - 12, bottom - top, group, 6, top))
@@ -78,7 +79,7 @@ def _grid(
     """Centre each row between `left` and the lanes. `least` gives the heights that some boxes must have."""
     lanes, most = len(detours(rows, diagram.edges)), max(map(len, rows))
     beside = LANE * (lanes + 1) * bool(lanes) + MARGIN
-    room = max(WIDTH - left - beside, most * (125 + _GAP) - _GAP)
+    room = max(WIDTH - left - beside, most * (least_width((node.label for node in diagram.nodes), "node") + _GAP) - _GAP)
     width = min(250, (room + _GAP) / most - _GAP)
     boxes = [boxed(node.label, "node", width, node.group) for node in diagram.nodes]
     for row in rows:
@@ -135,7 +136,8 @@ def _ring(diagram: Diagram) -> list[int]:
 
 def _comparison(diagram: Diagram) -> Drawing:
     groups = diagram.groups
-    width = (WIDTH - 2 * MARGIN + _GAP) / len(groups) - _GAP
+    needed = least_width(groups, "heading"), least_width((node.label for node in diagram.nodes), "node")
+    width = max((WIDTH - 2 * MARGIN + _GAP) / len(groups) - _GAP, *needed)
     columns = [
         [
             boxed(group, "heading", width, group),
@@ -143,7 +145,7 @@ def _comparison(diagram: Diagram) -> Drawing:
         ]
         for group in groups
     ]
-    drawing = Drawing(WIDTH, MARGIN - 10, [box for column in columns for box in column])
+    drawing = Drawing(len(groups) * (width + _GAP) - _GAP + 2 * MARGIN, MARGIN - 10, [b for c in columns for b in c])
     for row in range(max(map(len, columns))):
         drawing.height = level([column[row] for column in columns if row < len(column)], drawing.height + 10)
     for place, column in enumerate(columns):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -74,6 +75,12 @@ def width_of(text: str, role: Role) -> float:
     """A letter that another font must supply is given a full square, and an emoji a little more."""
     foreign = sum(1.3 if unicodedata.category(letter) == "So" else 1 for letter in FOREIGN.findall(text))
     return _font(role).getlength(FOREIGN.sub("", text)) / 10 + foreign * _SIZES[role]
+
+
+def least_width(texts: Iterable[str], role: Role) -> float:
+    """Return the width of box in which no word has to be broken, short of the very longest."""
+    words = [width_of(word, role) for text in texts for word in text.split() if not FOREIGN.search(word)]
+    return min(200, max([90, *words]) + 2 * _PADDING[role][0] + 1)
 
 
 def boxed(text: str, role: Role, width: float, group: str = "", *, snug: bool = False) -> Box:
