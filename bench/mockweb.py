@@ -48,7 +48,9 @@ class Site(ThreadingHTTPServer):
         """Serve an article, and return it as a SearXNG result whose snippet is its first sentence."""
         body = "".join(f"<p>{text}</p>" for text in (" ".join(sentences), *filler(120, title)))
         head = f'<title>{title}</title><meta property="article:published_time" content="2021-03-04">'
-        self.routes[path] = f"<html><head>{head}</head><body><nav>Home Shop</nav><article>{body}</article></body></html>"
+        self.routes[path] = (
+            f"<html><head>{head}</head><body><nav>Home Shop</nav><article>{body}</article></body></html>"
+        )
         return {"url": self.url + path, "title": title, "content": sentences[0]}
 
 
@@ -112,8 +114,10 @@ def work_from_sources(host, cited=3):
         return {"queries": [f"harbour {subject} {view}" for view in ("data", "history", "criticism", "case")]}
 
     def digest(asked):
-        points = [{"statement": sentence, "quote": sentence} for _, sentence in shown(asked) if re.search(r"\d", sentence)]
+        points = [
+            {"statement": sentence, "quote": sentence} for _, sentence in shown(asked) if re.search(r"\d", sentence)
+        ]
         return {"points": points[:6], "disagreements": [{"question": "How much silt is there?", "sides": points[:2]}]}
 
-    for step, reply in {"draft": draft, "queries": queries, "digest": digest, "verification": credulous}.items():
+    for step, reply in {"draft": draft, "queries": queries, "brief": digest, "verify": credulous}.items():
         host.always(step, reply)

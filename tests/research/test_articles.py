@@ -66,7 +66,7 @@ async def test_a_brief_keeps_only_points_that_its_sources_bear_out(writer, host,
     writer.set(research="deep")
     said = "The harbour took in 100 tonnes of silt."
     points = [(said, said), ("It took in 900 tonnes.", said), ("It is on the moon.", "The harbour is on the moon.")]
-    host.always("digest", {"points": [{"statement": s, "quote": q} for s, q in points]})
+    host.always("brief", {"points": [{"statement": s, "quote": q} for s, q in points]})
     await writer.write(1, mode="article")
     assert f"<brief>\n- {said} [@berth]\n</brief>" in host.calls("draft")[0].text
 
@@ -111,12 +111,15 @@ async def test_a_novel_is_not_researched_or_made_to_cite(writer, host, web, note
     author = writer.answers()
     host.always("draft", None)
     await writer.do("run")
-    assert not author.questions + web.visits + host.calls("verification")
+    assert not author.questions + web.visits + host.calls("verify")
     assert "never cite it" in host.calls("draft")[0].text
 
 
 def test_the_demo_never_goes_online(writer):
-    project, settings = writer.home.create(Plan("Demo", fiction=False), {}, demo=True), Settings(research="deep", images="on")
+    project, settings = (
+        writer.home.create(Plan("Demo", fiction=False), {}, demo=True),
+        Settings(research="deep", images="on"),
+    )
     assert consent.depth(project, settings) == "off"
     assert not consent.illustrates(project, settings)
     assert not consent.undecided(project, Settings())

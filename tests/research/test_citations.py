@@ -51,7 +51,9 @@ def test_numbers_follow_the_order_at_export(project):
     assert read(cite(project, TEXTS[::-1]).texts[1]) == "First [3]. Then [1, 3]."
 
 
-@pytest.mark.parametrize(("style", "shown"), [("apa", ["1999a", "1999b"]), ("chicago", ["1999a", "1999b"]), ("mla", ["Docks", "Ports"])])
+@pytest.mark.parametrize(
+    ("style", "shown"), [("apa", ["1999a", "1999b"]), ("chicago", ["1999a", "1999b"]), ("mla", ["Docks", "Ports"])]
+)
 def test_one_authors_works_are_told_apart(project, style, shown):
     Library(project).add(Source("Docks", "Mara Quill", "1999", file="docks.pdf", text="A dock."))
     texts = cite(project, ["[@docks]", "[@ports]"], style).texts
@@ -89,3 +91,7 @@ def test_an_unknown_style_is_refused(project):
 def test_authority_goes_by_the_real_domain():
     urls = ["https://www.noaa.gov/x", "https://gov.example.com/nature.com", "https://me.medium.com/x"]
     assert list(map(site_authority, urls)) == [90, 50, 25]
+
+
+def test_a_handle_in_a_story_is_left_as_written(writer):
+    assert cite(writer.book("Text."), ["[@mara] was typing."]).texts == ("[@mara] was typing.",)

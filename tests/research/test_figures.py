@@ -24,7 +24,10 @@ SKETCH = {
 
 def commons(licence):
     facts = {"Artist": {"value": '<a href="x">Mara Quill</a>'}, "LicenseShortName": {"value": licence}}
-    return {"title": "File:A dredger.jpg", "imageinfo": [{"thumburl": "FILE", "descriptionurl": PAGE, "extmetadata": facts}]}
+    return {
+        "title": "File:A dredger.jpg",
+        "imageinfo": [{"thumburl": "FILE", "descriptionurl": PAGE, "extmetadata": facts}],
+    }
 
 
 def work(url="FILE", page=PAGE, licence="by-sa", title="A dredger"):
@@ -66,7 +69,7 @@ def photo(colour="blue"):
 def illustrated(writer, host, services):
     writer.set(images="on", drafts=1)
     host.always("illustration", {"search": "dredger", "scene": "A dredger at work."})
-    host.always("sketch", SKETCH)
+    host.always("diagram", SKETCH)
 
 
 @pytest.mark.parametrize("name", CONTRACTS)
@@ -130,7 +133,7 @@ async def test_with_no_picture_a_diagram_appears_once_in_every_export(illustrate
 
 async def test_a_diagram_with_a_number_that_the_text_lacks_is_left_unused(illustrated, writer, host):
     writer.set(image_sources="none")
-    host.always("sketch", SKETCH | {"caption": "Silt closes 73% of ports"})
+    host.always("diagram", SKETCH | {"caption": "Silt closes 73% of ports"})
     await writer.write(1, mode="article")
     assert not images_in(writer.text(1))
     assert len((await writer.do("figures", unused=True)).figures) == 1

@@ -46,15 +46,15 @@ async def test_planted_errors_are_caught_though_the_verifier_says_supported(gate
 
 
 async def test_a_quote_that_is_not_in_the_source_supports_nothing(gate, host):
-    host.always("verification", ruling(quotes=["The wall fell in the great storm."]))
+    host.always("verify", ruling(quotes=["The wall fell in the great storm."]))
     (finding,) = await gate("The wall fell in the great storm [@silt-survey].")
     assert finding.blocking
     assert "not in the source" in finding.problem
-    assert "An earlier answer" in host.calls("verification")[1].text
+    assert "An earlier answer" in host.calls("verify")[1].text
 
 
 async def test_a_verifier_that_gives_no_answer_passes_nothing(gate, host, writer):
-    host.always("verification", {"checks": []})
+    host.always("verify", {"checks": []})
     (finding,) = await gate(f"{DEPTH} [@silt-survey].")
     assert (finding.blocking, finding.rule) == (True, "unchecked")
     assert (await writer.do("evidence")).claims[0].state == "unchecked"
@@ -64,7 +64,7 @@ async def test_with_no_sources_inventions_block_and_cost_no_call(gate, host):
     invented = ["Some 73% of ports silt up.", 'As Mara Quill put it, "a harbour is a promise to the sea."']
     findings = await gate(*invented, "It opened in 1878 with 3 berths.", sources=False)
     assert [(finding.quote, finding.blocking) for finding in findings] == [(text, True) for text in invented]
-    assert not {"verification", "loadbearing", "queries", "illustration", "sketch"} & {a.step for a in host.asked}
+    assert not {"verify", "claims", "queries", "illustration", "diagram"} & {a.step for a in host.asked}
 
 
 async def test_a_snippet_that_lacks_the_claim_is_only_a_nit(gate, site):
@@ -83,7 +83,8 @@ async def test_a_failed_claim_gets_one_search_and_is_mended_without_a_second_che
     (finding,) = await gate(*sentences, research="deep", max_revisions=2)
     assert finding.fix.startswith("Cite [@walls]")
     assert sum("metres" in visit.query["q"] for visit in site.at("/search")) == 1
-    assert [len(claims(asked)) for asked in host.calls("verification")] == [2, 1]
+    steps = [asked.step for asked in host.asked]
+    assert "verify" not in steps[steps.index("patch") :]
     assert [claim.state for claim in (await writer.do("evidence")).claims] == ["supported"] * 2
 
 
@@ -91,7 +92,7 @@ async def test_an_uncited_fact_is_traced_to_its_source(gate, host):
     def pick(asked):
         return {"claims": [int(line.split(".")[0]) for line in asked.text.splitlines() if "her log" in line]}
 
-    host.always("loadbearing", pick)
+    host.always("claims", pick)
     findings = await gate(f"{FERRY}.", "The keeper wrote of the sea in her log.")
     assert [(f.blocking, f.fix.split()[1]) for f in findings] == [(True, "[@ferry]"), (False, "[@silt-survey]")]
 
@@ -103,10 +104,10 @@ async def test_a_citation_that_adds_nothing_is_found(gate):
 
 @pytest.mark.parametrize(("doubters", "blocked"), [(1, False), (2, True)])
 async def test_a_panel_goes_by_majority(gate, host, doubters, blocked):
-    host.once("verification", *[ruling(verdict="unsupported")] * doubters)
-    host.always("verification", lambda asked: ruling(verdict="supported" if "@silt" in asked.text else "unsupported")(asked))
+    host.once("verify", *[ruling(verdict="unsupported")] * doubters)
+    host.always("verify", lambda asked: ruling(verdict="supported" if "@silt" in asked.text else "unsupported")(asked))
     assert bool(await gate(f"{DEPTH} [@silt-survey].", verifiers=3)) == blocked
-    assert len({asked.text for asked in host.calls("verification")[:3]}) == 3
+    assert len({asked.text for asked in host.calls("verify")[:3]}) == 3
 
 
 async def test_only_what_a_hand_edit_changed_is_checked_again(gate, host, writer):

@@ -56,7 +56,7 @@ CONTRACTS = {
 
 
 @pytest.fixture(params=CONTRACTS)
-def contract(request, writer):
+def contract(request, writer, site):
     writer.set(search_service=request.param)
     return CONTRACTS[request.param]
 
@@ -88,7 +88,9 @@ async def test_throttling_is_waited_out_and_then_reported(contract, services, si
     assert KEY not in str(raised.value)
 
 
-@pytest.mark.parametrize("body", [b" ", b'{"results": [{"url": 7}], "data": 3', {"results": "none", "data": []}, b"\xff\xfe"])
+@pytest.mark.parametrize(
+    "body", [b" ", b'{"results": [{"url": 7}], "data": 3', {"results": "none", "data": []}, b"\xff\xfe"]
+)
 async def test_a_malformed_reply_gives_no_hits_and_no_crash(contract, services, site, writer, body):
     site.routes[contract[0]] = body
     found = await gather(services, Library(writer.book("Text.")), [QUERY], 5, read=False)

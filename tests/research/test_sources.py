@@ -70,3 +70,13 @@ def test_text_with_no_full_stops_is_still_cut_into_passages():
         passages = Source(text=text).passages()
         assert max(map(len, passages)) <= 2100
         assert "".join(passages).replace(" ", "") == text.replace(" ", "")
+
+
+def test_snippets_of_one_page_add_up_until_the_page_is_read(writer):
+    library, page = Library(writer.book("Text.")), {"url": "https://example.org/a", "origin": "web"}
+    for text in ("One.", "Two.", "One."):
+        (stored,) = library.add(Source("Page", read="snippet", text=text, **page))
+    assert stored.text == "One.\n\nTwo."
+    for text in ("All of it.", "Changed since."):
+        (stored,) = library.add(Source("Page", text=text, **page))
+    assert (stored.id, stored.read, stored.text) == ("page", "full", "All of it.")

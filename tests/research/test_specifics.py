@@ -78,7 +78,7 @@ def test_speech_in_a_scene_is_not_an_attributed_quotation():
 
 
 def test_each_mark_belongs_to_the_sentence_before_it():
-    text = 'One [@a]. Two.[@b; @C] J. Reed said "Stop. Go back." [@d, p. 4] Four `[@e]`.\n\n- Five\n- Six [@f]\n\n    x[@g]'
+    text = 'One [@a]. Two.[@b; @C] J. Reed said "Stop. Go back." [@d, p. 4] Four `[@e]`.\n\n- Five\n- Six [@f]\n\n~~~\nx[@g]\n~~~'
     assert [(claim.text, claim.ids) for claim in claims_in(text)] == [
         ("One [@a].", ("a",)), ("Two.[@b; @C]", ("b", "c")), ('J. Reed said "Stop. Go back." [@d, p. 4]', ("d",)),
         ("Four `[@e]`.", ()), ("- Five", ()), ("- Six [@f]", ("f",)),

@@ -162,7 +162,8 @@ async def research(session: Session, query: Annotated[str, "What to look up."]) 
     from ..research.sources import Library
 
     project = session.project
-    await consent.ask_consent(project, session.settings, session.author)
+    if "research" in consent.undecided(project, session.settings):
+        await consent.ask_consent(project, session.settings, session.author)
     library, depth, new = Library(project), consent.depth(project, session.settings), ()
     if depth != "off":
         found = await gather(

@@ -36,6 +36,10 @@ def cite(project: Project, texts: Iterable[str], style: str = "numeric") -> Cite
     if not (counts := citation_counts(texts)):
         return Cited(texts, (), tuple(problems))
     library = Library(project).all()
+    problems += [problem for name in counts if (problem := _fault(name, library.get(name)))]
+    # In a story with no sources, the likelier reading is someone's handle.
+    if project.plan.fiction and not library:
+        return Cited(texts, (), tuple(problems))
     sources = {name: library[name] for name in counts if name in library and library[name].text}
     scores = influence(project, sources, counts) if style == "influence" else {}
     marks = [marks_in(text) for text in texts]
@@ -51,7 +55,6 @@ def cite(project: Project, texts: Iterable[str], style: str = "numeric") -> Cite
         return " ".join(filter(None, (next(rendered) if len(lost) < len(mark.ids) else "", gap)))
 
     done = [replaced(text, [(m, resolved(m)) for m in found]) for text, found in zip(texts, marks, strict=True)]
-    problems += [problem for name in counts if (problem := _fault(name, library.get(name)))]
     return Cited(tuple(done), tuple(bibliography), (*problems, *_unproven(project, texts, library)))
 
 

@@ -11,7 +11,7 @@ from ..brain import files
 from ..brain.project import Project
 from ..text.names import digest
 from ..text.paragraphs import sentence_spans
-from ..text.quotes import normalised
+from ..text.quotes import locate, normalised
 from .marks import marks_in, without_code, without_marks
 from .sources import Source
 
@@ -91,16 +91,19 @@ def basis_of(claim: Claim, sources: Mapping[str, Source]) -> str:
 
 
 class Verdicts:
-    """`sources/claims.jsonl`. A verdict holds wherever its sentence stands, until that or its source changes."""
+    """`sources/claims.jsonl`. A verdict holds wherever its sentence stands, until that or the words it rests on change."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._path = project, project.folder / "sources" / "claims.jsonl"
 
     def on(self, claim: Claim, sources: Mapping[str, Source]) -> Verdict | None:
         verdict = self._project.parsed.get(self._path, _read).get(claim.key)
-        if not verdict or verdict.basis != basis_of(claim, sources):
+        if not verdict or not all(found.source in sources for found in (*verdict.support, *verdict.instead)):
             return None
-        return verdict if all(support.source in sources for support in verdict.instead) else None
+        if verdict.basis == basis_of(claim, sources):
+            return verdict
+        stands = verdict.support and all(locate(sources[found.source].text, found.quote) for found in verdict.support)
+        return verdict if stands else None
 
     def record(self, verdicts: Iterable[Verdict]) -> None:
         for verdict in verdicts:

@@ -30,9 +30,14 @@ def formatted(style: str, sources: Sequence[Source], marks: Sequence[Mark]) -> t
     """Return each mark as it reads in the text, and the bibliography. Both are markdown."""
     sheet = CitationStylesStyle(str(asset("citations", f"{style}.csl")), validate=False)
     # citeproc-py ignores initialize="false", and would cut given names that these styles print in full.
-    for element in sheet.root.xpath("//*[@initialize-with][ancestor-or-self::*[@initialize='false']]"):
+    for element in sheet.root.xpath("//*[@initialize-with][descendant-or-self::*[@initialize='false']]"):
         del element.attrib["initialize-with"]
-    book = CitationStylesBibliography(sheet, CiteProcJSON(_references(sources)), _FORMATTER)
+    references = _references(sources)
+    # It also takes every citation to be ambiguous, and would add a title to each.
+    if len(set(map(_authors, references))) == len(references):
+        for element in sheet.root.xpath("//*[@disambiguate='true']"):
+            del element[:]
+    book = CitationStylesBibliography(sheet, CiteProcJSON(references), _FORMATTER)
     citations = [
         Citation([CitationItem(name, **({"suffix": f", {at}"} if at else {})) for name, at in mark.cites])
         for mark in marks
@@ -55,12 +60,15 @@ def _references(sources: Sequence[Source]) -> list[dict[str, Any]]:
     # citeproc-py does not tell apart one author's works of one year, so their letters are given here.
     alike = defaultdict(list)
     for reference in references:
-        names = tuple(name.get("family") or name["literal"] for name in reference["author"])
-        alike[names, reference.get("issued", {}).get("date-parts", [[0]])[0][0]].append(reference)
+        alike[_authors(reference), reference.get("issued", {}).get("date-parts", [[0]])[0][0]].append(reference)
     for group in alike.values():
         for index, reference in enumerate(group if len(group) > 1 else ()):
             reference["year-suffix"] = ascii_lowercase[index % 26] * (1 + index // 26)
     return references
+
+
+def _authors(reference: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(name.get("family") or name["literal"] for name in reference["author"])
 
 
 def _reference(source: Source) -> dict[str, Any]:

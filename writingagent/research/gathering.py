@@ -29,6 +29,7 @@ class Gathered(Struct, frozen=True):
 async def gather(services: Services, library: Library, queries: Sequence[str], most: int, *, read: bool) -> Gathered:
     """Run the queries together and store the best hits. With `read`, their pages are fetched in full."""
     problems: dict[str, None] = {}
+    refusals: list[str] = []
     may_store = catalogue()[services.settings().search_service].keep_days > 0
 
     async def hits_for(query: str) -> list[Hit]:
@@ -45,6 +46,7 @@ async def gather(services: Services, library: Library, queries: Sequence[str], m
                 return await read_page(services, hit.url)
             except Unreachable as error:
                 if isinstance(error, NotPublic) or not may_store:
+                    refusals.append(str(error))
                     return None
         about = {"date": hit.date, "url": hit.url, "accessed": now()[:10], "text": hit.snippet}
         return Source(hit.title or host_of(hit.url), origin="web", read="snippet", **about) if hit.snippet else None
@@ -52,7 +54,7 @@ async def gather(services: Services, library: Library, queries: Sequence[str], m
     hits = chosen(await asyncio.gather(*map(hits_for, queries)), most)
     found = [source for source in await asyncio.gather(*map(source_for, hits)) if source]
     if hits and not found:
-        problems["None of the pages that were found could be read."] = None
+        problems[" ".join(["None of the pages that were found could be read.", *refusals[:1]])] = None
     # A page that is copied to several sites is one witness.
     distinct = {digest(*terms(source.text)): source for source in reversed(found)}
     stored = await asyncio.to_thread(library.add, *reversed(distinct.values()))

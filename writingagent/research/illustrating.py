@@ -20,6 +20,7 @@ from .consent import image_sources
 from .diagrams.drawing import png
 from .diagrams.layout import lay_out
 from .diagrams.spec import MOST_EDGES, MOST_NODES, Diagram, Edge, Kind, Node
+from .escaping import inert
 from .figures import Figure, Figures
 from .marks import without_marks
 from .pictures import download, find_pictures, generate
@@ -105,10 +106,8 @@ class Illustrator(Struct, frozen=True):
             if not self._has(picture.page):
                 terms = picture.licence + f" ({picture.licence_url})" * bool(picture.licence_url)
                 credit = f"{picture.creator[:120] or 'Creator unknown'}, {terms}, via {catalogue()[name].title}"
-                words = picture.about[:200]
-                figure = Figure(
-                    words, words, f"{credit}: {picture.page}", picture.licence, picture.page, unit.id, bool(kept)
-                )
+                words, credit = inert(picture.about[:200]), inert(f"{credit}: {picture.page}")
+                figure = Figure(words, words, credit, picture.licence, picture.page, unit.id, bool(kept))
                 kept.append(self.figures.add(figure, content, suffix))
         return next(iter(kept), None)
 

@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
@@ -100,6 +101,8 @@ class Library:
                 old, former = by_place.get(_place(source)), removed.get(_place(source))
                 if former and not old and source.origin == "web":
                     continue
+                if old and old.read == source.read == "snippet" and source.text not in old.text:
+                    source = replace(source, text=f"{old.text}\n\n{source.text}")
                 if not old or _supersedes(source, old):
                     path = (
                         self.path(old.id)
@@ -164,8 +167,8 @@ def _place(source: Source) -> str:
 
 
 def _supersedes(new: Source, old: Source) -> bool:
-    """Text that claims were checked against is replaced only by the author, or by the whole of a snippet's page."""
-    return new.origin == "own" or (old.read, new.read) == ("snippet", "full")
+    """A search can add to a snippet. Only the author replaces a text that was read in full."""
+    return new.origin == "own" or (old.read == "snippet" and (new.read == "full" or new.text not in old.text))
 
 
 def _new_id(source: Source, taken: Collection[str]) -> str:

@@ -26,7 +26,7 @@ class Grounding(Specialist):
     def check(self, desk: Desk, text: str) -> list[Check]:
         sources = Library(self.project).all()
         lost = [m for m in marks_in(text) if not all(name in sources and sources[name].text for name in m.ids)]
-        if self.project.plan.fiction and not lost:
+        if self.project.plan.fiction and not (lost and sources):
             return []
         claims, loose = claims_in(text), [] if self.project.plan.fiction else bare_numbers(text)
         findings = []
