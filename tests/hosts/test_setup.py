@@ -234,3 +234,14 @@ async def test_doctor_finds_a_stopped_host_a_lost_font_and_a_damaged_project(hos
     writer.set(pdf_font=str(damaged.folder / "lost.ttf"))
     host.__exit__()
     assert {("Host", "problem"), ("Fonts", "problem"), ("Brain", "problem")} <= states(await writer.do("doctor"))
+
+
+async def test_a_role_can_move_to_another_host_in_the_middle_of_a_run(writer, models):
+    with Paths() as other:
+        mistral_at(other, writer)
+        amend(writer.home, "roles", "writer", {"host": "mistral"})
+        with pytest.raises(BadInput, match="Mistral needs a key"):
+            await models.prose(ASK)
+        writer.environment["MISTRAL_API_KEY"] = KEY
+        await models.prose(ASK)
+        assert len(other.asked) == 1

@@ -323,3 +323,10 @@ async def test_an_answered_call_is_never_paid_for_again(host, writer):
         async with calling(writer) as models:
             assert (await models.prose(ASK)).text == "One.\n\nTwo."
     assert len(host.asked) == 2
+
+
+async def test_a_schema_that_the_host_ignores_goes_into_the_prompt(host, models):
+    host.always("*", lambda asked: GOOD if '"score"' in asked.text else "What a fine note.")
+    for variant in range(2):
+        assert (await models.structured(replace(ASK, variant=variant), Verdict)).score == 4
+    assert len(host.asked) == 3

@@ -24,7 +24,7 @@ _SPARE_BYTES = 50_000_000
 _WIDER = {
     "ollama": "Set OLLAMA_CONTEXT_LENGTH=16384 and restart Ollama.",
     "lmstudio": "Load the model in LM Studio with a context length of 16384.",
-    "llamacpp": "Start llama-server with --ctx-size 16384.",
+    "llamacpp": "Start llama-server with --ctx-size 16384, and a model that holds that much.",
     "vllm": "Start vLLM with --max-model-len 16384.",
     "": "Raise the server's context length to 16384, or choose a larger model with `setup`.",
 }

@@ -136,7 +136,7 @@ async def set_role(
     reset: Annotated[bool, "Go back to the usual model and tuning."] = False,
 ) -> Done:  # fmt: skip
     """Give a role a model, a host or tuning of its own. A critic from another family is harder to please."""
-    from ..hosts.casting import ROLES, parts_for, require_key
+    from ..hosts.casting import ROLES, parts_for
     from ..hosts.catalog import amend, catalog
 
     if (role := role.lower()) not in ROLES:
@@ -149,7 +149,6 @@ async def set_role(
     if not reset and (model or host or not values):
         chosen = catalog(session.home).roles.get(cast("Any", role))
         spec = _host(session, host or (chosen.host if chosen else ""))
-        require_key(spec, session.home)
         values |= {"host": spec.name, "model": await _listed_model(session, spec, role, model)}
     amend(session.home, "roles", role, None if reset else values)
     session.emit(FilesChanged())
@@ -188,10 +187,8 @@ def _host(session: Session, name: str) -> "HostSpec":
 
 
 async def _listing(session: Session, spec: "HostSpec") -> dict[str, dict[str, Any]]:
-    from ..hosts.casting import require_key
     from ..hosts.protocol import HostFailure
 
-    require_key(spec, session.home)
     async with connected(session, spec) as host:
         try:
             return await host.listing()

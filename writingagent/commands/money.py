@@ -82,6 +82,7 @@ class Spending(Result, frozen=True):
             return (share.usd or 0) if self.usd else share.tokens
 
         shares: Sequence[Share] = self.by[name]
+        places = 4 if (self.usd or 0) < 1 else 2
         heading = "Over time" if name == "time" else f"By {name}"
         if len(shares) > _MOST_BARS:
             heading, shares = (
@@ -89,7 +90,11 @@ class Spending(Result, frozen=True):
                 sorted(shares, key=size, reverse=True)[:_MOST_BARS],
             )
         return Bars(
-            tuple((s.label, size(s), _amount(s) if self.usd else counted(s.tokens, "token")) for s in shares), heading
+            tuple(
+                (s.label, size(s), f"${s.usd or 0:,.{places}f}" if self.usd else counted(s.tokens, "token"))
+                for s in shares
+            ),
+            heading,
         )
 
 
@@ -182,11 +187,6 @@ def _shares(charges: Sequence[Charge], label: Callable[[Charge], str]) -> tuple[
 
 def _share(label: str, charges: Sequence[Charge]) -> Share:
     return Share(label, add_up(*(c.usd for c in charges)), sum(c.tokens for c in charges), len(charges))
-
-
-def _amount(share: Share) -> str:
-    """Small amounts would all read as one cent."""
-    return f"${share.usd:.3f}" if share.usd and 0.01 <= share.usd < 1 else dollars(share.usd)
 
 
 def _local(at: str, form: str) -> str:

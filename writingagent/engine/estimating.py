@@ -70,7 +70,7 @@ class Estimated(Event, frozen=True):
         left = self.estimate
         if not self.first or not left.tokens:
             return ""
-        cost = f"{left.tokens:,} tokens" if left.usd is None else dollars(left.usd)
+        cost = dollars(left.usd) if left.usd else f"{left.tokens:,} tokens"
         return f"The work ahead should take about {cost} and {duration(left.seconds)}. {left.warning}".strip()
 
 

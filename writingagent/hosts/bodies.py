@@ -10,7 +10,7 @@ from ..domain.assets import prompt
 from ..text.names import digest
 from .catalog import HostSpec
 from .notebook import Learnt
-from .protocol import HostFailure, Message, Request
+from .protocol import HostFailure, Message, Reply, Request
 
 Json = dict[str, Any]
 _LIMITS = ("max_tokens", "max_completion_tokens")
@@ -31,13 +31,16 @@ def body_for(request: Request, spec: HostSpec, learnt: Learnt, listed: Json) -> 
     omit = {*spec.omit, *rule.omit, *learnt.refused, *(rule.omit_while_reasoning if tuning.reasoning else ())}
     limit_field = _other(spec.limit_field) if spec.limit_field in omit else spec.limit_field
     mark = "" if spec.cache_mark in omit else spec.cache_mark
-    messages, form = _with_form(request, spec, omit)
+    messages = list(request.messages)
+    if request.schema and ("json_schema" in omit or learnt.ignores_schema):
+        told = prompt("schema", schema=json.dumps(request.schema))
+        messages[-1] = replace(messages[-1], parts=(*messages[-1].parts, told))
     optional = {
         "stream_options": {"include_usage": True},
         "temperature": request.temperature if tuning.temperature is None else tuning.temperature,
         "frequency_penalty": tuning.frequency_penalty,
         "presence_penalty": tuning.presence_penalty,
-        "response_format": form,
+        "response_format": _form(request, spec, omit),
         # Without this, the changing end of each prompt would be written to the cache too, at a premium.
         "prompt_cache_options": {"mode": "explicit"} if mark == "prompt_cache_breakpoint" else None,
         spec.session_field: session_of(request),
@@ -75,6 +78,12 @@ def after_refusal(failure: HostFailure, body: Json, spec: HostSpec, learnt: Lear
     return replace(learnt, refused=learnt.refused | set(blamed))
 
 
+def ignores_schema(request: Request, reply: Reply) -> bool:
+    """Whether a finished answer has none of the fields that its schema asks for."""
+    fields = request.schema["properties"] if request.schema and reply.finish == "complete" and reply.text else ()
+    return bool(fields) and not any(f'"{field}"' in reply.text for field in fields)
+
+
 def _other(limit_field: str) -> str:
     return _LIMITS[limit_field == _LIMITS[0]]
 
@@ -87,16 +96,11 @@ def _quiet(fields: Json, listed: Json) -> Json:
     return fields
 
 
-def _with_form(request: Request, spec: HostSpec, omit: set[str]) -> tuple[tuple[Message, ...], Json | None]:
-    """Ask for a structured reply by schema, else by JSON mode and the prompt, else by the prompt alone."""
-    if not request.schema:
-        return request.messages, None
-    if "json_schema" not in omit:
+def _form(request: Request, spec: HostSpec, omit: set[str]) -> Json | None:
+    if request.schema and "json_schema" not in omit:
         named = {"name": request.step, "strict": True, "schema": _without(request.schema, spec.schema_omit)}
-        return request.messages, {"type": "json_schema", "json_schema": named}
-    *earlier, last = request.messages
-    told = replace(last, parts=(*last.parts, prompt("schema", schema=json.dumps(request.schema))))
-    return (*earlier, told), None if "json_object" in omit else {"type": "json_object"}
+        return {"type": "json_schema", "json_schema": named}
+    return {"type": "json_object"} if request.schema and "json_object" not in omit else None
 
 
 def _without(node: Any, keywords: tuple[str, ...]) -> Any:

@@ -15,7 +15,7 @@ from .protocol import Role, Tuning
 ROLES: tuple[Role, ...] = get_args(Role)
 GENERAL_KEY = "WRITINGAGENT_API_KEY"
 _FAST: frozenset[Role] = frozenset({"extractor", "researcher", "producer", "learner", "controller"})
-_FAST_ON_A_BUDGET: frozenset[Role] = _FAST | {"editor", "critic", "auditor", "verifier", "assistant"}
+_FAST_ON_A_BUDGET: frozenset[Role] = frozenset(ROLES) - {"writer"}
 
 
 class Part(Struct, frozen=True):

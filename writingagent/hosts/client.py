@@ -14,7 +14,7 @@ import openai
 from msgspec.structs import replace
 
 from ..brain.home import Home
-from .bodies import Json, after_refusal, body_for, session_of
+from .bodies import Json, after_refusal, body_for, ignores_schema, session_of
 from .catalog import HostSpec, catalog
 from .chunks import Arrival, Malformed
 from .failures import classify
@@ -68,8 +68,9 @@ class Client:
             else:
                 known, self._answered = self.notebook.about(model), True
                 self.notebook.learn(
-                    model, refused=known.refused | learnt.refused, ceiling=learnt.ceiling or known.ceiling
-                )
+                    model, refused=known.refused | learnt.refused, ceiling=learnt.ceiling or known.ceiling,
+                    ignores_schema=known.ignores_schema or ignores_schema(request, reply),
+                )  # fmt: skip
                 return reply
 
     async def listing(self) -> dict[str, Json]:

@@ -14,16 +14,15 @@ from .protocol import ModelInfo
 
 
 class Learnt(Struct, frozen=True):
-    """`ceiling` is the longest reply that may be asked for, and `info` is what the host last said of the model."""
-
     refused: frozenset[str] = frozenset()
-    ceiling: int | None = None
-    info: ModelInfo = ModelInfo()
+    ceiling: int | None = None  # The longest reply that may be asked for.
+    ignores_schema: bool = False  # It takes a schema without complaint, but the model never sees it.
+    info: ModelInfo = ModelInfo()  # What the host last said of the model.
 
 
 class Notebook:
     def __init__(self, cache: Path, spec: HostSpec) -> None:
-        self._folder, self._host = cache / "hosts", (spec.name, spec.url)
+        self._folder, self._host = cache / "hosts", (spec.name, "" if spec.command else spec.url)
         self._known: dict[str, Learnt] = {}
 
     def about(self, model: str) -> Learnt:

@@ -29,7 +29,7 @@ def from_listing(entry: dict[str, Any]) -> ModelInfo:
 def completed(info: ModelInfo, spec: HostSpec, model: str, facts: ModelFacts | None) -> ModelInfo:
     """Fill the gaps in what the host said, and let the author overrule it. The first use of the table is slow."""
     if (info.local or spec.server) and not info.prices and not model.endswith("cloud"):
-        info = replace(info, prices=FREE)
+        info = replace(info, prices=FREE, local=True)
     if spec.priced_as and not (info.prices and info.window):
         table = _from_table(spec.priced_as, model)
         info = replace(info, window=info.window or table.window)

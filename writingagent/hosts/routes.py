@@ -1,5 +1,7 @@
 """Which host and model each role uses."""
 
+import asyncio
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
@@ -9,10 +11,10 @@ from msgspec.structs import replace
 from ..brain.home import Home
 from ..domain.events import Listener
 from ..domain.settings import Settings
-from .casting import key_variable, parts_for, whole_cast
+from .casting import key_variable, parts_for, require_key, whole_cast
 from .catalog import HostSpec
 from .keys import Keys
-from .protocol import Host, Role, Tuning
+from .protocol import Host, ModelInfo, Reply, Request, Role, Tuning
 
 if TYPE_CHECKING:
     from .client import Client
@@ -51,10 +53,10 @@ class Configured:
 
     def __init__(self, settings: Callable[[], Settings], home: Home, emit: Listener = lambda _: None) -> None:
         self._settings, self._home, self._emit = settings, home, emit
-        self._hosts: list[tuple[HostSpec, Host]] = []
+        self._hosts: list[tuple[HostSpec, _OnDemand]] = []
         for parts in whole_cast(settings(), home).values():
             for part in parts:
-                self._host(part.host)
+                self._host(part.host).open()
 
     def routes(self, role: Role) -> list[Route]:
         return [Route(self._host(p.host), p.model, p.tuning) for p in parts_for(role, self._settings(), self._home)]
@@ -63,12 +65,38 @@ class Configured:
         for _, host in self._hosts:
             await host.close()
 
-    def _host(self, spec: HostSpec) -> Host:
+    def _host(self, spec: HostSpec) -> "_OnDemand":
         spec = replace(spec, strong="", fast="")
         if not (host := next((host for known, host in self._hosts if known == spec), None)):
-            host = connect(spec, self._home, self._settings, self._emit)
+            host = _OnDemand(spec.label, lambda: connect(spec, self._home, self._settings, self._emit))
             self._hosts.append((spec, host))
         return host
+
+
+class _OnDemand:
+    """A host may be named in the middle of a run, and its key may be behind a keyring that takes its time."""
+
+    def __init__(self, name: str, make: Callable[[], Host]) -> None:
+        self.name, self._make, self._making = name, make, threading.Lock()
+        self._made: Host | None = None
+
+    def open(self) -> Host:
+        with self._making:
+            self._made = self._made or self._make()
+            return self._made
+
+    async def exchange(self, request: Request, on_text: Callable[[str], None]) -> Reply:
+        return await (await self._opened()).exchange(request, on_text)
+
+    async def describe(self, model: str) -> ModelInfo:
+        return await (await self._opened()).describe(model)
+
+    async def close(self) -> None:
+        if self._made:
+            await self._made.close()
+
+    async def _opened(self) -> Host:
+        return self._made or await asyncio.to_thread(self.open)
 
 
 def connect(
@@ -83,5 +111,7 @@ def connect(
 
     if spec.command:
         return Launched(spec, home, stall, emit)
+    if not key:
+        require_key(spec, home)
     keys = Keys(home)
     return Client(spec, key or keys.get(key_variable(spec, keys)), home, stall)

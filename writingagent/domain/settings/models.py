@@ -31,7 +31,7 @@ class Models:
     ] = False
     cost_mode: Annotated[
         Literal["standard", "budget"],
-        Meta(description="budget writes one draft, revises it once, and has the fast model judge it."),
+        Meta(description="budget writes one draft, revises once, and gives all but prose to the fast model."),
     ] = "standard"
     max_usd: Annotated[
         float, Meta(ge=0, description="The most that a project may ever cost, in dollars. 0 is no cap.")
