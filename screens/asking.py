@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from writingagent.brain import files
 from writingagent.domain.questions import Answer, Choice, Question
+from writingagent.domain.views import View
 from writingagent.text.names import digest
 
 from ..widgets.answers import Answers
@@ -19,7 +20,7 @@ from ..widgets.blocks import view_rows
 from ..widgets.document import Document
 from ..widgets.editor import NOTE_AFTER
 from ..widgets.keybar import Hints
-from ..widgets.layout import BLANK, plain
+from ..widgets.layout import Row, plain
 from ..widgets.markdown import prose_rows
 from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
@@ -31,9 +32,11 @@ class QuestionDialog(Dialog[Answer]):
 
     def __init__(self, question: Question, title: str = "", classes: str = "") -> None:
         view = question.view
-        super().__init__((view and view.title) or title, classes or ("-tall" if view and view.blocks else ""))
+        super().__init__((view and view.title) or title, classes or "-shown" * bool(view and view.blocks))
         self.question, self.answers = question, Answers(question)
-        self.shown = Sheet([*view_rows(view), BLANK] if view and view.blocks else (), id="shown")
+        self.shown = Sheet(
+            (Row(row.lay) for row in view_rows(view or View(""), numbered=question.kind == "outline")), id="shown"
+        )
 
     def body(self) -> ComposeResult:
         if self.shown.rows:
@@ -43,6 +46,10 @@ class QuestionDialog(Dialog[Answer]):
 
     def on_mount(self) -> None:
         self.call_later(self.answers.take_focus)
+
+    def on_resize(self, event: events.Resize) -> None:
+        """What is shown gives way to the answers, which must always be in view."""
+        self.shown.styles.max_height = max(3, event.size.height - len(self.question.choices) - 12)
 
     async def on_key(self, event: events.Key) -> None:
         """The page keys turn what is shown and the answers' keys answer, wherever the focus is."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from writingagent.commands import Command, Session, commands
 from writingagent.domain.errors import Paused, WritingAgentError, explain
-from writingagent.domain.views import Action, Block, Note, Result, Table, View
+from writingagent.domain.views import Action, Block, Fields, Note, Result, Table, View
 
 from .jobs import Job, offstage
 from .questions import WalkedAway
@@ -81,13 +81,18 @@ class Dispatcher:
                 action = Action("", "help", {"name": action.command.split()})
             await self.request(action, self.app.session.adjusted(typed))
 
-    async def run(self, command: Command, arguments: Mapping[str, Any], session: Session | None = None) -> Result | None:
+    async def run(
+        self, command: Command, arguments: Mapping[str, Any], session: Session | None = None
+    ) -> Result | None:
         app = self.app
         if app.workspace and not app.workspace.editor.action_done():
             return None
         job = Job(app, command, arguments, session or app.session)
-        result = await self.carry_out(job)
-        if result:
+        if job.writes and app.workspace:
+            app.workspace.views.clear()
+            app.workspace.show_last_view()
+            app.workspace.follow()
+        if result := await self.carry_out(job):
             await self._present(job, result)
         return result
 
@@ -163,7 +168,8 @@ class Dispatcher:
 
         app, view, command = self.app, result.view(), job.command
         if app.is_web:
-            for path in getattr(result, "files", ()):
+            made = getattr(result, "files", ())
+            for path in made.values() if isinstance(made, dict) else made:
                 app.deliver_binary(Path(path))
         if isinstance(result, Status) and command.name in ("use", "recover"):
             return
@@ -196,7 +202,8 @@ def _card(status: "Status") -> View:
     """A run's end: why it stopped and how to go on come first, and the outline pane already lists the units."""
     view = status.view()
     blocks: list[Block] = [block for block in view.blocks if not isinstance(block, Table)]
-    blocks.sort(key=lambda block: not isinstance(block, Note))
+    blocks.sort(key=lambda block: not isinstance(block, Note | Fields))
+    blocks.sort(key=lambda block: block != Note(status.paused, "warn"))
     state = "Paused" if status.paused else "Finished" if status.phase == "done" else "Ready to write"
     steps = (_CARRY_ON,) if status.paused else view.next
     return View(f"{state}: {view.title}", tuple(blocks), steps)

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from writingagent.brain.project import Project
-from writingagent.brain.sitting import Page
+from writingagent.brain.sitting import Page, recover
 from writingagent.commands import commands
 from writingagent.domain.book import Unit
 from writingagent.domain.events import DraftGrew, DraftScored, Event, MoneySpent, StageBegan
@@ -49,7 +49,8 @@ class Panes(Vertical):
         self.estimate: Estimate | None = None
         self.views: list[tuple[View, Action | None]] = []
         self.wanted: dict[str, bool] = {}
-        self.focus_mode = self.following = False
+        self.focus_mode, self.following = False, bool(self.jobs)
+        self._followed: Page | None = None
         self._scored = 0
         self._watching: asyncio.Future[None] | None = None
         self._stale = self._reading = False
@@ -71,6 +72,7 @@ class Panes(Vertical):
 
     def on_mount(self) -> None:
         with cockpit(self).reporting():
+            recover(self.project)
             ids = [unit.id for unit in self.project.units]
             self.open(Page(self.places.last if self.places.last in ids else ids[0]) if ids else Page(path="plan.md"))
         self.take_focus()
@@ -124,6 +126,10 @@ class Panes(Vertical):
         if quote and not self.editor.document.go_to(quote):
             cockpit(self).tell("Those words are not in the text as it now stands.", "warn")
 
+    def follow(self) -> None:
+        """Turn to the next draft that starts."""
+        self.following, self._followed = True, None
+
     def show_view(self, view: View, source: Action | None) -> None:
         """A view opened from another goes on top of it, so that Escape leads back."""
         kept = self.views if self.pane.display else []
@@ -151,7 +157,7 @@ class Panes(Vertical):
         finally:
             self.picker.withdraw()
             if self.is_attached and self.app.is_running:
-                self.following = True
+                self.follow()
                 self.fit()
                 self.reload()
 
@@ -302,9 +308,11 @@ class Panes(Vertical):
     def _stream(self, newest: int) -> None:
         """Show the open unit's draft as it grows. Turn to a new one only for a reader who is keeping up."""
         drafts, editor = self.drafts, self.editor
-        free = not (editor.sitting or self.picker.asked or editor.streaming)
-        if self.following and free and newest in drafts and (not self.unit or self.unit.number != newest):
+        busy = editor.sitting or self.picker.asked or editor.streaming or self.pane.display
+        behind = editor.page == self._followed and not editor.document.at_end
+        if self.following and not (busy or behind) and newest in drafts:
             self.open(Page(self.project.unit(newest).id))
+            self._followed = editor.page
             editor.action_bottom()
         if self.unit and self.unit.number in drafts:
             editor.stream(drafts[self.unit.number])

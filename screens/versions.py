@@ -14,7 +14,7 @@ from writingagent.engine.changes import summary
 
 from ..widgets.changes import change_rows
 from ..widgets.keys import bindings
-from ..widgets.layout import Row, plain, spread, wrapped
+from ..widgets.layout import BLANK, Row, plain, spread, wrapped
 from ..widgets.markdown import prose_rows
 from ..widgets.messages import cockpit
 from ..widgets.scorecard import verdict
@@ -34,7 +34,10 @@ class Versions(Dialog[Action]):
         self.unit, self.history, self.current = unit, project.history(unit), current.number
         self.marked, self.whole = 0, False
         self.beside: bool | None = None
-        self.timeline, self.changes = Sheet(map(self._row, reversed(self.history.versions)), id="timeline"), Sheet(id="changes")
+        self.timeline, self.changes = (
+            Sheet((row for v in reversed(self.history.versions) for row in (self._row(v), BLANK)), id="timeline"),
+            Sheet(id="changes"),
+        )
         self.timeline.border_title = "Timeline"
 
     def body(self) -> ComposeResult:
@@ -98,7 +101,9 @@ class Versions(Dialog[Action]):
     def _row(self, version: Version) -> Row:
         def lay(width: int) -> list[Text]:
             number, critique = version.number, version.critique
-            tags = Text.assemble((" current" * (number == self.current), "good"), (" ◆ marked" * (number == self.marked), "accent"))
+            tags = Text.assemble(
+                (" current" * (number == self.current), "good"), (" ◆ marked" * (number == self.marked), "accent")
+            )
             when = datetime.fromisoformat(version.at).astimezone().strftime("%d %b %H:%M")
             who = version.model or {"author": "you", "engine": "the engine"}.get(version.by, version.by)
             facts = " · ".join([who, f"{version.words:,} words", *[dollars(version.usd)] * bool(version.model)])
@@ -107,6 +112,6 @@ class Versions(Dialog[Action]):
                 scores = ", ".join(f"{name} {score}" for name, score in critique.scores.items())
                 parts += [plain(*verdict(critique)), plain(scores, "muted")]
             head = spread(plain(f"v{number}", "heading") + tags, plain(when, "muted"), width)
-            return [head, *wrapped(Text("\n").join(filter(None, parts)), width), plain("─" * width, "rule")]
+            return [head, *wrapped(Text("\n").join(filter(None, parts)), width)]
 
         return Row(lay, version.number)

@@ -25,6 +25,8 @@ class Workspace(Panes):
             cockpit(self).tell(f"{cockpit(self).keymap.key('back')} goes back to the decision.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.picker.has_focus_within and action in ("edit", "revise", "pause"):
+            return False
         if action in ("run", "pause"):
             return any(job.writes for job in self.jobs) == (action == "pause")
         if action == "waiting":
@@ -34,8 +36,6 @@ class Workspace(Panes):
         return action not in ("edit", "editor") or not self.pane.display
 
     def action_run(self) -> None:
-        self.following, self.views = True, []
-        self.show_last_view()
         cockpit(self).request(Action("Write", "run"))
 
     def action_pause(self) -> None:
@@ -122,7 +122,7 @@ class Workspace(Panes):
         if self.drafts:
             self.go_to(max(self.drafts))
             self.editor.action_bottom()
-        self.following = True
+        self.follow()
 
     def action_outline(self) -> None:
         self._toggle("outline")

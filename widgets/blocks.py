@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -15,10 +16,13 @@ _FIGURE = re.compile(r"[-+~$]*[\d.,]+ ?[%s]?|unknown|")
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def view_rows(view: View) -> list[Row]:
+def view_rows(view: View, *, numbered: bool = False) -> list[Row]:
+    """With `numbered`, entries begin with their unit's number instead of linking to it."""
     rows: list[Row] = []
     for block in view.blocks:
         title = getattr(block, "heading", "")
+        if numbered and isinstance(block, Items):
+            block = Items(tuple(replace(item, text=f"{item.unit}. {item.text}", unit=0) for item in block.items))
         rows += [*[heading(title)] * bool(title), *_block_rows(block), BLANK]
     return rows[:-1]
 
@@ -104,7 +108,9 @@ def _bars(chart: Bars) -> list[Row]:
             room = max(4, min(50, width - left - right - 4))
             whole, part = divmod(round(abs(size) / most * room * 8), 8)
             drawn = fitted(plain("▇" * whole + _EIGHTHS[part] * (not whole and bool(size)), "primary"), room)
-            return columns((wrapped(plain(label), left), [drawn], wrapped(plain(reading, "muted"), right)), (left, room, right))
+            return columns(
+                (wrapped(plain(label), left), [drawn], wrapped(plain(reading, "muted"), right)), (left, room, right)
+            )
 
         return Row(lay)
 

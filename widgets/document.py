@@ -62,7 +62,7 @@ class Document(TextArea):
             return
         start = len(old) if text.startswith(old) else _shared(old, text)
         tail = _shared(old[start:][::-1], text[start:][::-1])
-        was = self.selection
+        was, follow = self.selection, follow or (self.read_only and self.at_end and self.max_scroll_y > 0)
         with self._held_still():
             self.replace(text[start : len(text) - tail], self.place(start), self.place(len(old) - tail))
             if self.read_only:

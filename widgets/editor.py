@@ -181,6 +181,12 @@ class Editor(Vertical):
         self.keep_place()
         self._explain()
 
+    def on_descendant_focus(self) -> None:
+        self._explain()
+
+    def on_descendant_blur(self) -> None:
+        self._explain()
+
     def _notice_typing(self) -> bool:
         if changed := (text := self.document.text) != self._typed:
             self._typed, self._unsaved, self._touched = text, True, True
@@ -231,7 +237,7 @@ class Editor(Vertical):
             from writingagent.craft.registers import register_for
 
             plan, home = self.project.plan, app.session.home
-            found = marks(text, register_for(plan, app.settings, home), plan.language or "en")
+            found = marks(text, register_for(plan, app.settings, home), plan.language or "en", home)
             return [Underline(mark.start, mark.end, "nit", mark.note) for mark in found]
 
         found = await asyncio.to_thread(find)
@@ -243,7 +249,9 @@ class Editor(Vertical):
         """Say what the cursor is on: a finding, a craft mark or a citation."""
         row, column = self.document.cursor_location
         line, under = self.document.document[row], self.document.note
-        if "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
+        if not self.document.has_focus:
+            self._say("", "")
+        elif "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
             cockpit(self).attempt(self._quote_source(line, column), "source")
         else:
             self._say(under.note if under else "", "bad" if under and under.style == "finding" else "warn")
