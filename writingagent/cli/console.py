@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from .. import __version__
@@ -25,6 +26,7 @@ class Console:
     def __init__(self, words: Sequence[str]) -> None:
         self.out, self.err = Output(prepared(sys.stdout)), Output(prepared(sys.stderr))
         self.words = words
+        sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
         # Known before parsing, so that a parsing error is reported in the right form.
         options = list(takewhile(lambda word: word != "--", words))
         self.json = "--json" in options

@@ -1,13 +1,14 @@
 """Starting a piece, and running the engine on it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import replace
 
 from ..domain.book import Mode
-from ..domain.errors import BadInput, Paused
+from ..domain.errors import BadInput, Conflict, Paused
 from ..domain.events import Noticed
 from ..domain.views import Action, Done
 from .interview import Wishes, interview
@@ -110,6 +111,8 @@ async def run(
 @command("Write", "changes")
 def pause(session: Session) -> Done:
     """Stop the run once the chapter in hand is committed. This reaches a run in another terminal too."""
+    with suppress(Conflict), session.project.running():
+        return Done("Nothing is running.", (Action("Write", "run"),))
     session.project.remember("pause", True)
     return Done("The run will pause when the work in hand is saved.", (Action("Carry on", "run"),))
 

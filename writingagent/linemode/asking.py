@@ -12,7 +12,7 @@ from ..text.diff import hunks
 from ..text.harmless import harmless
 from .editing import edited
 from .keyboard import Keyboard
-from .speech import closed, spoken_change
+from .speech import closed, sentence, spoken_change
 from .terminal import Output
 
 # Given a line that is none of the choices, this may deal with it and return true.
@@ -90,7 +90,7 @@ class Asker:
         lines = [question.text]
         for number, choice in enumerate(choices, 1):
             label = choice.label + " (the default)" * (choice.id == question.default)
-            lines.append(f"{number}. {closed(label)} {closed(choice.detail)}".rstrip())
+            lines.append(f"{number}. {closed(label)} {sentence(choice.detail)}".rstrip())
         self.say(*lines)
 
     def _readings(self, question: Question) -> list[Choice]:

@@ -27,7 +27,7 @@ codecs.register_error("nearest", _nearest)
 
 def interrupted() -> Paused:
     return Paused(
-        "Stopped. Every finished draft and every answered call is saved, and `run` carries on without paying again."
+        "Stopped. Every finished text and answered call is saved. If it was writing, `run` carries on from there."
     )
 
 
