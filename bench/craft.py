@@ -15,6 +15,7 @@ import subprocess
 import sys
 from collections import Counter
 from math import sqrt
+from operator import mul
 from pathlib import Path
 from statistics import fmean, pstdev
 from tempfile import TemporaryDirectory, mkdtemp
@@ -39,18 +40,32 @@ class Linting:
         return json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
 
 
-def delta(samples, passages):
-    """The baseline: cosine Delta on the 150 commonest words."""
-    counts = [Counter(re.findall(r"[a-z']+", text.lower())) for text in ["\n".join(samples), *passages]]
-    words = [word for word, _ in sum(counts, Counter()).most_common(150)]
-    shares = [[counted[word] / total for word in words] for counted in counts for total in [counted.total()]]
-    scales = [(fmean(column), pstdev(column)) for column in zip(*shares, strict=True)]
-    card, *rest = ([(x - mean) / spread for x, (mean, spread) in zip(row, scales, strict=True)] for row in shares)
-    return [sum(a * b for a, b in zip(card, z, strict=True)) / sqrt(sum(b * b for b in z)) for z in rest]
+class Delta:
+    """The baseline: cosine Delta on the 150 commonest words, scaled over all the passages."""
+
+    def __init__(self, passages):
+        counts = list(map(self.count, passages))
+        self.words = [word for word, _ in Counter(w for counted in counts for w in counted.elements()).most_common(150)]
+        self.scales = [(fmean(column), pstdev(column)) for column in zip(*map(self.shares, counts), strict=True)]
+
+    def count(self, text):
+        return Counter(re.findall("[a-z]+", text.lower()))
+
+    def shares(self, counted):
+        total = counted.total()
+        return [counted[word] / total for word in self.words]
+
+    def scores(self, text):
+        return [(x - mean) / sd for x, (mean, sd) in zip(self.shares(self.count(text)), self.scales, strict=True)]
+
+    def __call__(self, samples, passages):
+        card = self.scores("\n".join(samples))
+        return [sum(map(mul, card, z)) / sqrt(sum(map(mul, z, z))) for z in map(self.scores, passages)]
 
 
 def voice(lint, authors):
     ours, theirs, rejected = [], [], ([], [])
+    delta = Delta([p for works in authors.values() for work in works for p in cut(work, 1000)])
     for name, works in authors.items():
         for held, work in enumerate(works):
             samples = [cut(other, 3000)[0] for other in works if other is not work]
@@ -65,9 +80,7 @@ def voice(lint, authors):
             for number, file in enumerate(found):
                 rejected[number >= len(own)].append(file["voice"]["passed"] is False)
     print(f"Voice AUC {fmean(ours):.3f}, against {fmean(theirs):.3f} for cosine Delta")
-    print(
-        f"The voice gate fails {fmean(rejected[0]):.1%} of the author's passages and {fmean(rejected[1]):.1%} of others'"
-    )
+    print(f"The voice gate fails {fmean(rejected[0]):.1%} of the author's and {fmean(rejected[1]):.1%} of others'")
 
 
 def disputed(lint, papers):
@@ -83,7 +96,7 @@ def tells(lint, passages):
         scores = ([file["tell_score"] for file in side] for side in (model, human))
         caught, failing = (fmean(not file["tell_passed"] for file in side) for side in (model, human))
         print(
-            f"Tell AUC, {kind or 'all'}: {auc(*scores):.3f}; the gate fails {failing:.1%} of human, {caught:.1%} of model"
+            f"Tell AUC, {kind or 'all'}: {auc(*scores):.3f}; gate fails {failing:.1%} of human, {caught:.1%} of model"
         )
 
 

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from writingagent.craft import stylometry, tells
+from writingagent.craft.cards import Card
 from writingagent.craft.lexicon import lexicon_of
 from writingagent.craft.library import Library
 from writingagent.craft.prose import Prose
@@ -154,24 +155,26 @@ def tokens_of(text):
     return [stylometry.style_tokens(Prose(passage)) for passage in cut(text, 1000)]
 
 
-def voice_figures(authors, others):
+def voice_figures(books, authors, others):
     """Neither the author of a card nor those it is told apart from had any part in the space."""
-    cards, pooled = [], ([], [])
+    cards, pooled, rejected = [], ([], []), ([], [])
     for seed in range(3):
         names = random.Random(seed).sample(sorted(authors), len(authors))
         for tested in (names[::2], names[1::2]):
             seen = [[p for work in works for p in work] for name, works in authors.items() if name not in tested]
             space = fit_space(seen + others)
-            vectors = {name: [list(map(space.vector, work)) for work in authors[name]] for name in tested}
+            vectors = {name: [np.array(list(map(space.vector, work))) for work in authors[name]] for name in tested}
             for name, works in vectors.items():
-                strangers = np.array([v for other in tested if other != name for work in vectors[other] for v in work])
-                for held in works:
-                    card = space.direction(v for work in works if work is not held for v in work[:3])
-                    scores = [(x @ card / np.linalg.norm(x, axis=1)).tolist() for x in (np.array(held), strangers)]
+                strangers = np.vstack([work for other in tested if other != name for work in vectors[other]])
+                for held, own in enumerate(works):
+                    card = Card([cut(work, 3000)[0] for n, work in enumerate(books[name]) if n != held], space=space)
+                    scores = [x @ card.direction / np.linalg.norm(x, axis=1) for x in (own, strangers)]
                     cards.append(auc(*scores))
-                    for pool, found in zip(pooled, scores, strict=True):
-                        pool += found
+                    for side, found in enumerate(scores):
+                        pooled[side].extend(found)
+                        rejected[side].extend(found < card.marks()[1])
     print(f"voice, unseen authors: mean AUC of a card {np.mean(cards):.3f}, pooled {auc(*pooled):.3f}")
+    print(f"voice gate: fails {np.mean(rejected[0]):.1%} of the author's, {np.mean(rejected[1]):.1%} of others'")
 
 
 def main():
@@ -198,7 +201,7 @@ def main():
         asset("craft", "tell-scale.json").write_bytes(msgspec.json.encode(fit_scale(rows)))
     else:
         tell_figures(rows)
-        voice_figures(authors, others)
+        voice_figures(books, authors, others)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ..text.paragraphs import joined
 from .prose import Prose
-from .stylometry import NAME, WINDOW, Vector, english, likeness, space_of, style_tokens, windows
+from .stylometry import NAME, WINDOW, Space, Vector, english, likeness, space_of, style_tokens, windows
 
 # A little under the round figures that authors are told, since no two programs count words alike.
 WORDS_TO_SCORE, WORDS_TO_GATE = 1_900, 5_700
@@ -54,20 +54,20 @@ class Likeness(Struct, frozen=True):
 
 
 class Card:
-    def __init__(self, texts: Sequence[str], language: str = "en") -> None:
+    def __init__(self, texts: Sequence[str], language: str = "en", space: Space | None = None) -> None:
         self.prose, self._english = Prose(joined(list(texts))), language == "en"
         self.words, self._tokens = self.prose.words, style_tokens(self.prose)
-        self._space = english() if self._english else space_of(self._tokens)
+        self._space = space or (english() if self._english else space_of(self._tokens))
         middle = len(self._tokens) // 2
         self._halves = self._tokens[:middle], self._tokens[middle:]
         self._vectors = {WINDOW: [self._measured(half, WINDOW) for half in self._halves]}
         first, second = self._vectors[WINDOW]
-        self._direction = self._space.direction(first + second)
+        self.direction = self._space.direction(first + second)
         self._opposites = self._space.direction(second), self._space.direction(first)
 
     def compare(self, prose: Prose) -> Likeness:
         tokens = style_tokens(prose)
-        score = fmean(likeness(vector, self._direction) for vector in self._measured(tokens, WINDOW))
+        score = fmean(likeness(vector, self.direction) for vector in self._measured(tokens, WINDOW))
         baseline, mark = self.marks(len(tokens))
         why = shortfall(self.words)
         if not why and prose.words < _SHORTEST_DRAFT:

@@ -51,6 +51,8 @@ _WEAK_ENDING = re.compile(
     r"what +do +you +think|(?:drifted +off +to|fell +a) ?sleep)\b"
 )
 _FIRST, _THIRD = re.compile(r"\b(?:i|me|my|myself)\b"), re.compile(r"\b(?:he|she|his|her|him)\b")
+# A narrator may step in with an opinion. It is a slip only when they join the action.
+_I_ACTED = re.compile(r"\bi +(?:[a-z]+[^e\W]ed|was|put|took|saw|went|felt|stood|sat|ran|came|held|got|heard|left)\b")
 _PAST = re.compile(r" (?:was|were|had|said|did|went|came|took|stood|looked|turned|knew|sat|asked|walked)\b")
 _PRESENT = re.compile(r" (?:is|are|am|has|says|does|goes|comes|takes|stands|looks|turns|knows|sits|asks|walks)\b")
 _ACTS_NOW = re.compile(
@@ -83,7 +85,9 @@ def filters(prose: Prose) -> Iterator[Mark]:
 
 def bookisms(prose: Prose) -> Iterator[Mark]:
     for found in _BOOKISM.finditer(prose.lower):
-        yield Mark(*found.span(1), "bookism", "A showy speech tag. “Said” is enough if the line does its work.")
+        # After a question, a capital may begin a sentence of its own: “Is it?” He smiled.
+        if found[0][0] == "," or prose.plain[found.start() + 2 : found.end()].lstrip()[0].islower():
+            yield Mark(*found.span(1), "bookism", "A showy speech tag. “Said” is enough if the line does its work.")
 
 
 def repeated_openings(prose: Prose) -> Iterator[Mark]:
@@ -105,11 +109,11 @@ def weak_edges(prose: Prose, wrap_ups: list[Mark]) -> Iterator[Mark]:
 
 
 def viewpoint(prose: Prose) -> tuple[str, list[Mark]]:
-    """Return the narration's person, and where a third-person one says “I”. Thoughts in italics are allowed."""
+    """Return the narration's person, and where an “I” acts in a third-person one. Thoughts in italics are allowed."""
     first, third = list(_FIRST.finditer(prose.narration)), len(_THIRD.findall(prose.narration))
     if third < 2 * _CLEAR_MAJORITY * max(1, len(first)):
         return "first person" if len(first) > max(2, third / 4) else "", []
-    slips = [found for found in first if not _is_thought(prose, found.start())]
+    slips = [found for found in _I_ACTED.finditer(prose.narration) if not _is_thought(prose, found.start())]
     return "third person", [Mark(*s.span(), "viewpoint", "First person, in third-person narration.") for s in slips]
 
 

@@ -12,7 +12,7 @@ _PHRASE_START = r"(?:a|an|the|of|in|with|for|from|as|because|by|out|to|through)"
 _IS_NOT = r"n(?:(?:(?<=isn)|(?<=wasn)|(?<=ren))'t|(?:(?<=['i]s n)|(?<=was n)|(?<=re n))ot)"
 _BODY = r"(?:voice|eyes|gaze|tone|face|expression|hands?|fingers|heart|breath|mind|words|movements|smile|brow)"
 _UPSHOT = r"(?:result|answer|catch|problem|truth|reason|secret|twist|kicker|(?:best|worst) +part)"
-_ITEM = r"[\w'-]+(?: +[\w'-]+){0,3}"
+_ITEM = r"(?!(?:and|but|or|which|who|though|i|he|she|it|we|they|was|had) )[\w'-]+(?: +[\w'-]+){0,2}"
 _NOT_PARTICIPLES = r"(?:some|any|no|every)thing|during|including|according|morning|evening|king|being"
 # Each pattern starts with a literal, which lets the scan skip to it. The group, if there is one, is what is marked.
 _SHAPES = [
@@ -29,7 +29,7 @@ _SHAPES = [
         ("dash", r"—(?! *[\"'\n])"),
     )
 ]  # fmt: skip
-_LAST_TWO = re.compile(rf", +(?!and |but |or |which |who ){_ITEM}, +(?:and|or) +[\w'-]+")
+_LAST_TWO = re.compile(rf", +{_ITEM}, +(?:and|or) +{_ITEM}(?= *[.,;:!?—\n])")
 _LAST_WORD = re.compile(r"[\w'-]*$")
 _FRAGMENT, _RUN, _ONE_LINE = 4, 3, 9
 

@@ -28,7 +28,7 @@ _PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"', "--": "— ", "–": "
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[,.;:!?—\"\n]")
 _DOUBLE_QUOTED = re.compile(r'"[^"\n]*"?')
 _SINGLE_QUOTED = re.compile(r"(?<![^\s(—])'(?=\w)(?:[^'\n]|'(?=\w))*'?")
-_ENGLISH = frozenset({"the", "and", "of", "that", "with", "was", "it", "he", "she", "you", "this", "are", "his", "her"})
+_ENGLISH = re.compile(r"\b(?:the|and|of|that|with|was|it|he|she|you|this|are|his|her|by|when|they|but|not|from)\b")
 _SAMPLE = 12_000
 _PARAGRAPH = re.compile(r"\S(?:[^\n]*\S)?")
 
@@ -94,8 +94,8 @@ class Prose:
     @cached_property
     def language(self) -> str:
         """A guess, for a text with no plan. It is `und` for a language that is not English and not known here."""
-        words = re.findall(r"[^\W\d]+", self.lower[:_SAMPLE])
-        english = sum(word in _ENGLISH for word in words) > len(words) / 14
+        words = self.lower[:_SAMPLE].split()
+        english = len(_ENGLISH.findall(self.lower, 0, _SAMPLE)) > max(len(words), len(self.lower[:_SAMPLE]) / 12) / 20
         return detect(self.plain) or ("en" if english or (len(words) < 30 and self.plain.isascii()) else "und")
 
     @cached_property
