@@ -1,0 +1,100 @@
+"""Export speed and memory, and with `--check`, whether real books survive every format.
+
+python -m bench.publish NOVEL.txt [--words 150000] [--times 10]
+python -m bench.publish --check FOLDER
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+
+from tests.publish.readback import epubcheck, letters, read_back, survives
+from writingagent.brain.home import Home
+from writingagent.domain.book import Plan, Unit
+from writingagent.publish.formats import FORMATS
+from writingagent.text.blocks import prose
+from writingagent.text.documents import read_document
+from writingagent.text.markdown import parse
+from writingagent.text.paragraphs import paragraphs
+
+CHAPTER_WORDS = 3000
+
+
+def run(home, *words):
+    """Return the seconds, CPU seconds and peak megabytes of one command, start-up included."""
+    command, started = [sys.executable, "-m", "writingagent", *map(str, words)], time.perf_counter()
+    with subprocess.Popen(command, env=os.environ | home.environment, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def book_of(home, source, words):
+    """Make a book of the source's paragraphs, with straight quotation marks and two footnotes a chapter."""
+    text = read_document(source).markdown.translate(str.maketrans("“”‘’", "\"\"''"))
+    blocks = cycle(block for block in paragraphs(text) if block[0].isalpha() or block[0] == '"')
+    project = home.create(Plan(f"A Book of {words} Words", language="en"), {})
+    project.change_outline(lambda _: [Unit("", f"The Tale of Day {n}") for n in range(words // CHAPTER_WORDS)])
+    (project.folder / "chapters").mkdir(exist_ok=True)
+    for unit in project.units:
+        taken = []
+        while sum(block.count(" ") + 1 for block in taken) < CHAPTER_WORDS:
+            taken.append(next(blocks))
+        body = (
+            f"{taken[0]}[^1]\n\n" + "\n\n".join(taken[1:]) + "[^2]\n\n[^1]: A first note.\n\n[^2]: A *second* note.\n"
+        )
+        project.manuscript.usual_path(unit).write_text(body, encoding="utf-8")
+
+
+def speed(home, source, words, times):
+    book_of(home, source, words)
+    commands = {"start-up": ["--version"]} | {known.name: ["export", known.name] for known in FORMATS}
+    best = {
+        name: [min(f) for f in zip(*(run(home, *c) for _ in range(3)), strict=True)] for name, c in commands.items()
+    }
+    if times > 1:
+        book_of(home, source, words * times)
+    for name, (seconds, cpu, memory) in best.items():
+        line = f"{name:9} {seconds:5.2f} s, {cpu:5.2f} s CPU ({cpu / best['start-up'][1]:4.1f} x start-up), {memory:4.0f} MB"
+        if times > 1 and name != "start-up":
+            _, more_cpu, more_memory = run(home, *commands[name])
+            line += f"; at {times} x the words, {more_cpu / cpu:4.1f} x the CPU and {more_memory / memory:4.1f} x the memory"
+        print(line, flush=True)
+
+
+def check(home, folder):
+    for source in sorted(folder.glob("*.txt")):
+        run(home, "import", source, "--yes")
+        project = home.open(home.last_used())
+        command = [sys.executable, "-m", "writingagent", "export", "all", "--json"]
+        result = json.loads(subprocess.run(command, env=os.environ | home.environment, capture_output=True).stdout)
+        wanted = [prose(parse(chapter.text).blocks) for _, chapter in project.manuscript.chapters()]
+        print(f"{source.name}: {len(wanted)} units; epubcheck: {epubcheck(Path(result['files']['epub'])) or 'clean'}")
+        for name, path in result["files"].items():
+            found = letters(read_back(Path(path)))
+            print(f"  {name}: {sum(survives(text, found) for text in wanted)} of {len(wanted)} units read back whole")
+        for name, why in result["failures"].items():
+            print(f"  {name}: not made. {why}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--words", type=int, default=150_000)
+    parser.add_argument("--times", type=int, default=10)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home({"WRITINGAGENT_HOME": folder})
+        check(home, given.source) if given.check else speed(home, given.source, given.words, given.times)
+
+
+if __name__ == "__main__":
+    main()
