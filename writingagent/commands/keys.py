@@ -32,7 +32,7 @@ async def ask_key(session: Session, whose: str, variable: str) -> str:
     from ..hosts.keys import tidied
 
     if not session.author.present:
-        raise BadInput(f"{whose} needs a key. Set {variable}, or run this in a terminal and paste it.")
+        raise BadInput(f"A key is needed, and nobody is here to paste it. Set {variable}, or run this in a terminal.")
     return tidied((await session.author.ask(Question(f"Paste your key for {whose}.", secret=True))).text, variable)
 
 
@@ -58,7 +58,7 @@ def _stored(session: Session) -> list[Choice]:
 
 def _variable(session: Session, name: str) -> str:
     """No message repeats the name, since it may be a key that was pasted in the wrong place."""
-    from ..hosts.casting import located
+    from ..hosts.casting import host_named
     from ..hosts.catalog import catalog
 
     if re.fullmatch(r"[A-Z][A-Z0-9_]*_(KEY|TOKEN|BEDROCK)", name.upper()):
@@ -67,7 +67,7 @@ def _variable(session: Session, name: str) -> str:
         spec = catalog(session.home).host(name)
     except BadInput:
         raise BadInput("Name a host, or a variable such as TAVILY_API_KEY. The key itself is asked for next.") from None
-    return spec.key or located(spec).key or spec.name
+    return spec.key or host_named(spec.name, session.settings, session.home).key or spec.name
 
 
 @command("Set up")

@@ -87,7 +87,7 @@ def models(session: Session) -> Listed:
         given = ((name, getattr(own.tuning, name)) for name in Tuning.__struct_fields__)
         tuning = {name: value for name, value in given if value is not None and value is not False}
         records.append(Casting(role, own.host.name, own.model, fallback[0].model if fallback else "", tuning))
-    rows = tuple((c.role, c.host, c.model, ", ".join(f"{k} {v}" for k, v in c.tuning.items())) for c in records)
+    rows = tuple((c.role, c.host, c.model, ", ".join(f"{k} {v}".lower() for k, v in c.tuning.items())) for c in records)
     steps = Action("Change a role", "models set"), Action("See the host's models", "models list")
     return Listed("Models", tuple(records), Table(("Role", "Host", "Model", "Tuning"), rows), steps)
 

@@ -68,10 +68,7 @@ class Spending(Result, frozen=True):
             )
         blocks += [self.bars(name) for name in self.by]
         if self.calls:
-            rows = tuple(
-                (_local(c.at, "%H:%M:%S"), c.step, c.model, f"{c.seconds:.1f}", f"{c.tokens:,}", dollars(c.usd), c.error)
-                for c in self.calls[-_LATEST_CALLS:]
-            )  # fmt: skip
+            rows = tuple(map(_row, self.calls[-_LATEST_CALLS:]))
             blocks.append(
                 Table(("At", "Step", "Model", "Seconds", "Tokens", "Cost", "Error"), rows, "The latest calls")
             )
@@ -187,6 +184,11 @@ def _shares(charges: Sequence[Charge], label: Callable[[Charge], str]) -> tuple[
 
 def _share(label: str, charges: Sequence[Charge]) -> Share:
     return Share(label, add_up(*(c.usd for c in charges)), sum(c.tokens for c in charges), len(charges))
+
+
+def _row(call: Charge) -> tuple[str, ...]:
+    figures = f"{call.seconds:.1f}", f"{call.tokens:,}", dollars(call.usd)
+    return _local(call.at, "%H:%M:%S"), call.step, call.model, *figures, call.error
 
 
 def _local(at: str, form: str) -> str:

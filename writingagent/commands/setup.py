@@ -73,16 +73,16 @@ async def _chosen(session: Session) -> "HostSpec | None":
     found: list[tuple[str, str, HostSpec]] = []
     for spec in hosts.values():
         if spec.needs_key and (variable := key_variable(spec, keys)):
-            found.append((spec.label, f"with {variable} from your {keys.place(variable)}", spec))
+            found.append((spec.label, f"The key is {variable}, in your {keys.place(variable)}", spec))
         elif spec.command and program(spec, session.home):
-            found.append((spec.label, "free and private, with a model file on this computer", spec))
+            found.append((spec.label, "Free and private, with a model file on this computer", spec))
     for spec, models in await running_servers(session.home) if session.settings.find_local else ():
-        found.append((spec.label, f"running at {spec.url}, with {counted(len(models), 'model')}", spec))
+        found.append((spec.label, f"Running at {spec.url}, with {counted(len(models), 'model')}", spec))
     choices = (
         *(Choice(str(n), f"Use {label}", detail=detail) for n, (label, detail, _) in enumerate(found)),
-        Choice("key", "Paste a key", "k", "for OpenRouter, OpenAI, Anthropic, DeepSeek or another host"),
-        Choice("custom", "Give an address", "a", "any OpenAI-compatible server"),
-        Choice("demo", "Try the demo", "d", "a scripted story; needs no key or network"),
+        Choice("key", "Paste a key", "k", "For OpenRouter, OpenAI, Anthropic, DeepSeek or another host"),
+        Choice("custom", "Give an address", "a", "Any OpenAI-compatible server"),
+        Choice("demo", "Try the demo", "d", "A scripted story that needs no key or network"),
     )
     choice = (await session.author.ask(Question("Where should the models run?", choices))).choice
     if choice == "key":
@@ -198,7 +198,9 @@ async def _with_models(session: Session, spec: "HostSpec", listed: list[str], mo
         raise BadInput(f"Name a model on {spec.label} with --model.{some}")
     model = await pick_model(author, "should write", listed, spec.strong)
     # A second model on the author's own machine would be loaded and unloaded at every turn.
-    fast = fast or (model if spec.server else await pick_model(author, "should do routine work", listed, model))
+    fast = fast or (
+        model if spec.server else await pick_model(author, "should do routine work, such as summaries", listed, model)
+    )
     return replace(spec, strong=model, fast=fast)
 
 

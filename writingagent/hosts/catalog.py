@@ -16,7 +16,7 @@ from ..domain.errors import BadInput, did_you_mean
 from .protocol import Role, Tuning
 
 Server = Literal["", "ollama", "lmstudio", "llamacpp", "vllm"]
-PerMillion = Annotated[float, Meta(ge=0)]
+PerMillion = Annotated[float, Meta(ge=0, le=100_000)]
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -96,10 +96,10 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         return self.input / 1e6, (self.input if self.cached is None else self.cached) / 1e6, self.output / 1e6
 
 
-class Catalog(Struct, frozen=True, forbid_unknown_fields=True):
+class Catalog(Struct, frozen=True):
     hosts: dict[str, HostSpec]
-    roles: dict[Role, RoleChoice] = {}
-    models: dict[str, ModelFacts] = {}
+    roles: dict[Role, RoleChoice]
+    models: dict[str, ModelFacts]
 
     def host(self, name: str) -> HostSpec:
         """Return a host by its name or an alias."""
@@ -149,9 +149,18 @@ def _read(path: Path) -> Catalog:
 
 
 def _checked(own: dict[str, Any], complaint: str) -> Catalog:
-    try:
-        changed, shipped = msgspec.convert(own.get("hosts", {}), dict[str, dict[str, Any]]), _shipped()
-        hosts = {n: {"label": n} | shipped.get(n, {}) | changed.get(n, {}) | {"name": n} for n in shipped | changed}
-        return msgspec.convert(own | {"hosts": hosts}, Catalog)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"{complaint}: {error}. docs/models.md lists what it may hold.") from error
+    def read(value: Any, kind: Any, place: str = "") -> Any:
+        try:
+            return msgspec.convert(value, kind)
+        except msgspec.ValidationError as error:
+            problem = re.sub(r" - at `\$\.?(.*)`", r" for \1", str(error)).replace("`", "").replace("float", "a number")
+            raise BadInput(f"{complaint}. {place}{problem}. docs/models.md lists what it may hold.") from error
+
+    tables, shipped = read(own, dict[Literal["hosts", "roles", "models"], dict[str, dict[str, Any]]]), _shipped()
+    changed, roles, models = (tables.get(name, {}) for name in ("hosts", "roles", "models"))
+    hosts = {n: {"label": n} | shipped.get(n, {}) | changed.get(n, {}) | {"name": n} for n in shipped | changed}
+    return Catalog(
+        {name: read(entry, HostSpec, f"Host {name}: ") for name, entry in hosts.items()},
+        {read(name, Role, "Role: "): read(entry, RoleChoice, f"Role {name}: ") for name, entry in roles.items()},
+        {name: read(entry, ModelFacts, f"Model {name}: ") for name, entry in models.items()},
+    )

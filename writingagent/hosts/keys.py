@@ -11,7 +11,7 @@ from ..brain.home import Home
 from ..brain.toml import read_toml
 from ..domain.errors import BadInput
 
-Place = Literal["environment", "keyring", "file"]
+Place = Literal["environment", "keyring", "key file"]
 _SERVICE = "writingagent"
 # The file names the keys that the keyring holds, so that a missing key never wakes the keyring.
 _IN_KEYRING = "(in the keyring)"
@@ -27,7 +27,7 @@ class Keys:
         if self._environment.get(variable, "").strip():
             return "environment"
         kept = self._kept().get(variable)
-        return None if not kept else "keyring" if kept == _IN_KEYRING else "file"
+        return None if not kept else "keyring" if kept == _IN_KEYRING else "key file"
 
     def stored(self) -> list[str]:
         return list(self._kept())
@@ -54,7 +54,7 @@ class Keys:
             keyring.set_password(_SERVICE, variable, key)
             key = _IN_KEYRING
         self._keep(self._kept() | {variable: key})
-        return "keyring" if key == _IN_KEYRING else "file"
+        return "keyring" if key == _IN_KEYRING else "key file"
 
     def forget(self, variable: str) -> None:
         kept = self._kept()
