@@ -8,7 +8,7 @@ from ..domain.questions import Choice, Question
 from .session import Session
 from .table import Command, Parameter
 
-_MOST_CHOICES = 30
+_MOST_CHOICES = 60
 
 
 def blanks(command: Command, arguments: Mapping[str, Any]) -> list[Parameter]:

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import replace
+
 from ..domain.critique import Critique
 from ..domain.errors import BadInput
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
-from ..domain.views import Action, Changes, Note, Result, Table, View
+from ..domain.views import Action, Changes, Item, Items, Note, Result, Table, View
 from .reading import current_version, heading
 from .session import Session
 from .table import Chapter, command
@@ -108,11 +110,19 @@ def scorecard(session: Session, *, chapter: Chapter) -> Scorecard:
     critique = judged[number]
     since = f" The text has changed since, and is now version {current.number}." * (number != current.number)
     verdict = Note(f"The verdict on version {number} is: {critique.verdict}. {critique.decision}".strip() + since)
+    blocks = [
+        replace(block, items=tuple(map(_mendable, block.items))) if isinstance(block, Items) else block
+        for block in critique_blocks(unit, critique)
+    ]
     rows = tuple(
         (str(n), c.verdict, str(len(c.blocking)), *(str(c.scores.get(name, "")) for name in critique.scores))
         for n, c in judged.items()
     )
     trend = Table(("Version", "Verdict", "Blocking", *map(str.capitalize, critique.scores)), rows, "Attempts")
-    return Scorecard(
-        chapter, number, critique, View(title, (verdict, *critique_blocks(unit, critique), *[trend] * (len(rows) > 1)))
-    )
+    return Scorecard(chapter, number, critique, View(title, (verdict, *blocks, *[trend] * (len(rows) > 1))))
+
+
+def _mendable(finding: Item) -> Item:
+    instruction = f"{finding.text} “{finding.quote}”" if finding.quote else finding.text
+    mend = Action("Have it mended", "revise", {"chapter": finding.unit, "instruction": instruction})
+    return replace(finding, actions=(mend,))

@@ -131,6 +131,7 @@ async def start(
 
     With `deliver`, its runs are autonomous, and the one that finishes exports there.
     """
+    from ..craft.compositor import check_names
     from .research import add_sources, check_sources
 
     if pick not in (None, 1, 2, 3):
@@ -142,6 +143,7 @@ async def start(
         session.switch_to(new_demo(session.home))
         return session.project
     check_sources(sources)
+    check_names(session.home, session.overrides)
     await (await session.models()).router.close()
     plan = await interview(session.author, wishes)
     project = session.home.create(plan, ({} if deliver is None else {"autonomous": True}) | session.overrides)
