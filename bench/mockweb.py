@@ -106,7 +106,8 @@ def work_from_sources(host, cited=3):
 
     def draft(asked):
         facts = [found for found in dict.fromkeys(shown(asked)) if re.search(r"\d", found[1])][:cited]
-        lines = [f"{sentence[:-1]} [@{name}]." for name, sentence in facts]
+        # Each unit words them differently, so that no verdict is reused.
+        lines = [f"{sentence[:-1]}{', mind' * asked.unit} [@{name}]." for name, sentence in facts]
         return host.usual(asked).replace("\n\n", f"\n\n{' '.join(lines)}\n\n", 1) if lines else None
 
     def queries(asked):

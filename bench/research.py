@@ -40,15 +40,19 @@ async def article(depth, speed, folder):
             return {"results": [site.page(f"/{n}", f"Berth {n}", said.format(n)) for site, n in pages]}
 
         search.routes["/search"] = results
-        work_from_sources(host)
+        work_from_sources(host, cited=5)
         home = Home(host.environment(folder / depth))
         home.store_settings({
             "research": depth, "images": "off", "auto_promote": False, "search_service": "searxng",
             "service_urls": f"searxng={search.url}", "trusted_hosts": ",".join(site.place for site in sites),
             "fetch_pause": 1 / speed,
         })  # fmt: skip
-        session = Session(home, emit=lambda event: isinstance(event, UnitCommitted) and commits.append(time.monotonic()))
-        await commands()["write"].invoke(session, {"topic": "Harbours", "mode": "article", "chapters": 6, "words": 3600})
+        session = Session(
+            home, emit=lambda event: isinstance(event, UnitCommitted) and commits.append(time.monotonic())
+        )
+        await commands()["write"].invoke(
+            session, {"topic": "Harbours", "mode": "article", "chapters": 6, "words": 3600}
+        )
         seconds = (max(asked.ended for asked in host.asked) - commits[0]) * speed
         claims = (await commands()["evidence"].invoke(session, {})).claims
         return seconds, sum(asked.usd for asked in host.asked), sum(claim.state == "supported" for claim in claims)
@@ -85,10 +89,14 @@ def main():
     with TemporaryDirectory() as folder:
         for files in (10, PAGES):
             median, worst, first = retrieval(corpus(options.text), files, Path(folder, f"library-{files}"))
-            print(f"{PAGES} pages in {files} files: median {median:.0f} ms, worst {worst:.0f} ms, indexing {first:.1f} s")
+            print(
+                f"{PAGES} pages in {files} files: median {median:.0f} ms, worst {worst:.0f} ms, indexing {first:.1f} s"
+            )
         if options.speed:
             off, deep = (asyncio.run(article(depth, options.speed, Path(folder))) for depth in ("off", "deep"))
-            print(f"After the first section: {off[0]:.0f} s without research, {deep[0]:.0f} s deep: {deep[0] / off[0]:.3f}")
+            print(
+                f"After the first section: {off[0]:.0f} s without research, {deep[0]:.0f} s deep: {deep[0] / off[0]:.3f}"
+            )
             print(f"Bill: ${off[1]:.3f} without, ${deep[1]:.3f} deep, for {deep[2]} supported claims")
 
 

@@ -33,7 +33,10 @@ def read(markdown):
         ("apa", "First (Quill, 1999). Then (Harbour Board, 2020; Quill, 1999).", "Quill, M. (1999). <em>Ports</em>."),
         ("mla", "First (Quill). Then (Harbour Board; Quill).", "Quill, Mara. <em>Ports</em>. 1999."),
         ("chicago", "First (Quill 1999). Then (Harbour Board 2020; Quill 1999).", "Quill, Mara. 1999. <em>Ports</em>."),
-        ("ap", "First (according to Mara Quill). Then (according to Harbour Board and Mara Quill).", "Mara Quill. <em>Ports</em>. 1999."),
+        (
+            "ap", "First (according to Mara Quill). Then (according to Harbour Board and Mara Quill).",
+            "Mara Quill. <em>Ports</em>. 1999.",
+        ),
     ],
 )  # fmt: skip
 def test_each_style_lists_only_what_is_cited(project, style, first, entry):

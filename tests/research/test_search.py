@@ -12,6 +12,7 @@ from writingagent.research.sources import Library
 from writingagent.research.web import Unreachable
 
 URL, TITLE, TEXT, QUERY, KEY = "https://example.org/silt", "Silt & tide", "It settles.", "silt & tide", "sesame-key"
+MARKED = "It <strong>settles</strong>."
 DUCK = (
     '<html><body><div class="links_main result__body"><h2><a href="{0}">Silt &amp; tide</a></h2>'
     '<a class="result__snippet" href="{0}">It <b>settles</b>.</a></div></body></html>'
@@ -19,7 +20,8 @@ DUCK = (
 # For each: the path, what the request must hold, a reply with one result, and a reply with none.
 CONTRACTS = {
     "duckduckgo": (
-        "/html/", {"query": {"q": QUERY}}, DUCK.format("//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2Fsilt&amp;rut=1"),
+        "/html/", {"query": {"q": QUERY}},
+        DUCK.format("//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2Fsilt&amp;rut=1"),
         '<html><body><div class="no-results">No results.</div></body></html>',
     ),
     "searxng": (
@@ -32,7 +34,7 @@ CONTRACTS = {
     ),
     "brave": (
         "/res/v1/web/search", {"headers": {"x-subscription-token": KEY}, "query": {"q": QUERY, "count": "8"}},
-        {"type": "search", "web": {"results": [{"url": URL, "title": "Silt &amp; tide", "description": "It <strong>settles</strong>."}]}},
+        {"type": "search", "web": {"results": [{"url": URL, "title": "Silt &amp; tide", "description": MARKED}]}},
         {"type": "search", "query": {"original": QUERY}},
     ),
     "serpapi": (
@@ -46,7 +48,8 @@ CONTRACTS = {
     ),
     "firecrawl": (
         "/v2/search", {"headers": {"authorization": f"Bearer {KEY}"}, "json": {"query": QUERY, "limit": 8}},
-        {"success": True, "data": {"web": [{"url": URL, "title": TITLE, "description": TEXT}]}}, {"success": True, "data": {}},
+        {"success": True, "data": {"web": [{"url": URL, "title": TITLE, "description": TEXT}]}},
+        {"success": True, "data": {}},
     ),
     "parallel": (
         "/v1/search", {"headers": {"x-api-key": KEY}, "json": {"search_queries": [QUERY]}},

@@ -78,8 +78,15 @@ def test_speech_in_a_scene_is_not_an_attributed_quotation():
 
 
 def test_each_mark_belongs_to_the_sentence_before_it():
-    text = 'One [@a]. Two.[@b; @C] J. Reed said "Stop. Go back." [@d, p. 4] Four `[@e]`.\n\n- Five\n- Six [@f]\n\n~~~\nx[@g]\n~~~'
+    text = 'One [@a]. Two.[@b; @C] J. Reed said "Stop. Go back." [@d, p. 4] Four `[@e]`.\n\n'
+    text += "- Five\n- Six [@f]\n\n~~~\nx[@g]\n~~~"
     assert [(claim.text, claim.ids) for claim in claims_in(text)] == [
         ("One [@a].", ("a",)), ("Two.[@b; @C]", ("b", "c")), ('J. Reed said "Stop. Go back." [@d, p. 4]', ("d",)),
         ("Four `[@e]`.", ()), ("- Five", ()), ("- Six [@f]", ("f",)),
     ]  # fmt: skip
+
+
+def test_a_block_quotation_is_attributed_by_its_lead_in():
+    _, quoted = claims_in("As Mara Quill wrote:\n\n> A harbour is a promise to the sea.")
+    assert needs_source(quoted.bare, lead=quoted.lead) == "quotation"
+    assert not needs_source(quoted.bare)

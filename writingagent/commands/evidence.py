@@ -22,9 +22,10 @@ class Evidence(Result, frozen=True):
         labels, states = {source.id: source.label for source in self.sources}, Counter(c.state for c in self.claims)
 
         def item(claim: "Traced") -> Item:
-            quotes = [f"{labels.get(found.source, found.source)}: “{found.quote}”" for found in claim.quotes]
+            quotes = [f"[@{found.source}] says: “{found.quote}”" for found in claim.quotes]
             tone = "good" if claim.state == "supported" else "warn" if claim.state == "unchecked" else "bad"
-            return Item(claim.claim, " ".join([claim.problem, *quotes]).strip(), claim.unit, claim.claim, tone)
+            said = claim.problem or f"Supported by {', '.join(labels[name] for name in claim.cites)}."
+            return Item(said, " ".join(quotes), claim.unit, claim.claim, tone)
 
         order = [state for state in ("unsupported", "no source", "unchecked", "supported") if states[state]]
         tally = ", ".join(f"{states[state]} {state}" for state in order).replace("no source", "with no source")

@@ -54,19 +54,20 @@ def _settled(verdict: Verdict | None) -> bool:
 
 
 def _case(library: Library, sources: Mapping[str, Source], claim: Claim) -> Case:
-    passages = [] if claim.ids else library.passages(claim.bare, _ANYWHERE)
+    query = claim.bare if len(keywords(claim.bare)) > 5 else f"{claim.bare} {claim.lead}"
+    passages = [] if claim.ids else library.passages(query, _ANYWHERE)
     for source in (sources[name] for name in claim.ids if name in sources):
         whole = source.passages() if len(source.text) < 2_500 else []
-        best = [] if whole else library.passages(claim.bare, _A_SOURCE, [source.id])
+        best = [] if whole else library.passages(query, _A_SOURCE, [source.id])
         passages += best or [Passage(source, text) for text in whole or source.passages()[:_A_SOURCE]]
-    return Case(claim.bare, tuple(passages))
+    return Case(claim.bare, tuple(passages), claim.lead)
 
 
 def _elsewhere(library: Library, case: Case) -> Case:
     unseen = [passage for passage in library.passages(case.claim, 3 * _ANYWHERE) if passage not in case.passages]
     # What the targeted search found must get a hearing, though the author's sources rank above it.
     own, web = ([passage for passage in unseen if passage.source.origin == kind] for kind in ("own", "web"))
-    return Case(case.claim, (*own[:_A_SOURCE], *web[:_A_SOURCE]))
+    return Case(case.claim, (*own[:_A_SOURCE], *web[:_A_SOURCE]), case.lead)
 
 
 def _verdicts(claim: Claim, first: Outcome, second: Outcome | None, sources: Mapping[str, Source]) -> list[Verdict]:

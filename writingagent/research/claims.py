@@ -20,11 +20,15 @@ _ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:al|Prof|vs|No|pp?|e\.g|i\.e|approx)
 
 
 class Claim(Struct, frozen=True):
-    """A sentence, or a whole quotation of several. `text` is exactly as it stands, from `start`."""
+    """A sentence, or a whole quotation of several. `text` is exactly as it stands, from `start`.
+
+    `lead` is the end of the sentence before, which says what "it" means or who is being quoted.
+    """
 
     text: str
     ids: tuple[str, ...] = ()
     start: int = 0
+    lead: str = ""
 
     @property
     def bare(self) -> str:
@@ -70,7 +74,9 @@ def claims_in(text: str) -> list[Claim]:
         until = spans[index + 1][0] if index + 1 < len(spans) else len(text)
         own = marks[bisect_left(starts, start) if index else 0 : bisect_left(starts, until)]
         start, end = (min(start, own[0].start), max(end, own[-1].end)) if own else (start, end)
-        claims.append(Claim(text[start:end], tuple(dict.fromkeys(name for mark in own for name in mark.ids)), start))
+        ids = tuple(dict.fromkeys(name for mark in own for name in mark.ids))
+        lead = normalised(prose[slice(*spans[index - 1])][-200:]) if index else ""
+        claims.append(Claim(text[start:end], ids, start, lead))
     return claims
 
 
@@ -91,7 +97,7 @@ def basis_of(claim: Claim, sources: Mapping[str, Source]) -> str:
 
 
 class Verdicts:
-    """`sources/claims.jsonl`. A verdict holds wherever its sentence stands, until that or the words it rests on change."""
+    """`sources/claims.jsonl`. A verdict holds wherever its sentence stands, until that or its evidence changes."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._path = project, project.folder / "sources" / "claims.jsonl"

@@ -29,8 +29,8 @@ _BODY = re.compile(
 def formatted(style: str, sources: Sequence[Source], marks: Sequence[Mark]) -> tuple[list[str], list[str]]:
     """Return each mark as it reads in the text, and the bibliography. Both are markdown."""
     sheet = CitationStylesStyle(str(asset("citations", f"{style}.csl")), validate=False)
-    # citeproc-py ignores initialize="false", and would cut given names that these styles print in full.
-    for element in sheet.root.xpath("//*[@initialize-with][descendant-or-self::*[@initialize='false']]"):
+    # citeproc-py ignores initialize="false", and would cut the given names that MLA and Chicago print in full.
+    for element in sheet.root.xpath("//*[@initialize-with]") if style != "apa" else ():
         del element.attrib["initialize-with"]
     references = _references(sources)
     # It also takes every citation to be ambiguous, and would add a title to each.

@@ -52,7 +52,7 @@ def ranked_sources(project: Project) -> list[Ranked]:
 def checkable(text: str) -> list[Claim]:
     """Return the sentences that cite a source or should."""
     scene = is_scene(text)
-    return [claim for claim in claims_in(text) if claim.ids or needs_source(claim.bare, scene=scene)]
+    return [claim for claim in claims_in(text) if claim.ids or needs_source(claim.bare, scene=scene, lead=claim.lead)]
 
 
 def trace(project: Project) -> list[Traced]:
@@ -65,7 +65,9 @@ def trace(project: Project) -> list[Traced]:
         if not claim.ids:
             return Traced(number, claim.text, "no source", (), verdict.instead if verdict else (), "It cites nothing.")
         if not verdict:
-            return Traced(number, claim.text, "unchecked", claim.ids, problem="`verify` checks it.")
+            return Traced(
+                number, claim.text, "unchecked", claim.ids, problem="This is new or changed; `verify` checks it."
+            )
         quotes = verdict.support or verdict.instead or ((verdict.nearest,) if verdict.nearest else ())
         state = "unsupported" if verdict.problem else "supported"
         return Traced(number, claim.text, state, claim.ids, quotes, verdict.problem)

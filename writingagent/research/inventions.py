@@ -58,13 +58,13 @@ def is_scene(text: str) -> bool:
 
 
 def needs_source(claim: str, *, scene: bool = False, lead: str = "") -> str:
-    """Return what in a normalised claim cannot stand without a source, or nothing. `lead` introduces it."""
+    """Return what in a normalised claim cannot stand without a source, or nothing. `lead` may name a speaker."""
     narration = _SPEECH.sub('""', claim)
     if _STUDY.search(narration):
         return "study"
     if _STATISTIC.search(narration) and not _SUPPOSED.search(narration):
         return "statistic"
-    narration = f"{lead} {narration}"
+    narration = f"{lead} {narration}" if claim.startswith(">") else narration
     quotes = any(len(words.split()) >= 5 for words in quotations_in(claim))
     if quotes and (_ATTRIBUTED.search(narration) or (not scene and _REPORTED.search(narration))):
         return "quotation"

@@ -69,7 +69,11 @@ def numbers_in(text: str) -> list[Number]:
         values = _readings(match["digits"]) if match["digits"] else (_spelled(match["words"].lower()),)
         unit = "%" if match["percent"] else match["currency"] or ""
         # In "10 to 20%" the unit is said once for both.
-        if not unit and found and re.match(r"(?:[-–]| to | and )[\d.,]+\s?" + PERCENT, text[match.end() :][:40], re.I):
+        if (
+            not unit
+            and found
+            and re.match(r"(?:[-–]| to | and )[\d.,]+\s?" + PERCENT, text[match.end() : match.end() + 40], re.I)
+        ):
             unit = "%"
         signed = tuple((-value if match["minus"] else value).scaleb(power) for value in values)
         hedge = (match["hedge"] or "").strip().lower()

@@ -26,6 +26,11 @@ _UNFOUND = "The verifier called it supported, but the words that it gave are not
 class Case(Struct, frozen=True):
     claim: str
     passages: tuple[Passage, ...]
+    lead: str = ""
+
+    def __str__(self) -> str:
+        names = ", ".join(dict.fromkeys(f"@{passage.source.id}" for passage in self.passages))
+        return f"{self.claim} (against {names})" + f"\n   Context, not to be checked: {self.lead}" * bool(self.lead)
 
 
 class Outcome(Struct, frozen=True):
@@ -85,13 +90,7 @@ async def _ask(models: Models, cases: Sequence[Case], voter: int, attempt: int, 
     lenses = prompt("research_lenses").split("\n")
     parts = (
         fenced(passage for case in cases for passage in case.passages),
-        fence(
-            "claims",
-            "\n".join(
-                f"{n}. {case.claim} (against {', '.join(dict.fromkeys(f'@{p.source.id}' for p in case.passages))})"
-                for n, case in enumerate(cases, 1)
-            ),
-        ),
+        fence("claims", "\n".join(f"{n}. {case}" for n, case in enumerate(cases, 1))),
         lenses[(voter - 1) % len(lenses)] if voter else "",
         prompt("research_verify_again") if attempt else "",
     )

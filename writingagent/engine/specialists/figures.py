@@ -38,9 +38,12 @@ class Figuring(Specialist):
             return text
         self.foresee(desk.unit)
         figure = await asyncio.shield(self._work[desk.unit.id])
-        # An image that the writer put in is one that it made up, or copied from the unit before.
-        text = joined([block for block in paragraphs(text) if [block] != [shown for shown, _ in images_in(block)]])
-        if not figure or set(self._figures.places().get(figure.path, ())) - {desk.unit.number}:
+        taken = {path for path, units in self._figures.places().items() if set(units) - {desk.unit.number}}
+        free = {known.path for known in self._figures.all()} - taken
+        # A writer can make an image up, or copy one from the unit before.
+        stray = {shown for shown, path in images_in(text) if path not in free}
+        text = joined([block for block in paragraphs(text) if block not in stray])
+        if not figure or figure.path not in free or any(path == figure.path for _, path in images_in(text)):
             return text
         if figure.labels and (numbers := self._unbacked(figure, text)):
             self.studio.specialist(Researcher).warn(

@@ -83,10 +83,9 @@ class Grounding(Specialist):
     def _specific(self, desk: Desk, text: str, claims: list[Claim]) -> dict[Claim, str]:
         """Return the uncited statistics, studies and quotations, except those that the author asked for."""
         scene, found = is_scene(text), {}
-        for before, claim, after in zip([None, *claims], claims, [*claims[1:], None], strict=False):
-            # A block quotation is attributed by its lead-in, and a study is often named a sentence before its mark.
-            lead = before.bare if before and claim.text.startswith(">") else ""
-            kind = "" if claim.ids else needs_source(claim.bare, scene=scene, lead=lead)
+        for claim, after in zip(claims, [*claims[1:], None], strict=False):
+            kind = "" if claim.ids else needs_source(claim.bare, scene=scene, lead=claim.lead)
+            # A study is often named a sentence before its mark.
             cited_next = (
                 kind == "study" and after and after.ids and not re.search(r"\d|\n", text[claim.start : after.start])
             )
