@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -92,7 +93,7 @@ def records(path: Path, kind: type[T] | Any) -> Iterator[T]:
 def stamp(path: Path) -> Stamp | None:
     """Return something that changes whenever the file does."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except FileNotFoundError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -101,8 +102,14 @@ def stamp(path: Path) -> Stamp | None:
 def pages_in(folder: Path) -> list[Path]:
     """List a folder's markdown files, without swap files or the copies that sync tools leave."""
     with suppress(FileNotFoundError):
-        return [folder / name for name in sorted(os.listdir(folder)) if is_page(name)]  # noqa: PTH208
+        return list(_pages(folder, tuple(os.listdir(folder))))  # noqa: PTH208
     return []
+
+
+@lru_cache(maxsize=64)
+def _pages(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    """Making a path costs many times what listing its name does, and a long book is listed for every prompt."""
+    return [folder / name for name in sorted(names) if is_page(name)]
 
 
 def is_page(name: str) -> bool:

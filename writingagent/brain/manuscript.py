@@ -1,6 +1,7 @@
 """`chapters/`: the committed text. Every change to it passes through here, and is a version first."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,16 +35,19 @@ class Chapter:
 class Manuscript:
     def __init__(self, project: "Project") -> None:
         self._project, self.folder = project, project.folder / "chapters"
+        self._listed: tuple[list[Path], dict[str, Path]] = [], {}
 
-    def paths(self) -> dict[str, Path]:
+    def paths(self) -> Mapping[str, Path]:
         """Map unit ids to their files. Only the id at the start of a file's name matters."""
-        pages = sorted(files.pages_in(self.folder), key=lambda path: -len(path.name))
-        return {named[1]: path for path in pages if (named := _NAME.fullmatch(path.name[:-3]))}
+        pages, known = files.pages_in(self.folder), self._listed
+        if pages != known[0]:
+            named = ((_NAME.fullmatch(path.name[:-3]), path) for path in sorted(pages, key=lambda p: -len(p.name)))
+            known = self._listed = pages, {found[1]: path for found, path in named if found}
+        return known[1]
 
     def path(self, unit: Unit) -> Path:
         """Where the unit's text is, or will be."""
-        usual = self.usual_path(unit)
-        return usual if usual.exists() else self.paths().get(unit.id, usual)
+        return self.paths().get(unit.id) or self.usual_path(unit)
 
     def usual_path(self, unit: Unit) -> Path:
         return self.folder / f"{unit.id}-{slug(unit.title)}.md"

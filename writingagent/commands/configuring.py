@@ -56,6 +56,10 @@ def config(
         settings = session.settings
         return Configuration({name: getattr(settings, name) for name in known if key in ("", name)})
     change = {key: None} if reset else checked({key: value})
+    if key in ("register", "field", "persona", "emotion") and change[key]:
+        from ..craft.compositor import check_names
+
+        check_names(session.home, change)
     if not here:
         session.home.store_settings(change)
     if here or (session.has_project and key in session.project.own_settings):

@@ -330,6 +330,6 @@ def user(
     home = session.home
     if name:
         files.write(home.config / "user", slug(name))
-        session.home, session.project_id = type(home)(home.environment, name), ""
+        session.leave_project(type(home)(home.environment, name))
     others = sorted({path.name for path in (home.brain / "users").glob("*")} - {session.home.user})
     return Done(f"You are {session.home.user}." + f" Also here: {', '.join(others)}." * bool(others))

@@ -194,7 +194,8 @@ async def delete(
     if not session.yes and not await confirm(session.author, f"Move {project.id} to the trash?"):
         return Done("Nothing was deleted.")
     place = session.home.discard(project)
-    session.project_id = "" if session.project_id == project.id else session.project_id
+    if session.project_id == project.id:
+        session.leave_project()
     return Done(f"Moved {project.id} to {place}.", (Action("Undo", "recover", {"id": project.id}),))
 
 

@@ -180,7 +180,7 @@ class Desk:
         return sections
 
     def _unread_passages(self, budget: int) -> list[Section]:
-        """At the fast pace, earlier units may be drafted but not yet in canon. Return what in them fits the blueprint."""
+        """Return what fits the blueprint in earlier drafts that canon has not read, as at the fast pace."""
         unit, manuscript = self.unit, self.project.manuscript
         blocks = [
             p

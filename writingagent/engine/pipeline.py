@@ -13,6 +13,7 @@ from .divergence import ask_which_wins, divergences, let_win
 from .outlining import extend_outline, missing, outline_gate
 from .planning import is_planned, make_plan
 from .reading import read_unread
+from .specialists.forecast import Forecaster
 from .status import book_fingerprint
 from .studio import Studio
 
@@ -36,6 +37,7 @@ class Run:
         """Write until the piece is finished. Raises `Paused` where it must stop."""
         studio, project = self.studio, self.project
         project.remember("pause", None)
+        await studio.specialist(Forecaster).forecast()
         await read_unread(studio)
         await self._plan()
         if studio.asks and not project.recall("outline_accepted") and not project.manuscript.paths():

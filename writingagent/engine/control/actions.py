@@ -11,8 +11,10 @@ from .. import changes
 from ..consolidation import consolidate, open_contradictions, repair
 from ..learning import learn
 from ..outlining import discard_unwritten, untouched_by_author
+from ..production import produce
 from ..revision import revise_committed
 from ..studio import Studio
+from ..tableread import table_read
 
 
 class Option(Struct, frozen=True):
@@ -71,11 +73,15 @@ OPTIONS = {
         lambda s, _: repair(s),
         4,
     ),
+    "table_read": Option(
+        "have a sceptical reader read it all", lambda _, done, left: done > 1, lambda s, _: table_read(s), 2
+    ),
     "escalate": Option(
         "put a question to the author with the next draft; give the question",
         lambda studio, done, left: left and not studio.settings.autonomous,
         _escalate,
         3,
     ),
+    "produce": Option("make the front and back matter", lambda _, done, left: not left, lambda s, _: produce(s), 1),
     "learn": Option("turn the author's corrections into lessons", lambda _, done, left: done, lambda s, _: learn(s), 2),
 }
