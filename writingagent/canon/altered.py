@@ -10,7 +10,7 @@ from ..domain.canon import Fact
 from ..text.diff import hunks
 from ..text.names import digest
 from ..text.quotes import locate
-from .filing import filed
+from .recording import filed
 from .store import Canon
 
 
@@ -63,10 +63,11 @@ def _on_pages(canon: Canon) -> Iterator[Alteration]:
             if was.mark == fact.mark and (fact.withdrawn or was.statement != fact.statement):
                 yield Alteration(was, was.statement, "" if fact.withdrawn else fact.statement, True)
     standing = {fact.statement for fact in own if not fact.withdrawn}
-    for statement, name in canon.project.recall("authors_lines", {}).items():
+    seen = canon.project.recall("authors_lines", {})
+    for statement, name in seen.items():
         if statement not in standing and (entity := canon.find(name)) and not entity.problem:
             lines = [fact.statement for fact in entity.facts if fact.by_author and not fact.withdrawn]
             # A line that was saved half typed, or was only added to, has not changed.
-            if not any(statement.rstrip(". ") in line for line in lines):
+            if not any(statement.rstrip(". ") in line for line in seen if seen[line] == name and line != statement):
                 after = next(iter(get_close_matches(statement, lines, 1)), "")
                 yield Alteration(Fact(entity.name, statement, by_author=True), statement, after, True)

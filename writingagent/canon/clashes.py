@@ -30,7 +30,8 @@ _LOOKS = [
 _DEATH = re.compile(r"(?:^| )(?:died|dies|drowned|drowns|(?:is|was) (?:dead|killed|murdered|executed))\b", re.I)
 _ACT = re.compile(
     r" (?:\w+ly )?(?:said|says|asked|asks|replied|answered|shouted|whispered|laughed|smiled|smiles|nodded|nods|"
-    r"shrugged|walked|walks|stepped|ran|stood up|sat down|came in|entered|opened|poured|handed|knocked|frowned|grinned)\b"
+    r"shrugged|walked|walks|stepped|ran|stood up|sat down|came in|entered|opened|poured|handed|knocked|"
+    r"frowned|grinned)\b"
 )
 _NOT_NOW = re.compile(
     r"\b(?:remember|recall|memor|dream|ghost|spirit|imagin|letter|diary|recording|photograph|alive|dead|death|died|"

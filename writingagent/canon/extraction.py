@@ -33,12 +33,16 @@ _MOST_NAMES, _MOST_THREADS, _MOST_STANDING = 30, 10, 12
 _Kind = Literal[
     "trait", "possession", "relationship", "knowledge", "unaware", "status", "event", "cause", "rule", "voice"
 ]
+_SYNONYMS = {"person": "character", "place": "location", "group": "faction", "organization": "faction"}
 _Step = Literal["setup", "advance", "payoff"]
 
 
 def _one_of(options: Any, otherwise: str) -> BeforeValidator:
     """A label that a weak model makes up is no reason to pay for the reading again."""
-    return BeforeValidator(lambda value: word if (word := str(value).lower()) in get_args(options) else otherwise)
+    known = _SYNONYMS | {option: option for option in get_args(options)}
+    return BeforeValidator(
+        lambda value: word if (word := known.get(str(value).lower())) in get_args(options) else otherwise
+    )
 
 
 class _Fact(BaseModel):

@@ -168,8 +168,9 @@ def set_front(entity: Entity, **lists: Sequence[str] | str) -> None:
         head, body = parts(text or blank_page(entity))
         inner = head.strip().removeprefix("---").removesuffix("---").lstrip(" \t").removeprefix("\n")
         for name, value in lists.items():
-            line = f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
             old = re.search(rf"^{name} *:.*\n(?:(?:[ \t]|- ).*\n)*", inner, re.M | re.I)
+            comments = "".join(re.findall(r" +# .*", old[0])) if old else ""
+            line = f"{name}: {json.dumps(value, ensure_ascii=False)}{comments}\n"
             inner = inner[: old.start()] + line + inner[old.end() :] if old else inner + line
         return f"---\n{inner}---\n{body}"
 

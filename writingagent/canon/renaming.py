@@ -11,10 +11,10 @@ from ..domain.errors import BadInput, Damaged
 from ..text.names import digest
 from ..text.paragraphs import one_line
 from ..text.terms import stem, terms
-from .filing import filed, filed_path
 from .merging import free_path, relink
 from .names import WORD, key
 from .pages import mark_of, parts, read_page, rewrite, set_front
+from .recording import filed, filed_path
 from .respelling import pattern, respelled
 from .store import Canon
 from .summaries import write_summary

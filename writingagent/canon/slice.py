@@ -27,7 +27,7 @@ _UNKNOWN = "What the viewpoint character does not know, unless told since"
 _STANDING = ("status", "trait", "voice")
 _MATCHES, _BY_MEANING, _LEAST_LIKENESS = 14, 6, 0.25
 _IN_A_LINE, _SPANS = 10, 8
-_LONGEST_LINE = 900
+_LONGEST_LINE, _EDIT_LINES = 900, 8
 
 
 class _Line(Struct, frozen=True):
@@ -135,16 +135,16 @@ class _Ranking:
                 yield _Line(_AUTHOR, 0, f"{fact.entity}: {piece}", "you wrote it")
 
     def _edits(self) -> Iterator[_Line]:
-        """Until an edited unit is read again, its changed paragraphs stand in for its facts."""
-        for unit, chapter in reversed(self.canon.edited(min(self.as_of, self.unit.number - 2))):
-            for hunk in hunks(self.canon.text_read(unit), chapter.text):
-                why, name = "edited since canon read it", self._name(unit.number).capitalize()
-                if not hunk.after:
-                    yield _Line(_EDITS, unit.number, f"{name} no longer says: {one_line(hunk.before)[:200]}", why)
-                    continue
-                fresh = [s for span in sentence_spans(hunk.after) if (s := hunk.after[slice(*span)]) not in hunk.before]
-                for piece in _in_pieces(one_line(" ".join(fresh) or hunk.after)):
-                    yield _Line(_EDITS, unit.number, f"{name} now says: {piece}", why)
+        edited = reversed(self.canon.recent_edits(self.as_of))
+        return _alternating(islice(self._changes(unit, before, now.text), _EDIT_LINES) for unit, before, now in edited)
+
+    def _changes(self, unit: Unit, before: str, now: str) -> Iterator[_Line]:
+        why, name = "changed lately", self._name(unit.number).capitalize()
+        for hunk in hunks(before, now) if before else ():
+            if fresh := _only_in(hunk.after, hunk.before):
+                yield from (_Line(_EDITS, unit.number, f"{name} now says: {piece}", why) for piece in _in_pieces(fresh))
+            elif cut := _only_in(hunk.before, hunk.after):
+                yield _Line(_EDITS, unit.number, f"{name} no longer says: {cut[:200]}", why)
 
     def _in_turn(self, kinds: tuple[str, ...], why: str, each: int) -> Iterator[_Line]:
         """Take the cast's facts one from each in turn, so that a lead's long page cannot crowd out the others."""
@@ -237,3 +237,7 @@ def _in_pieces(text: str) -> Iterator[str]:
             yield text[start:begin].strip()
             start = begin
     yield text[start:]
+
+
+def _only_in(text: str, other: str) -> str:
+    return one_line(" ".join(s for span in sentence_spans(text) if (s := text[slice(*span)]) not in other))

@@ -20,6 +20,7 @@ from .respelling import respelled
 from .summaries import read_summary
 
 Numbered = tuple[int, Fact]
+_RECENT_FOR, _MOST_EDITS = 2, 8
 
 
 class Canon:
@@ -67,7 +68,7 @@ class Canon:
         """Changes when the author edits what holds as of that unit, but not for the engine's later work on canon."""
         stated = sorted(f"{f.statement}{'' if f.ending else f.ended}" for _, f in self.established(as_of))
         notes = [note.statement for entity in self.entities() for note in entity.noted]
-        return digest(*stated, *notes, *(chapter.digest for _, chapter in self.edited(as_of)))
+        return digest(*stated, *notes, *(chapter.digest for _, _, chapter in self.recent_edits(as_of)))
 
     def summary(self, unit: Unit) -> Summary:
         return self.project.parsed.get(self.summary_path(unit), read_summary)
@@ -88,9 +89,34 @@ class Canon:
 
     def text_read(self, unit: Unit) -> str:
         """Return the unit's text as it was when canon last read it."""
-        history, summary = self.project.history(unit), self.summary(unit)
-        read = [version for version in history.versions if version.digest in (summary.read, summary.renamed)]
-        return history.text(read[-1].number) if read else ""
+        summary = self.summary(unit)
+        return self._text_with(unit, summary.read, summary.renamed)
+
+    def recent_edits(self, as_of: int) -> list[tuple[Unit, str, Chapter]]:
+        """Return the units up to `as_of` that changed lately, each with its text from before.
+
+        An edit stays recent for a few units after it is read, so that it reaches the next prompt whatever the reader
+        made of it.
+        """
+        units = {unit.id: (unit, self.text_read(unit), chapter) for unit, chapter in self.edited(as_of)[-_MOST_EDITS:]}
+        for name, (before, written) in self.project.recall("edits_read", {}).items():
+            for unit in (u for u in self.project.units[:as_of] if u.id == name and as_of <= written + _RECENT_FOR):
+                if chapter := self.project.manuscript.chapter(unit):
+                    units[name] = unit, self._text_with(unit, before), chapter
+        return sorted(units.values(), key=lambda found: found[0].number)
+
+    def note_edit_read(self, unit: Unit) -> None:
+        """Call this before the summary of an edited unit is replaced."""
+        written, known = len(self.numbers()), dict(self.project.recall("edits_read", {}))
+        before, when = known.pop(unit.id, ("", -_RECENT_FOR - 1))
+        if written > when + _RECENT_FOR:
+            before = digest(self.text_read(unit))
+        self.project.remember("edits_read", dict([*known.items(), (unit.id, [before, written])][-_MOST_EDITS:]))
+
+    def _text_with(self, unit: Unit, *digests: str) -> str:
+        history = self.project.history(unit)
+        found = [version for version in history.versions if version.digest in digests]
+        return history.text(found[-1].number) if found else ""
 
     def add(self, facts: Iterable[tuple[str, Fact]]) -> None:
         """File facts, each given with its entity's kind. One that a page already has is passed over."""
@@ -101,20 +127,20 @@ class Canon:
 
     def record_reading(self, unit: Unit, text: str, reading: Reading) -> None:
         """Bring what canon says of a unit into line with a reading of its text."""
-        from .filing import record_reading
+        from .recording import record_reading
 
         with self.project.writing():
             record_reading(self, unit, text, reading)
 
     def reading_of(self, unit: Unit) -> Reading:
         """Return what is on file from a unit, in the form in which `record_reading` puts it back."""
-        from .filing import reading_of
+        from .recording import reading_of
 
         return reading_of(self, unit)
 
     def forget(self, unit: Unit) -> None:
         """Drop a unit's summary, its facts and the endings that it made. The author's lines stay."""
-        from .filing import forget
+        from .recording import forget
 
         with self.project.writing():
             forget(self, unit)

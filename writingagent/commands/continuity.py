@@ -176,7 +176,7 @@ class Impact(Result, frozen=True):
 
 @command("Canon", "spends")
 async def impact(
-    session: Session, *, free: Annotated[bool, "Use no model: patch only passages that repeat the changed words."] = False,
+    session: Session, *, free: Annotated[bool, "Use no model: patch only repeats of the changed words."] = False,
     done: Annotated[bool, "Stop listing the changes made so far."] = False,
 ) -> Result:  # fmt: skip
     """List the passages that relied on a fact that you changed, with a patch for each to accept or reject."""

@@ -7,7 +7,6 @@ from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
 from ...domain.views import counted
-from ...text.similarity import embedder
 from .. import consolidation
 from ..desk import Desk
 from ..reading import read_units
@@ -26,11 +25,7 @@ class Continuity(Specialist):
     async def begin(self) -> None:
         settings = self.studio.settings
         self._tell_problems()
-        if (
-            settings.semantic
-            and not self.project.demo
-            and not await asyncio.to_thread(embedder, settings.embedding_model)
-        ):
+        if settings.semantic and not await asyncio.to_thread(lambda: self.studio.embedder):
             self.studio.notice("Facts are recalled by their words only: semantic needs its extra installed.", "warn")
 
     def check(self, desk: Desk, text: str) -> list[Check]:

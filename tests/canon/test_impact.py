@@ -1,0 +1,112 @@
+import re
+
+import pytest
+
+from tests.canon.records import chapter, edit, fact, page, reads, statements
+from writingagent.domain.errors import BadInput
+
+EYES, SISTER = "Mara Quill had grey eyes.", "Ann Quill was her sister."
+TEXTS = (
+    f"{EYES} {SISTER}",
+    "The grey sea rose.\n\nMara shut her grey eyes.\n\nAnn Quill had grey eyes too.",
+    "Mara had eyes the colour of slate.\n\nMARA, said the sign, by the Marathon.",
+)
+
+
+@pytest.fixture
+async def book(writer, host):
+    reads(
+        host, fact("Mara Quill", EYES), fact("Ann Quill", SISTER, "relationship", "Ann Quill is Mara Quill's sister.")
+    )
+    project = writer.book(*TEXTS)
+    await writer.do("sync")
+    return project
+
+
+def finds_slate(asked):
+    numbers = re.findall(r"<passage number=(\d+)>\n.*slate", asked.text)
+    return {"findings": [{"passage": int(n), "quote": "colour of slate", "replace": "colour of moss"} for n in numbers]}
+
+
+def listed(result):
+    return [(p.unit, p.quote) for change in result.changes for p in change.passages if p.certain]
+
+
+async def test_each_passage_that_relied_on_the_fact_gets_its_own_patch_and_none_lands_unasked(book, writer, host):
+    host.always("impact", finds_slate)
+    edit(chapter(writer, 1), "grey", "green")
+    assert (await writer.do("sync")).changed_facts == 1
+    for _ in range(2):
+        assert listed(await writer.do("impact")) == [(2, "Mara shut her grey eyes."), (3, "colour of slate")]
+    assert (writer.text(2), writer.text(3), len(book.reviews.waiting())) == (*TEXTS[1:], 2)
+    writer.answers(diff=["accept", "reject"])
+    assert (await writer.do("impact")).accepted == 1
+    assert (writer.text(2), writer.text(3)) == (TEXTS[1].replace("her grey", "her green"), TEXTS[2])
+    assert listed(await writer.do("impact")) == []
+    assert (await writer.do("impact")).changes == ()
+    assert len(host.calls("impact")) == 1
+
+
+async def test_a_fact_changed_on_its_page_is_traced_with_no_model(book, writer, host):
+    edit(page(writer, "Mara"), "- Mara Quill had grey", "- Mara Quill had green")
+    found = await writer.do("impact", free=True)
+    assert listed(found) == [(1, EYES), (2, "Mara shut her grey eyes.")]
+    assert any("slate" in p.quote and not p.certain for p in found.changes[0].passages)
+    assert not host.calls("impact")
+    await writer.do("impact", done=True)
+    assert (await writer.do("impact")).changes == ()
+
+
+async def test_a_line_of_the_authors_own_is_traced_when_it_changes_but_not_when_it_grows(book, writer):
+    await writer.do("canon add", name="Mara", statement="Sails the Kestrel")
+    book.manuscript.save(book.unit(3), "The Kestrel lay at anchor.")
+    edit(page(writer, "Mara"), "Kestrel", "Kestrel daily.")
+    assert (await writer.do("impact", free=True)).changes == ()
+    edit(page(writer, "Mara"), "Kestrel", "Heron")
+    writer.answers(diff=["accept"])
+    await writer.do("impact", free=True)
+    assert writer.text(3) == "The Heron lay at anchor."
+
+
+async def test_rename_changes_text_canon_and_plan_for_nothing_and_spares_relatives(book, writer, host):
+    edit(book.folder / "plan.md", "A town.", "Mara comes to a town.")
+    calls = len(host.asked)
+    writer.answers(plain=["all"])
+    assert (await writer.do("rename", old="Mara Quill", new="Nora Vane")).changed == (1, 2, 3)
+    assert writer.text(1) == f"Nora Vane had grey eyes. {SISTER}"
+    assert writer.text(3) == "Nora had eyes the colour of slate.\n\nNORA, said the sign, by the Marathon."
+    assert "Nora comes" in book.plan.body
+    facts = (await writer.do("memory")).facts
+    assert [(f.statement, f.unit, f.quote in writer.text(1)) for f in facts] == [
+        ("Ann Quill is Nora Vane's sister.", 1, True), ("Nora Vane had grey eyes.", 1, True),
+    ]  # fmt: skip
+    assert page(writer, "Nora").name == "nora-vane.md"
+    assert set(book.history(book.unit(1)).head.hands) == {"author"}
+    synced = await writer.do("sync")
+    assert (synced.changed_facts, len(host.asked)) == (0, calls)
+    writer.answers(plain=["all"])
+    await writer.do("rename", old="Nora Vane", new="Mara Quill")
+    assert (*map(writer.text, (1, 2, 3)), EYES in await statements(writer)) == (*TEXTS, True)
+
+
+async def test_an_unattended_rename_leaves_the_authors_words_as_diffs(book, writer):
+    renamed = await writer.do("rename", old="Mara", new="Nora")
+    assert (renamed.waiting, writer.text(1)) == ((1, 2, 3), TEXTS[0])
+    assert "Nora Quill had grey eyes." in await statements(writer)
+    await writer.do("review", chapter=1, accept=True)
+    assert (await writer.do("memory")).facts[1].quote == "Nora Quill had grey eyes."
+
+
+async def test_rename_works_before_canon_has_read_anything_and_names_the_forms_it_left(writer):
+    writer.book("Маша спала. Он видел Машу.", "那悟空道。", by="engine")
+    assert (await writer.do("rename", old="Маша", new="Вера")).left == ("Машу",)
+    await writer.do("rename", old="悟空", new="行者")
+    assert (writer.text(1), writer.text(2)) == ("Вера спала. Он видел Машу.", "那行者道。")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"), [("Mara Quill", "Ann Quill", "canon merge"), ("Zed", "Ned", "Nothing in")]
+)
+async def test_a_rename_that_makes_no_sense_is_refused(book, writer, old, new, says):
+    with pytest.raises(BadInput, match=says):
+        await writer.do("rename", old=old, new=new)
