@@ -64,7 +64,7 @@ async def test_what_happened_out_of_the_viewpoints_sight_is_set_apart(canon):
     assert "forged the deed" in sliced(canon, replace(NEXT, viewpoint="Jonas Reed"))["Canon"]
 
 
-async def test_an_edit_is_in_the_slice_at_once_and_for_a_few_units_after_it_is_read(canon, writer):
+async def test_an_edit_is_in_the_slice_at_once_and_for_a_while_after_it_is_read(canon, writer):
     before = canon.fingerprint(4)
     edit(chapter(writer, 1), "grey", "green")
     canon.follow_edits()

@@ -158,16 +158,19 @@ class _Ranking:
 
     def _matches(self) -> Iterator[_Line]:
         facts = {wording(pair[1]): pair for pair in self.facts if not pair[1].by_author}
-        # The cast's names are on most facts, so they break ties and do not choose.
-        words = self.query
-        for mention in reversed([m for m in self.names.mentions(words) if m.entity.kind == "character"]):
-            words = words[: mention.start] + words[mention.end :]
+        words = self._unnamed(self.query)
         found = [text for text in wordings_about(self.canon, words, 4 * _MATCHES, {"", *self.numbers}) if text in facts]
         places = {text: place + _MATCHES * (facts[text][1].entity not in self.cast) for place, text in enumerate(found)}
         found = list(dict.fromkeys([*found[:3], *sorted(found, key=places.__getitem__)]))[:_MATCHES]
         by_words = [self._line(facts[text], "shares words with the blueprint") for text in found]
         by_meaning = [self._line(facts[text], "close in meaning to the blueprint") for text in self._alike(list(facts))]
         return _alternating([by_words, by_meaning])
+
+    def _unnamed(self, text: str) -> str:
+        """The cast's names are on most facts, so they are kept from deciding which facts match."""
+        for mention in reversed([m for m in self.names.mentions(text) if m.entity.kind == "character"]):
+            text = text[: mention.start] + text[mention.end :]
+        return text
 
     def _alike(self, texts: list[str]) -> list[str]:
         if not texts or not (model := self.model):

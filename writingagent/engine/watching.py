@@ -11,7 +11,7 @@ from ..canon.store import Canon
 from ..domain.errors import WritingAgentError, explain
 from ..domain.events import FilesChanged, Listener, Noticed
 
-_FOLDERS = ("chapters", "canon", "summaries", "reviews", "sources", "reports")
+_FOLDERS = ("chapters", "canon", "summaries", "reviews", "sources", "reports", "matter", "cards")
 # In milliseconds. A save is several steps, so changes are taken once they have stopped for a moment.
 _QUIET, _LONGEST_BURST, _ARMED = 40, 300, 200
 
