@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
 
@@ -24,16 +23,21 @@ from writingagent.text.markdown import parse
 from writingagent.text.paragraphs import paragraphs
 
 CHAPTER_WORDS = 3000
+# A child's peak memory starts from its parent's, so a small process does the measuring.
+METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024])
+"""
 
 
 def run(home, *words):
     """Return the seconds, CPU seconds and peak megabytes of one command, start-up included."""
-    command, started = [sys.executable, "-m", "writingagent", *map(str, words)], time.perf_counter()
-    with subprocess.Popen(command, env=os.environ | home.environment, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    command = [sys.executable, "-S", "-c", METER, sys.executable, "-m", "writingagent", *map(str, words)]
+    environment = os.environ | home.environment | {"PYTHONDONTWRITEBYTECODE": ""}
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def book_of(home, source, words):

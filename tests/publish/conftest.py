@@ -18,3 +18,9 @@ def everything(writer):
     (project.folder / "images").mkdir()
     chart.save(project.folder / "images" / "chart.png")
     return project
+
+
+async def exported(writer, *formats, **options):
+    result = await writer.do("export", formats=list(formats), **options)
+    assert result.failures == {}
+    return {name: Path(path) for name, path in result.files.items()}

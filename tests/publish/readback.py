@@ -32,7 +32,7 @@ def text_block(page):
     pieces, height = [], float(page.mediabox.height)
 
     def visit(operator, operands, _, matrix):
-        if operator == b"Tm" and not 0.08 < float(operands[5]) / height < 0.9:
+        if operator == b"Tm" and operands[5] and not 0.08 < float(operands[5]) / height < 0.9:
             pieces.append(None)
 
     def gather(text, *_):

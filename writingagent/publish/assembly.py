@@ -96,6 +96,7 @@ class _Assembly:
         self.pictures: dict[str, Picture] = {}
         self._names: dict[str, str] = {}
         self._anchors = {slug(unit.title): unit.id for unit, _ in self.chapters}
+        self._wanting: list[str] = []
         self._linking: set[str] = set()
         self._figures = self._captions = 0
 
@@ -166,9 +167,9 @@ class _Assembly:
             if page.kind == "title":
                 blocks = self._title_page(blocks)
             if not blocks and page.kind not in COMPUTED:
-                self.notices.append(f"{path} has no text yet, so that page is left out.")
-            elif page.missing and path.exists():
-                self.notices.append(f"{path} leaves out its lines for {', '.join(page.missing)}, which are not known.")
+                self._wanting.append(page.kind.replace("-", " "))
+            elif path.exists():
+                self._wanting += page.missing
             if blocks or page.kind in COMPUTED:
                 sections.append(Section(anchor, page.kind, page.place, page.title, blocks, notes))
         return sections
@@ -248,7 +249,12 @@ class _Assembly:
     def _report_gaps(self) -> None:
         if unwritten := len(self.project.units) - len(self.chapters):
             self.notices.append(f"This is the piece so far, with {counted(unwritten, self.plan.noun)} still to write.")
-        if "author" not in self.facts and not self.project.demo:
+        if self.project.demo:
+            return
+        if self._wanting:
+            listed = ", ".join(dict.fromkeys(self._wanting))
+            self.notices.append(f"Left out until you supply them: {listed}. `matter` shows where each goes.")
+        if "author" not in self.facts:
             self.notices.append('No author is named. Give the name with `profile name "Your Name"`.')
 
     def _identifier(self) -> str:

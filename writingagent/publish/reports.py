@@ -1,11 +1,11 @@
 """A report on the whole piece. Each point links to its text, and can be turned into a revision."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.project import Project
-from ..domain.views import Action, Bars, Block, Fields, Item, Items, Note, Result, Tone, View
+from ..domain.views import Action, Block, Fields, Item, Items, Note, Result, Tone, View
 from ..research.escaping import literal
 
 
@@ -39,8 +39,8 @@ class Report(Result, frozen=True):
     title: str
     summary: str = ""
     points: tuple[Point, ...] = ()
-    scores: dict[str, float] = {}
-    metrics: dict[str, str] = {}
+    scores: dict[str, float] = field(default_factory=dict)
+    metrics: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     path: str = ""
     next: tuple[Action, ...] = ()
@@ -54,10 +54,8 @@ class Report(Result, frozen=True):
 
     def view(self) -> View:
         blocks: list[Block] = [Note(text) for text in (self.summary, *self.notes) if text]
-        if self.scores:
-            blocks.append(
-                Bars(tuple((name, score, f"{score:g} of 5") for name, score in self.scores.items()), "Judged")
-            )
+        scores = tuple((name.capitalize(), f"{score:g} of 5") for name, score in self.scores.items())
+        blocks += [Fields(scores, "Judged")] if scores else []
         blocks += [Items(tuple(point.item() for point in points), kind) for kind, points in self.groups.items()]
         blocks += [Fields(tuple(self.metrics.items()), "Computed")] if self.metrics else []
         return View(self.title, (*blocks, *[Note(f"Saved {self.path}")] * bool(self.path)), self.next)

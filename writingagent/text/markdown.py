@@ -132,8 +132,8 @@ class _Reader:
         self._in_note = False
 
     def parsed(self) -> Parsed:
-        if self._skeleton == "\x010\n\n":
-            blocks = tuple(self._plain_blocks(0))
+        if self._skeleton in ("", "\x010\n\n"):
+            blocks = tuple(self._plain_blocks(0)) if self._held else ()
         else:
             tokens: list[Token] = []
             _parser().block.parse(self._skeleton, _parser(), self._environment, tokens)

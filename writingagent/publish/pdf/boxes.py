@@ -49,6 +49,7 @@ class Reference(Struct, frozen=True):
     anchor: str
     baseline: float
     size: float
+    dots_from: float
 
 
 Mark = Line | Patch | Plate | Reference
@@ -57,7 +58,8 @@ Mark = Line | Patch | Plate | Reference
 class Box(Struct, gc=False):
     """`space` above it is dropped at the top of a page. With `keep`, no page ends after it.
 
-    `notes` go to the foot of its page, and `head` is set above it if it starts one.
+    `notes` go to the foot of its page, and `head` is set above it if it starts one. `floats` counts the
+    boxes, from this one, that may wait for the next page while the text goes on.
     """
 
     height: float
@@ -68,6 +70,7 @@ class Box(Struct, gc=False):
     notes: "tuple[list[Box], ...]" = ()
     head: "tuple[Box, ...]" = ()
     bookmark: str = ""
+    floats: int = 0
 
     @property
     def extent(self) -> float:

@@ -71,11 +71,22 @@ class _Press:
                     self.canvas.drawImage(
                         self._image(picture.data), self._left + x, top - height, width, height, mask="auto"
                     )
-                case Reference(anchor, baseline, size):
+                case Reference(anchor, baseline, size, dots_from):
+                    self._dots(dots_from + size / 2, top - baseline + 0.5, size)
                     folio = self._folios[anchor]
                     width = sum(self._regular.widths[letter] for letter in folio) * size
                     piece = Piece(folio, self._regular, size, self.design.measure - width, width, href=f"#{anchor}")
                     self._lines.append((Line((piece,), 0), top - baseline))
+
+    def _dots(self, start: float, y: float, size: float) -> None:
+        """Lead the eye to a page number. Drawn from the right, the dots of every line stand in columns."""
+        if start < (end := self.design.measure - size * 2.4):
+            self.canvas.saveState()
+            self.canvas.setLineCap(1)
+            self.canvas.setLineWidth(0.8)
+            self.canvas.setDash(0, size * 0.6)
+            self.canvas.line(self._left + end, y, self._left + start, y)
+            self.canvas.restoreState()
 
     def _bookmark(self, box: Box, top: float) -> None:
         self.canvas.bookmarkPage(box.anchor, fit="XYZ", top=top + 24)

@@ -1,22 +1,27 @@
 """Boxes to pages, with each footnote starting on the page of its mark."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from .boxes import Box, Patch, Plate
+from .boxes import Box, Line, Patch, spaced
 
 Placed = list[tuple[float, Box]]
 _RULE_ROOM = 14.0
 _RULE = Box(_RULE_ROOM, (Patch(0, _RULE_ROOM - 4, 60, 0.4),))
 _ROUNDING = 0.01
+_MOST_MOVED = 80
 
 
-def pages(boxes: Sequence[Box], depth: float, sink: float = 0) -> Iterator[Placed]:
+def pages(boxes: list[Box], depth: float, sink: float = 0) -> Iterator[Placed]:
     """Yield each page's boxes with their distance from the top. The first page starts `sink` down."""
     start, carried = 0, list[Box]()
     while start < len(boxes) or carried:
         head = boxes[start].head if start < len(boxes) else ()
         head = head if _height(head) < depth / 3 else ()
-        end = _page_end(boxes, start, depth - sink - _height(head), carried)
+        room = depth - sink - _height(head)
+        end = _page_end(boxes, start, room, carried)
+        if start < end < len(boxes) and boxes[end].floats:
+            end += _flow_past(boxes, start, end, room, carried)
         placed, y = [], sink
         for box in (*head, *boxes[start:end]):
             y += box.space if placed else 0
@@ -32,6 +37,23 @@ def pages(boxes: Sequence[Box], depth: float, sink: float = 0) -> Iterator[Place
             y += box.extent
         yield placed
         start, carried, sink = end, notes[taken:], 0
+
+
+def _flow_past(boxes: list[Box], start: int, figure: int, room: float, carried: Sequence[Box]) -> int:
+    """Fill the gap before a figure that does not fit with the text after it, and return how many boxes moved."""
+    after = figure + boxes[figure].floats
+    text = list(takewhile(_is_text, boxes[after : after + _MOST_MOVED]))
+    while text and text[-1].keep:
+        text.pop()
+    moved = max(0, _page_end(boxes[start:figure] + text, 0, room, carried) - (figure - start))
+    if moved:
+        spaced(boxes[after + moved : after + moved + 1], text[0].space)
+        boxes[figure : after + moved] = text[:moved] + boxes[figure:after]
+    return moved
+
+
+def _is_text(box: Box) -> bool:
+    return not box.anchor and all(isinstance(mark, Line) for mark in box.marks)
 
 
 def _page_end(boxes: Sequence[Box], start: int, room: float, carried: Sequence[Box]) -> int:
@@ -55,7 +77,7 @@ def _page_end(boxes: Sequence[Box], start: int, room: float, carried: Sequence[B
         end += 1
         if not box.keep or end == len(boxes):
             allowed, filled = end, used + notes
-    cuts_a_figure = any(isinstance(mark, Plate) for box in boxes[allowed : end + 1] for mark in box.marks)
+    cuts_a_figure = any(box.floats for box in boxes[allowed : end + 1])
     if allowed > start and (filled > room / 2 or cuts_a_figure):
         return allowed
     return end if end > start or carried else start + 1

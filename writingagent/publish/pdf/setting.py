@@ -23,7 +23,7 @@ from ...text.blocks import (
     plain,
 )  # fmt: skip
 from ..book import Book, Section
-from .boxes import Box, Patch, Plate, Reference, kept, spaced, without_widows
+from .boxes import Box, Line, Patch, Plate, Reference, kept, spaced, without_widows
 from .breaking import Hyphenator
 from .composing import Composer, baseline
 from .design import Design, Style
@@ -209,6 +209,7 @@ class Setter:
                 self.composer.lines((Run(figure.label, BOLD), Run(figure.caption)), small), style.leading / 2
             )
         kept(boxes[:-1])
+        boxes[0].floats = len(boxes)
         return boxes
 
     def _entry(self, entry: Entry, style: Style) -> list[Box]:
@@ -216,7 +217,8 @@ class Setter:
         left = style.size * (2.2 * (self._numbered and anchor in self._kinds) + 1.2 * entry.level)
         runs: Runs = (Run(entry.text, BOLD * (self._kinds.get(anchor) == "part"), f"#{anchor}"),)
         own = replace(style, align="left", left=left, right=style.size * 3)
-        boxes = self._marked(entry.number, (Paragraph(runs),), own)
-        boxes[-1].marks += (Reference(anchor, baseline(style), style.size),)
+        boxes = self._marked(entry.number and f"{entry.number}.", (Paragraph(runs),), own)
+        last = [piece for mark in boxes[-1].marks if isinstance(mark, Line) for piece in mark.pieces][-1:]
+        boxes[-1].marks += (Reference(anchor, baseline(style), style.size, sum(p.x + p.width for p in last)),)
         kept(boxes[:-1])
         return boxes

@@ -53,7 +53,7 @@ def table_boxes(table: Table, composer: Composer, style: Style) -> list[Box]:
 
 
 def _widths(table: Table, composer: Composer, style: Style, room: float, padding: float) -> list[float]:
-    """Each column gets room for its longest word, and what is left goes to those with the most to say."""
+    """Each column gets room for its longest word, or all of a short text, and the rest is shared out."""
     most, least = [], []
     for column in zip(*table.rows, strict=True):
         words = sorted(
@@ -61,7 +61,8 @@ def _widths(table: Table, composer: Composer, style: Style, room: float, padding
         )
         most.append(max(composer.width(cell, style) for cell in column) + padding + 0.1)
         longest = max((composer.width((word,), style) for word in words[-3:]), default=0)
-        least.append(min(longest + padding + 0.1, room / 3, most[-1]))
+        short = most[-1] < room / len(table.aligns) * 0.8
+        least.append(most[-1] if short else min(longest + padding + 0.1, room / 3, most[-1]))
     if sum(most) <= room:
         return most
     if sum(least) >= room:
