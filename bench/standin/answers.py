@@ -64,7 +64,7 @@ class Answers:
 
     def _directions(self, asked):
         titles = ("The Harbour", "The Ferry", "The Toll")
-        return {"fiction": True, "directions": [{"title": title, "pitch": filler(30, title)[0]} for title in titles]}
+        return {"directions": [{"title": title, "pitch": filler(30, title)[0]} for title in titles]}
 
     def _plan(self, asked):
         return {"language": "en", "genre": "essay" if "claim" in asked.schema["properties"] else "literary fiction"}

@@ -160,3 +160,41 @@ async def test_a_repeated_title_makes_a_new_project(writer):
     second = await writer.write(command="new", chapters=1)
     await writer.do("use", id=first.id)
     assert first.id != second.id and writer.text(1) == text
+
+
+async def test_a_refused_revision_takes_its_instruction_with_it(writer):
+    writer.book(FLAW)
+    writer.answers(diff=["reject"])
+    await writer.do("revise", chapter=1, instruction="Mend the tide.")
+    assert (writer.text(1), writer.project.instructions) == (FLAW, ())
+
+
+async def test_a_deleted_file_that_held_the_authors_words_is_not_written_over(writer, host):
+    project = writer.book("Mine.", "Mine too.")
+    project.manuscript.path(project.unit(1)).unlink()
+    assert "restore --chapter 1 --v 1" in (await writer.do("run", autonomous=True)).paused
+    await writer.do("restore", chapter=1, v=1)
+    assert (writer.text(1), host.calls("draft")) == ("Mine.", [])
+
+
+async def test_the_kind_of_piece_follows_the_topic_unless_it_is_set(writer, host):
+    host.always("directions", {"nonfiction": True})
+    await writer.write(command="new")
+    assert writer.project.plan.section("Counterargument") and not writer.project.plan.fiction
+    writer.set(kind="fiction")
+    await writer.write(command="new", mode="article")
+    assert writer.project.plan.fiction
+
+
+async def test_manual_mode_can_hold_every_unit_and_go_autonomous_mid_run(writer, host):
+    writer.set(approve_each=True, drafts=2)
+    await writer.write(command="new")
+    author = writer.answers(drafts=["2"], escalation=["approve", "autonomous"])
+    assert (await writer.do("run")).phase == "done"
+    assert [question.unit for question in author.questions if question.kind == "escalation"] == [1, 2]
+    assert writer.project.history(writer.project.unit(1)).head.number == 2
+
+
+async def test_autonomous_mode_reports_a_verdict_that_the_critic_was_unsure_of(writer, host):
+    writer.set(min_confidence=0.95)
+    assert [f.rule for f in (await writer.write(chapters=1)).units[0].unresolved] == ["confidence"]

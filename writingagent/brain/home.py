@@ -10,7 +10,7 @@ from ..domain.book import Plan
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
 from ..text.names import slug
-from . import files
+from . import files, sitting
 from .history import now
 from .project import FORMAT, Project
 from .toml import read_toml, update_toml
@@ -82,6 +82,7 @@ class Home:
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
             self._open[project_id] = self._project(project_id).verified()
+            sitting.recover(self._open[project_id])
         return self._open[project_id]
 
     def create(

@@ -103,7 +103,7 @@ class Manuscript:
         """Make a version the unit's text: the draft in hand if it has one, else its text in the book."""
         with self._project.writing():
             progress = self._project.progress(unit)
-            if self.chapter(unit) or not progress or not progress.drafts:
+            if self.chapter(unit) or self._project.history(unit).head or not progress or not progress.drafts:
                 return self.land(unit, version, over=over)
             progress.current, progress.accepted = version, False
             self._project.save_progress(unit, progress)
@@ -144,7 +144,8 @@ class Manuscript:
             if head and head.digest == chapter.digest:
                 return False
             known = next((v for v in reversed(history.versions) if v.digest == chapter.digest), None)
-            parent = head.number if head else 0
+            # An editor that empties a file before it fills it must not make every paragraph look new.
+            parent = (head.number if head.words else head.parent) if head else 0
             history.set_head(
                 (known or history.add(chapter.text, "author", "edited outside the app", parent=parent)).number
             )

@@ -128,6 +128,13 @@ class Project:
             line = f"- ({unit}) {text}" if unit else f"- {text}"
             files.update(self.folder / "instructions.md", lambda old: f"{old.rstrip() or '# Instructions'}\n{line}\n")
 
+    def withdraw(self, instruction: Instruction) -> None:
+        line = instruction.unit, instruction.text
+        files.update(
+            self.folder / "instructions.md",
+            lambda old: "".join(s for s in old.splitlines(True) if _INSTRUCTION.findall(s) != [line]),
+        )
+
     def history(self, unit: Unit) -> History:
         if unit.id not in self._histories:
             self._histories[unit.id] = History(self.folder / "versions" / unit.id, self.parsed, self.writing)

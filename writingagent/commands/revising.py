@@ -179,7 +179,7 @@ def restore(
     unit = project.unit(chapter)
     history = project.history(unit)
     with project.writing():
-        old, current = history[v], current_version(project, unit)
+        old, current = history[v], project.manuscript.current(unit) or history.head or history[v]
         if hunks:
             text = with_hunks(history.text(current.number), history.text(v), hunk_numbers(hunks))
             version = history.add(text, old.by, f"restored in part from version {v}", parent=current.number)

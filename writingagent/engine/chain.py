@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..domain.book import Unit
-from ..domain.errors import WritingAgentError
+from ..domain.errors import Paused, WritingAgentError
 from .desk import Desk
 from .episode import Episode
 from .studio import Studio
@@ -32,6 +32,8 @@ class Chain:
 
     async def write(self, unit: Unit) -> None:
         """Run the unit's episode to its commit, unless the outline changes under it first."""
+        if self.project.history(unit).head:
+            return await self._vanished(unit)
         for upcoming in self.unwritten()[:_FORESIGHT]:
             for specialist in self.studio.specialists:
                 specialist.foresee(upcoming)
@@ -50,6 +52,7 @@ class Chain:
         for unit in self.unwritten()[: 2 * AT_ONCE_WHEN_FAST]:
             if (
                 unit.id not in self._drafting
+                and not self.project.history(unit).head
                 and sum(not task.done() for _, task in self._drafting.values()) < AT_ONCE_WHEN_FAST
             ):
                 self._started(unit)
@@ -62,6 +65,19 @@ class Chain:
     def drop_all(self) -> None:
         for unit_id in list(self._drafting):
             self._drafting.pop(unit_id)[1].cancel()
+
+    async def _vanished(self, unit: Unit) -> None:
+        """A committed unit's file is gone. Some editors remove a file for a moment as they save it."""
+        await asyncio.sleep(0.5)
+        history, name = self.project.history(unit), f"{self.project.plan.noun} {unit.number}"
+        if self.project.manuscript.chapter(unit) or not (head := history.head):
+            return
+        undo = f"`restore --chapter {unit.number} --v {head.number}` brings it back"
+        if unit.locked or any(hand != "engine" for hand in head.hands):
+            raise Paused(f"The file of {name} is gone, and it held words of yours. {undo}; `chapter delete` drops it.")
+        self.project.save_progress(unit, None)
+        history.set_head(0)
+        self.studio.notice(f"The file of {name} is gone, so it is written anew. {undo}.", "warn")
 
     def _started(self, unit: Unit) -> tuple[Episode, asyncio.Task[None]]:
         known = self._drafting.get(unit.id)
@@ -84,7 +100,7 @@ class Chain:
         if self.fast:
             return self.fill_slots()
         for upcoming in [u for u in self.unwritten() if u.id != unit.id][:1]:
-            if stands and not self.project.recall("pause"):
+            if stands and not self.project.recall("pause") and not self.project.history(upcoming).head:
                 self._started(upcoming)
             elif not self.studio.settings.autonomous and upcoming.id in self._drafting:
                 self._drafting.pop(upcoming.id)[1].cancel()

@@ -10,6 +10,7 @@ from ..domain.questions import Author, Choice, Question
 from ..domain.views import Changes, Note, View, counted
 from ..text.diff import hunks, with_hunks
 from ..text.merge import merge
+from ..text.paragraphs import one_line
 
 
 def is_engines_to_change(project: Project, unit: Unit, base: int, version: int) -> bool:
@@ -100,6 +101,11 @@ def settle(project: Project, review: Review, accepted: Collection[int] | None) -
             if (over, merged.text) != (whole.parent, after):
                 whole = history.add(merged.text, whole.by, f"accepted from version {review.version}", parent=over)
             project.manuscript.put(unit, whole.number, over=over)
+        else:
+            # An instruction whose result was refused must not go on shaping later work.
+            for instruction in project.instructions:
+                if instruction.unit == unit.id and one_line(history[review.version].why).endswith(instruction.text):
+                    project.withdraw(instruction)
         outcome = (
             "accepted"
             if len(taken) == len(every)

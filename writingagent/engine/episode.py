@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from msgspec.structs import replace
+
 from ..brain.episodes import Progress
 from ..canon.extraction import read_unit
 from ..domain.book import Unit
 from ..domain.canon import Reading
-from ..domain.critique import Critique, Review, ReviewKind, Version
+from ..domain.critique import Critique, Finding, Review, ReviewKind, Version
 from ..domain.errors import BadInput, Overflow, Paused, Unreadable
 from ..domain.events import FilesChanged, ReviewOpened, UnitCommitted
 from ..domain.questions import Answer, Choice, Question
@@ -132,6 +134,12 @@ class Episode:
         else:
             tried = [desk.history[number] for number in reversed(progress.reviewed)]
             best = max(tried, key=lambda v: (v.critique or Critique()).rank) if own and critique.blocking else version
+            if (judged := best.critique) and judged.confidence < settings.min_confidence:
+                doubt = f"The critic was unsure of its verdict (confidence {judged.confidence:.0%})."
+                unsure = Finding("substance", doubt, blocking=False, rule="confidence")
+                desk.history.judge(
+                    best.number, replace(judged, findings=tuple(dict.fromkeys((*judged.findings, unsure))))
+                )
             progress.accepted = True
             desk.advance(best.number, over=version.number)
 

@@ -21,7 +21,7 @@ class _Direction(BaseModel):
 
 
 class Directions(BaseModel):
-    fiction: bool = True
+    nonfiction: bool = False
     directions: list[_Direction] = upto(3, min_length=1)
 
 
@@ -66,13 +66,12 @@ def is_planned(plan: Plan) -> bool:
 
 async def propose_directions(studio: Studio) -> list[Direction]:
     plan = studio.project.plan
-    task = prompt("directions", kind=plan.mode, language=_language(plan))
+    what = f"{studio.settings.kind} {plan.mode}".removeprefix("auto ")
+    task = prompt("directions", kind=what, language=_language(plan))
     take = studio.project.recall("directions_take", 0)
     found = await studio.models.structured(_call("directions", plan, task, attempt=take, temperature=1.0), Directions)
-    # An article argues a thesis unless the author's brief calls it fiction.
-    fiction = {"fiction": True, "nonfiction": False}.get(
-        plan.section("Kind").lower(), plan.mode == "book" and found.fiction
-    )
+    kind = studio.settings.kind
+    fiction = plan.mode == "book" and not found.nonfiction if kind == "auto" else kind == "fiction"
     return [Direction(one_line(item.title), one_line(item.pitch), fiction) for item in found.directions[:3]]
 
 

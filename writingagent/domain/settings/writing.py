@@ -6,6 +6,12 @@ from msgspec import Meta
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Writing:
+    kind: Annotated[
+        Literal["auto", "fiction", "nonfiction"],
+        Meta(
+            description="What a new piece is. auto reads a book's kind from its topic, and takes articles as nonfiction."
+        ),
+    ] = "auto"
     autonomous: Annotated[
         bool, Meta(description="Never stop to ask: commit the best attempt and list what is left.")
     ] = False
