@@ -330,3 +330,9 @@ async def test_a_schema_that_the_host_ignores_goes_into_the_prompt(host, models)
     for variant in range(2):
         assert (await models.structured(replace(ASK, variant=variant), Verdict)).score == 4
     assert len(host.asked) == 3
+
+
+async def test_a_continuation_that_only_repeats_keeps_the_text_as_unfinished(host, models):
+    host.always("*", Raw("One.\n\nTwo.\n\nThr", "length"))
+    written = await models.prose(ASK)
+    assert (written.text, written.complete, len(host.asked)) == ("One.\n\nTwo.", False, 4)

@@ -24,7 +24,7 @@ from .routes import Route
 UNFINISHED = "unfinished"
 # A host's own count of a prompt may run above ours, and writing it to a cache may cost a quarter more.
 _MARGIN = 1.25
-_TOKENS_BETWEEN_ENTRIES = 1000
+_TOKENS_BETWEEN_ENTRIES = 400
 
 
 class Meter:

@@ -30,7 +30,7 @@ from .routes import Router
 
 _USUAL_WINDOW = 32_000
 _UPDATES_A_SECOND = 15
-_MOST_PIECES = 24
+_MOST_PIECES, _MOST_ECHOES = 24, 3
 
 
 class Written(Struct, frozen=True):
@@ -68,7 +68,7 @@ class Models:
                 shown, so_far = time.monotonic(), visible("".join(pieces))
                 on_text(text + gap + (so_far.rpartition("<")[0] if "<" in so_far[-12:] else so_far))
 
-        kept, reasoned = 0, False
+        kept, echoes, reasoned = 0, 0, False
         while True:
             pieces.clear()
             more = (Message("assistant", (text,)), Message("user", (prompt("continue"),))) if text else ()
@@ -83,7 +83,11 @@ class Models:
                 reasoned = True
             if not (complete := reply.finish == "complete"):
                 piece, next_gap = whole_part(piece)
-            piece = without_repeats(text, piece) if text else piece
+            if text and piece and not (piece := without_repeats(text, piece)):
+                # A model that only says again what it has said will never finish, and the text so far is paid for.
+                echoes += 1
+                if echoes == _MOST_ECHOES:
+                    return Written(text, reply.model, talk.usd, False, fallback)
             if not piece or reply.finish == "blocked":
                 talk.reject(reply, "its reply held no usable text")
                 continue
