@@ -155,9 +155,9 @@ def tokens_of(text):
     return [stylometry.style_tokens(Prose(passage)) for passage in cut(text, 1000)]
 
 
-def voice_figures(books, authors, others):
+def voice_figures(books, authors, others, generated):
     """Neither the author of a card nor those it is told apart from had any part in the space."""
-    cards, pooled, rejected = [], ([], []), ([], [])
+    cards, pooled, rejected, caught = [], ([], []), ([], []), []
     for seed in range(3):
         names = random.Random(seed).sample(sorted(authors), len(authors))
         for tested in (names[::2], names[1::2]):
@@ -169,12 +169,14 @@ def voice_figures(books, authors, others):
                 for held, own in enumerate(works):
                     card = Card([cut(work, 3000)[0] for n, work in enumerate(books[name]) if n != held], space=space)
                     scores = [x @ card.direction / np.linalg.norm(x, axis=1) for x in (own, strangers)]
+                    caught += [not card.compare(prose).passed for prose in generated[len(cards) % 10 :: 10]]
                     cards.append(auc(*scores))
                     for side, found in enumerate(scores):
                         pooled[side].extend(found)
                         rejected[side].extend(found < card.marks()[1])
     print(f"voice, unseen authors: mean AUC of a card {np.mean(cards):.3f}, pooled {auc(*pooled):.3f}")
     print(f"voice gate: fails {np.mean(rejected[0]):.1%} of the author's, {np.mean(rejected[1]):.1%} of others'")
+    print(f"voice gate: fails {np.mean(caught):.1%} of model fiction")
 
 
 def main():
@@ -201,7 +203,7 @@ def main():
         asset("craft", "tell-scale.json").write_bytes(msgspec.json.encode(fit_scale(rows)))
     else:
         tell_figures(rows)
-        voice_figures(books, authors, others)
+        voice_figures(books, authors, others, [Prose(p.text) for p in passages if p.generator and p.kind == "fiction"])
 
 
 if __name__ == "__main__":

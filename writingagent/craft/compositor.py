@@ -64,9 +64,7 @@ def voice_for(style: Style, project: Project, home: Home) -> Voice | None:
 def linter_for(style: Style, project: Project, unit: Unit, home: Home) -> Linter:
     plan, voice = project.plan, voice_for(style, project, home)
     names = set(terms(" ".join([plan.body, *unit.cast])))
-    return Linter(
-        style.register, lexicon_of(Library(home)), base_code(plan.language or "en"), voice, style.allowed, names
-    )
+    return Linter(style.register, lexicon_of(Library(home)), base_code(plan.language), voice, style.allowed, names)
 
 
 def emotion_in(library: Library, feeling: str) -> Emotion | None:

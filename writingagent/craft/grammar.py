@@ -129,4 +129,9 @@ def tense(prose: Prose) -> tuple[str, list[Mark]]:
 
 def _is_thought(prose: Prose, offset: int) -> bool:
     start, end = prose.sentence_at(offset)
-    return bool(re.search(r"[*_]|\b(?:thought|thinks|wondered)\b", prose.text[max(0, start - 1) : end]))
+    return bool(
+        re.search(
+            r"[*_]|\b(?:thought|thinks|wondered)\b",
+            prose.text[max(0, start - 1, offset - 300) : min(end, offset + 300)],
+        )
+    )

@@ -30,7 +30,10 @@ class Report(Struct, frozen=True):
 
 
 class Linter(Struct, frozen=True):
-    """`allowed` are rules that a persona sets aside, and `names` those that the book has settled on."""
+    """`allowed` are rules that a persona sets aside, and `names` those that the book has settled on.
+
+    With no `language`, each text's own is used.
+    """
 
     register: Register
     lexicon: Lexicon
@@ -40,8 +43,10 @@ class Linter(Struct, frozen=True):
     names: Collection[str] = ()
 
     def report(self, prose: Prose) -> Report:
-        english, allowed = base_code(self.language) == "en", {*self.register.allows, *self.allowed}
-        card, own = (self.voice.card, self.voice.own_tells) if self.voice else (None, None)
+        language, allowed = base_code(self.language or prose.language), {*self.register.allows, *self.allowed}
+        english, voice = language == "en", self.voice
+        applies = voice and (self.language or voice.language == language)
+        card, own = (voice.card, voice.own_tells) if voice and applies else (None, None)
         tells = find_tells(prose, self.lexicon, allowed, own, self.names) if english else None
         found = tells.marks if tells else ()
         metrics = Metrics(prose, self.register, english, found)
@@ -54,4 +59,4 @@ def marks(text: str, register: str | Register = "", language: str = "en", home: 
     library, prose = Library(home), Prose(text)
     if isinstance(register, str):
         register = library.get(Register, register) if register else default_register(library, prose.is_story)
-    return list(Linter(register, lexicon_of(library), language or "en").report(prose).marks)
+    return list(Linter(register, lexicon_of(library), language).report(prose).marks)

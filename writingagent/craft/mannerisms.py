@@ -30,6 +30,7 @@ _SHAPES = [
     )
 ]  # fmt: skip
 _LAST_TWO = re.compile(rf", +{_ITEM}, +(?:and|or) +{_ITEM}(?= *[.,;:!?—\n])")
+_AFTER_A_MARKER = re.compile(r"\S +\Z")
 _LAST_WORD = re.compile(r"[\w'-]*$")
 _FRAGMENT, _RUN, _ONE_LINE = 4, 3, 9
 
@@ -49,7 +50,7 @@ def shapes(prose: Prose) -> Iterator[tuple[int, int, str]]:
                 yield start, end, rule
     for found in _LAST_TWO.finditer(lower):
         sentence = prose.sentence_at(found.start())
-        if lower.count(",", sentence[0], sentence[1]) <= 4:
+        if lower.count(",", max(sentence[0], found.start() - 300), min(sentence[1], found.end() + 300)) <= 4:
             yield _word_start(lower, found.start()), found.end(), "triplet"
     yield from _clipped(prose)
 
@@ -68,6 +69,6 @@ def _clipped(prose: Prose) -> Iterator[tuple[int, int, str]]:
         if clipped and len(run := list(group)) >= _RUN:
             yield run[0][0][0], run[-1][0][1], "fragments"
     for start, end in prose.paragraphs:
-        listed = prose.text[max(0, start - 3) : start].strip()
+        listed = _AFTER_A_MARKER.search(prose.text, max(0, start - 3), start)
         if told(start, end) and not listed and len(prose.plain[start:end].split(maxsplit=_ONE_LINE)) <= _ONE_LINE:
             yield start, end, "one-liner"

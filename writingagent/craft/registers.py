@@ -19,7 +19,8 @@ def register_for(plan: Plan, settings: Settings, home: Home | None = None) -> Re
     def fit(register: Register) -> tuple[int, bool, int]:
         # A register for any kind is a form, such as verse or a script, and a form outranks a subject.
         named = [word for word in register.genres if f" {' '.join(terms(word))} " in genre]
-        readers = any(f" {word} " in audience for word in register.readers)
+        # Nonfiction that names children as its readers is as often for their parents.
+        readers = plan.fiction and any(f" {word} " in audience for word in register.readers)
         return bool(named) or readers, register.kind == "any", len(named)
 
     best = max((register for register in library.all(Register) if register.kind in (kind, "any")), key=fit)

@@ -1,13 +1,13 @@
 """Surgical passes: which sentences to mend for tells, telling and passives, and which edits to keep."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from ..domain.critique import Finding
 from ..text.counting import count_words
-from ..text.quotes import Span, normalised, occurrences
+from ..text.quotes import normalised, occurrences
 from .lint import Linter, Report
 from .preserving import lost, names_in
 from .prose import Mark, Prose
@@ -15,6 +15,7 @@ from .prose import Mark, Prose
 _SHOWING = ("filter", "told-emotion", "emotion-cliche")
 _EDGES = ("weak-opening", "weak-ending")
 PASSES = ("tells", "showing", "passives")
+STYLE_RULES = (*PASSES, "tell-score", "voice-card")
 _MOST_SENTENCES, _MOST_IN_PASSING = 10, 3
 _HEAVY_HABIT = 0.3
 
@@ -35,15 +36,15 @@ def operations(report: Report, linter: Linter) -> list[Finding]:
             return not rules[mark.rule].habit or (over["tells"] and points.get(mark.rule, 0) >= _HEAVY_HABIT)
         return mark.rule in _EDGES or (mark.rule in ("filter", "passive") and over[_pass_of(mark)])
 
-    sentences: dict[Span, list[Mark]] = {}
-    for mark in filter(is_wanted, report.marks):
-        sentences.setdefault((prose.sentence_at(mark.start)[0], prose.sentence_at(mark.end - 1)[1]), []).append(mark)
+    def weight(marks: list[Mark]) -> float:
+        return sum(1 + points.get(mark.rule, 0) for mark in marks)
+
     found = []
-    for (start, end), marks in sorted(
-        sentences.items(), key=lambda item: -sum(1 + points.get(m.rule, 0) for m in item[1])
-    ):
-        by_rule = {mark.rule: mark for mark in marks}.values()
-        problem = " ".join(f"“{normalised(prose.text[m.start : m.end])[:60]}”: {m.note}" for m in by_rule)
+    for start, end, marks in sorted(_by_sentence(prose, filter(is_wanted, report.marks)), key=lambda s: -weight(s[2])):
+        quotes: dict[str, list[str]] = {}
+        for mark in marks:
+            quotes.setdefault(mark.note, []).append(f"“{normalised(prose.text[mark.start : mark.end])}”")
+        problem = " ".join(f"{', '.join(words)}: {note}" for note, words in quotes.items())
         blocking = any(over[_pass_of(mark)] or (over["tells"] and mark.rule in rules) for mark in marks)
         found.append(Finding("voice", problem, prose.text[start:end], blocking=blocking, rule=_pass_of(marks[0])))
     needed = [finding for finding in found if finding.blocking][:_MOST_SENTENCES]
@@ -87,6 +88,17 @@ class Surgeon:
         counted = {*rules, *_SHOWING, *_EDGES, "passive"} - {"one-liner" if not old["one-liner"] else ""}
         swapped = any(new[name] > old[name] for name in counted if name in rules and not rules[name].habit)
         return not swapped and sum(new[name] for name in counted) < sum(old[name] for name in counted)
+
+
+def _by_sentence(prose: Prose, marks: Iterable[Mark]) -> list[tuple[int, int, list[Mark]]]:
+    """Group marks by sentence. Sentences that one mark spans go together, so that no two edits need overlap."""
+    groups: list[tuple[int, int, list[Mark]]] = []
+    for mark in marks:
+        start, end = prose.sentence_at(mark.start)[0], prose.sentence_at(mark.end - 1)[1]
+        first, last, held = groups.pop() if groups and start < groups[-1][1] else (start, end, [])
+        held.append(mark)
+        groups.append((first, max(last, end), held))
+    return groups
 
 
 def _pass_of(mark: Mark) -> str:

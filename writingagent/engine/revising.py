@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ..brain.journal import add_up
-from ..craft.surgery import PASSES, Surgeon
+from ..craft.surgery import PASSES, STYLE_RULES, Surgeon
 from ..domain.assets import prompt
 from ..domain.critique import Finding
 from ..domain.errors import BadInput, Unreadable
+from ..domain.events import DraftScored
 from ..hosts.models import Written
 from ..hosts.replies import upto
 from ..text.counting import count_words
@@ -47,6 +48,8 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
         if patched and patched.text != text:
             return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
+        if not orders:
+            _let_style_stand(desk)
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
         if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
             return base
@@ -96,6 +99,16 @@ def _in_passing(desk: Desk) -> list[Finding]:
     critique = desk.history[desk.progress.current].critique
     found = critique.findings if critique and not desk.project.demo else ()
     return [finding for finding in found if finding.rule in PASSES and not finding.blocking]
+
+
+def _let_style_stand(desk: Desk) -> None:
+    """The voice gate has had its one revision, though nothing came of it. What it found is now only advice."""
+    number = desk.progress.current
+    if (critique := desk.history[number].critique) and desk.studio.settings.voice_gate == "once":
+        findings = tuple(replace(f, blocking=False) if f.rule in STYLE_RULES else f for f in critique.findings)
+        if findings != critique.findings:
+            desk.history.judge(number, critique := replace(critique, findings=findings))
+            desk.studio.emit(DraftScored(desk.unit.number, number, critique, desk.project.plan.noun))
 
 
 def _note(finding: Finding) -> str:
