@@ -29,17 +29,9 @@ def read_back(path):
 
 def text_block(page):
     """Return a page's text without its running head and number."""
-    pieces, height = [], float(page.mediabox.height)
-
-    def visit(operator, operands, _, matrix):
-        if operator == b"Tm" and operands[5] and not 0.08 < float(operands[5]) / height < 0.9:
-            pieces.append(None)
-
-    def gather(text, *_):
-        pieces.append(text)
-
-    page.extract_text(visitor_operand_after=visit, visitor_text=gather)
-    return "".join(pieces[: pieces.index(None) if None in pieces else None])
+    places, height = [], float(page.mediabox.height)
+    text = page.extract_text(visitor_operand_before=lambda name, given, *_: places.extend(given[5:] * (name == b"Tm")))
+    return text.rpartition("\n")[0] if any(y and not 0.08 < y / height < 0.9 for y in places) else text
 
 
 def letters(text):

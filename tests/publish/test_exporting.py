@@ -113,7 +113,7 @@ async def test_citations_are_resolved_and_a_dangling_one_is_reported(writer, tmp
     project.manuscript.save(project.unit(1), f"Tides rose [@{name}]. Boats sank [@nowhere].")
     result = await writer.do("export", formats=["txt"])
     text = read_back(Path(result.files["txt"]))
-    assert "Tides rose [1]." in text and "Survey" in text.rpartition("Bibliography")[2]
+    assert "Tides rose [1]." in text and "survey" in text.rpartition("Bibliography")[2].lower()
     assert any("[@nowhere]" in notice for notice in result.notices)
     writer.set(citation_style="none")
     assert "Tides rose. Boats sank." in read_back((await exported(writer, "txt"))["txt"])

@@ -1,6 +1,7 @@
 import re
 import shutil
 from collections import defaultdict
+from itertools import pairwise
 
 import pytest
 from pypdf import PdfReader
@@ -88,7 +89,7 @@ def test_each_footnote_starts_on_the_page_of_its_mark_and_a_long_one_runs_on(wri
     assert page["E9x"] > page["N9x"]
     for sheet in sheets:
         edges = [edge for y, box in sheet.boxes for edge in (y, y + box.height)] + [design.depth]
-        assert all(upper <= lower + 0.02 for upper, lower in zip(edges, edges[1:], strict=False))
+        assert all(upper <= lower + 0.02 for upper, lower in pairwise(edges))
 
 
 def test_a_long_table_repeats_its_head_and_its_cells_stay_apart(writer):

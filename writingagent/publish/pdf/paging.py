@@ -46,6 +46,8 @@ def _flow_past(boxes: list[Box], start: int, figure: int, room: float, carried: 
     while text and text[-1].keep:
         text.pop()
     moved = max(0, _page_end(boxes[start:figure] + text, 0, room, carried) - (figure - start))
+    if after + moved == len(boxes):
+        return 0
     if moved:
         spaced(boxes[after + moved : after + moved + 1], text[0].space)
         boxes[figure : after + moved] = text[:moved] + boxes[figure:after]
