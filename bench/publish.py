@@ -66,10 +66,11 @@ def speed(home, source, words, times):
     if times > 1:
         book_of(home, source, words * times)
     for name, (seconds, cpu, memory) in best.items():
-        line = f"{name:9} {seconds:5.2f} s, {cpu:5.2f} s CPU ({cpu / best['start-up'][1]:4.1f} x start-up), {memory:4.0f} MB"
+        ratio = cpu / best["start-up"][1]
+        line = f"{name:9} {seconds:5.2f} s, {cpu:5.2f} s CPU ({ratio:4.1f} x start-up), {memory:4.0f} MB"
         if times > 1 and name != "start-up":
             _, more_cpu, more_memory = run(home, *commands[name])
-            line += f"; at {times} x the words, {more_cpu / cpu:4.1f} x the CPU and {more_memory / memory:4.1f} x the memory"
+            line += f"; at {times} x the words, CPU x {more_cpu / cpu:.1f} and memory x {more_memory / memory:.1f}"
         print(line, flush=True)
 
 

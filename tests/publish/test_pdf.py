@@ -111,7 +111,8 @@ def test_text_fills_the_page_before_a_figure_that_does_not_fit(writer, everythin
 
 
 async def test_awkward_text_still_sets_whole(writer):
-    text = f"{'x' * 900}\n\n{'> ' * 30}deep\n\n{'y' * 60}-{'z' * 60} soft\xadhyphen e\u0301\n\n-\n- item\n\n```\n\n```\n\n|a|\n|-|"
+    text = f"{'x' * 900}\n\n{'> ' * 30}deep\n\n{'y' * 60}-{'z' * 60} soft\xadhyphen e\u0301"
+    text += "\n\n-\n- item\n\n```\n\n```\n\n|a|\n|-|"
     writer.book(text, "")
     assert survives(text, letters(read_back((await exported(writer, "pdf"))["pdf"])))
 

@@ -19,7 +19,7 @@ def require_text(session: Session) -> None:
 
 @command("Publish", "spends")
 async def tableread(
-    session: Session, *, as_: Annotated[str, "Who reads it, such as “a busy nurse”. Default: the plan's audience."] = "",
+    session: Session, *, as_: Annotated[str, "The reader, such as “a busy nurse”. Default: the audience."] = "",
     apply: Annotated[bool, "Then revise for the fix that matters most."] = False,
 ) -> Result:  # fmt: skip
     """Have a sceptical reader read it cold, and say where they were bored, lost or unconvinced."""

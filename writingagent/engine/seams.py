@@ -51,10 +51,14 @@ async def stitch(studio: Studio, before: Unit, unit: Unit) -> Stitch:
     text = manuscript.text(unit)
     first = "\n\n".join(paragraphs(text)[:2])
     opening = first[: _SHOWN * 2] if text.startswith(first) else text[:_SHOWN]
-    shown = f"<ending>\n{ending(manuscript.text(before), _SHOWN)}\n</ending>\n\n# {unit.title}\n\n<opening>\n{opening}\n</opening>"
+    shown = (
+        f"<ending>\n{ending(manuscript.text(before), _SHOWN)}\n</ending>",
+        f"# {unit.title}",
+        f"<opening>\n{opening}\n</opening>",
+    )
     try:
         seam, written = await studio.models.priced(
-            Call("producer", "seam", prompt("seam"), (shown,), 600, unit.id, temperature=0.3), Seam
+            Call("producer", "seam", prompt("seam"), shown, 600, unit.id, temperature=0.3), Seam
         )
     except (Unreadable, Overflow) as error:
         studio.notice(f"The join before {unit.title} is left as it is. {error}", "warn")
@@ -64,7 +68,7 @@ async def stitch(studio: Studio, before: Unit, unit: Unit) -> Stitch:
 
 
 def sew(studio: Studio, made: Stitch) -> Review | bool:
-    """Make the edits, or propose them if they touch the author's words. Return the review, or whether the text changed."""
+    """Return whether the text changed, or the review if the edits touch the author's words and must wait."""
     project, unit = studio.project, made.unit
     base, text = project.manuscript.current(unit), project.manuscript.text(unit)
     patched, _ = apply_edits(made.opening, made.edits)

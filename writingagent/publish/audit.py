@@ -1,11 +1,12 @@
 """The on-page audit: what a search engine would find in the web page, computed, with a fix for each miss."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
 
-from ..text.blocks import Figure, Heading, Paragraph, leaves, plain, prose
+from ..text.blocks import Block, Figure, Heading, Paragraph, leaves, plain, prose
 from ..text.counting import count_words
 from ..text.paragraphs import one_line, sentence_spans
 from ..text.terms import keywords, terms
@@ -43,55 +44,73 @@ def shortened(text: str, most: int) -> str:
 
 
 def audit(book: Book, pack: Keywords) -> list[Check]:
-    phrase, first = pack.keyword, book.chapters[0]
-    placed = [(chapter.unit, block) for chapter in book.chapters for block in leaves(chapter.blocks)]
-    paragraphs = [(unit, plain(block.runs)) for unit, block in placed if isinstance(block, Paragraph)]
-    text = "\n\n".join(words for _, words in paragraphs)
-    words, wanted = terms(text), terms(phrase)
+    return [*_searchable(book, pack), *_readable(book)]
+
+
+def _searchable(book: Book, pack: Keywords) -> Iterator[Check]:
+    phrase, wanted = f"“{pack.keyword}”", terms(pack.keyword)
+    words = terms("\n".join(prose(chapter.blocks) for chapter in book.chapters))
+    headings = [chapter.title for chapter in book.chapters]
+    headings += [plain(block.runs) for _, block in _placed(book) if isinstance(block, Heading)]
 
     def uses(where: list[str]) -> int:
         return f" {'  '.join(where)} ".count(f" {'  '.join(wanted)} ") if wanted else 0
 
-    def placement(name: str, where: list[str], fix: str, unit: int = 0) -> Check:
-        return Check(f"Keyword in {name}", uses(where) > 0, "there" if uses(where) else "absent", fix, unit)
+    def placement(name: str, found: int, place: str, unit: int = 0) -> Check:
+        return Check(
+            f"Keyword in {name}", found > 0, "there" if found else "absent", f"Work {phrase} into {place}.", unit
+        )
 
-    headings = [chapter.title for chapter in book.chapters] + [
-        plain(b.runs) for _, b in placed if isinstance(b, Heading)
-    ]
-    density = 100 * uses(words) * len(wanted) / max(1, len(words))
-    sentence = count_words(text) / max(1, len(sentence_spans(text)))
-    long_unit, longest = max(paragraphs, key=lambda pair: count_words(pair[1]), default=(0, ""))
-    bare = [(unit, block) for unit, block in placed if isinstance(block, Figure) and not block.alt]
+    described = "the description in promo/keywords.md"
+    yield _within("Title length", book.title, _TITLE, "the title in plan.md")
+    yield _within("Description length", pack.description, _DESCRIPTION, described)
+    yield placement("the title", uses(terms(book.title)), "the title in plan.md")
+    yield placement("the description", uses(terms(pack.description)), described)
+    yield placement("the first 100 words", uses(words[:100]), "the opening paragraph", book.chapters[0].unit)
+    yield placement("a heading", sum(uses(terms(heading)) for heading in headings), "one title in outline.md")
+    density, (low, high) = 100 * uses(words) * len(wanted) / max(1, len(words)), _DENSITY
+    fix = f"Use {phrase} {'more' if density < low else 'less'} often: {low:g} to {high:g}% reads naturally."
+    yield Check("Keyword density", low <= density <= high, f"{density:.1f}% of the words", fix)
+    if not book.fiction:
+        blocks = leaves(block for s in book.sections for group in (s.blocks, *s.notes) for block in group)
+        links = {run.href for b in blocks if isinstance(b, Paragraph) for run in b.runs if run.href.startswith("http")}
+        fix = f"Cite or link {_FEWEST_LINKS} sources or more; `sources add` takes a URL."
+        yield Check("Outbound links", len(links) >= _FEWEST_LINKS, str(len(links)), fix)
+
+
+def _readable(book: Book) -> Iterator[Check]:
+    paragraphs = [(unit, plain(block.runs)) for unit, block in _placed(book) if isinstance(block, Paragraph)]
+    words = sum(count_words(text) for _, text in paragraphs)
+    yield Check("Length", words >= _FEWEST_WORDS, f"{words:,} words", f"Develop it to {_FEWEST_WORDS} words or more.")
+    average = words / max(1, sum(len(sentence_spans(text)) for _, text in paragraphs))
+    fix = f"Divide the longest sentences, for an average of {_LONGEST_SENTENCES} words or fewer."
+    yield Check("Sentence length", average <= _LONGEST_SENTENCES, f"{average:.0f} words on average", fix)
+    long = [(unit, text[:80]) for unit, text in paragraphs if count_words(text) > _LONGEST_PARAGRAPH]
+    yield _none_of(
+        f"Paragraphs over {_LONGEST_PARAGRAPH} words", long, "Divide this paragraph where its subject turns."
+    )
     skipped = [
-        (chapter.unit, heading)
+        (chapter.unit, plain(heading.runs))
         for chapter in book.chapters
         for above, heading in pairwise([Heading((), 0), *(b for b in chapter.blocks if isinstance(b, Heading))])
         if heading.level > above.level + 1
     ]
-    blocks = leaves(block for section in book.sections for group in (section.blocks, *section.notes) for block in group)
-    links = {run.href for b in blocks if isinstance(b, Paragraph) for run in b.runs if run.href.startswith("http")}
-    checks = [
-        _within("Title length", len(book.title), _TITLE, "characters", "Change the title in plan.md to"),
-        placement("the title", terms(book.title), f"Work “{phrase}” into the title in plan.md."),
-        _within("Description length", len(pack.description), _DESCRIPTION, "characters", "Make the description in promo/keywords.md"),
-        placement("the description", terms(pack.description), f"Use “{phrase}” in the description in promo/keywords.md."),
-        placement("the first 100 words", words[:100], f"Use “{phrase}” once, naturally, in the opening paragraph.", first.unit),
-        placement("a heading", terms(" 0 ".join(headings)), f"Use “{phrase}” in one title in outline.md."),
-        Check("Keyword density", _DENSITY[0] <= density <= _DENSITY[1], f"{density:.1f}% of the words",
-              f"Use “{phrase}” {'more' if density < _DENSITY[0] else 'less'} often: {_DENSITY[0]} to {_DENSITY[1]:g}% reads naturally."),
-        Check("Length", len(words) >= _FEWEST_WORDS, f"{len(words):,} words", f"Develop it to {_FEWEST_WORDS} words or more."),
-        Check("Heading order", not skipped, f"{len(skipped)} skip a level", "Raise this heading by a level.",
-              *(skipped and (skipped[0][0], plain(skipped[0][1].runs)))),
-        Check("Sentence length", sentence <= _LONGEST_SENTENCES, f"{sentence:.0f} words on average",
-              f"Divide the longest sentences, for an average of {_LONGEST_SENTENCES} words or fewer."),
-        Check("Paragraph length", count_words(longest) <= _LONGEST_PARAGRAPH, f"the longest has {count_words(longest)} words",
-              "Divide this paragraph where its subject turns.", long_unit, longest[:80]),
-        Check("Picture descriptions", not bare, f"{len(bare)} missing",
-              "Describe each picture between the square brackets of its line.", bare[0][0] if bare else 0),
-    ]  # fmt: skip
-    fix = f"Cite or link {_FEWEST_LINKS} sources or more; `sources add` takes a URL."
-    return checks + [Check("Outbound links", len(links) >= _FEWEST_LINKS, str(len(links)), fix)] * (not book.fiction)
+    yield _none_of("Headings that skip a level", skipped, "Raise this heading by a level.")
+    bare = [(unit, "![](") for unit, block in _placed(book) if isinstance(block, Figure) and not block.alt]
+    yield _none_of(
+        "Pictures with no description", bare, "Describe the picture between the square brackets of its line."
+    )
 
 
-def _within(name: str, size: int, bounds: tuple[int, int], unit: str, fix: str) -> Check:
-    return Check(name, bounds[0] <= size <= bounds[1], f"{size} {unit}", f"{fix} {bounds[0]} to {bounds[1]} {unit}.")
+def _placed(book: Book) -> Iterator[tuple[int, Block]]:
+    return ((chapter.unit, block) for chapter in book.chapters for block in leaves(chapter.blocks))
+
+
+def _none_of(name: str, faults: list[tuple[int, str]], fix: str) -> Check:
+    unit, quote = faults[0] if faults else (0, "")
+    return Check(name, not faults, str(len(faults)), fix, unit, quote)
+
+
+def _within(name: str, text: str, bounds: tuple[int, int], what: str) -> Check:
+    fix = f"Make {what} {bounds[0]} to {bounds[1]} characters long."
+    return Check(name, bounds[0] <= len(text) <= bounds[1], f"{len(text)} characters", fix)

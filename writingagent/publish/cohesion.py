@@ -104,7 +104,8 @@ def cohesion_report(project: Project) -> Report:
     fix = f"Bring the sentence rhythm and diction into line with the other {noun}s, and change nothing that happens."
     drifts = [drift.unit for drift in voice_drift(texts, language_of(project)) if drift.drifts]
     points += [Point("Voice drift", f"Its voice is unlike the other {noun}s'.", number, fix=fix) for number in drifts]
-    summary = f"{counted(len(repeats), 'repeated phrase')} and {counted(len(openings), 'look-alike opening')} in {counted(len(texts), noun)}."
+    found = f"{counted(len(repeats), 'repeated phrase')} and {counted(len(openings), 'look-alike opening')}"
+    summary = f"{found} in {counted(len(texts), noun)}."
     notes = (f"The {_MOST_SHOWN} most noticeable phrases are shown.",) * (len(repeats) > _MOST_SHOWN)
     return saved(project, "cohesion", Report("Cohesion", summary, tuple(points), notes=notes))
 

@@ -19,7 +19,7 @@ _INK, _ACCENT = "#f6f0e1", "#d2ae6d"
 def typographic_cover(book: Book, font: str = "") -> Picture | None:
     """Return the cover, or None if no font here has the title's letters."""
     subtitle = "Scripted demo" if book.demo else book.facts.get("subtitle", "")
-    letters = set(book.title + subtitle + book.author) - {" ", "\xa0"}
+    letters = set(book.title + subtitle + book.author) - set(" \xa0\n")
     paths = chain([fonts.serif()], fonts.fallbacks(book.language, font))
     path = next((str(path) for path in paths if _has(str(path), letters)), None)
     if path is None:
@@ -38,7 +38,12 @@ def typographic_cover(book: Book, font: str = "") -> Picture | None:
 def _has(path: str, letters: set[str]) -> bool:
     """A font draws a letter that it lacks exactly as it draws one that no font has."""
     font = ImageFont.truetype(path, 16, layout_engine=ImageFont.Layout.BASIC)
-    return bytes(font.getmask("\U0010fffe")) not in {bytes(font.getmask(letter)) for letter in letters}
+
+    def drawn(letter: str) -> bytes:
+        ImageDraw.Draw(image := Image.new("L", (24, 24))).text((0, 0), letter, 255, font)
+        return image.tobytes()
+
+    return drawn("\U0010fffe") not in map(drawn, letters)
 
 
 def _letter(pen: ImageDraw.ImageDraw, text: str, path: str, size: int, middle: float, room: int, ink: str) -> float:

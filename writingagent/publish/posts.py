@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"^\s*\(?\d{1,2} ?/ ?\d{0,2}\)?\s+")
 
 
 def x_length(text: str) -> int:
-    """Count as X does. Whatever may be an address counts as 23, or as its own length if it has no scheme and is longer."""
+    """Count as X does, where an address is 23. What only may be one counts as the longer of the two."""
 
     def weighed(address: re.Match[str]) -> str:
         return "x" * max(_ADDRESS_WEIGHT, len(address[0]) * ("://" not in address[0]))

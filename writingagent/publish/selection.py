@@ -33,7 +33,7 @@ _EXPLANATIONS = {
     "contents": "The list is computed at every export.",
     "figures": "The list is computed at every export.",
     "bibliography": "The sources that the text cites are added at every export.",
-    "notes": "While this page is here, every footnote is gathered in it. Delete it to have them at the foot of the page.",
+    "notes": "While this page is here, it gathers every note. Delete it to have them at the foot of the page.",
     "index": "One term a line, with its other names after semicolons. Page numbers are computed at every export.",
     "glossary": "Drawn from canon, with only what is known when each name first appears.",
 }

@@ -105,6 +105,11 @@ def plain(runs: Iterable[Run]) -> str:
     return "".join([run.text for run in runs])
 
 
+def is_running_text(block: Block) -> bool:
+    """Whether it is an ordinary paragraph, after which the next one is indented."""
+    return isinstance(block, Paragraph) and not (block.role or block.verse)
+
+
 def opening_runs(blocks: Blocks) -> tuple[Runs, Blocks]:
     """Split off the first paragraph, which stands on the line of a bullet or of a note's number."""
     return (blocks[0].runs, blocks[1:]) if blocks and isinstance(blocks[0], Paragraph) else ((), blocks)

@@ -81,7 +81,8 @@ class Markup:
                 attributes = (f' class="{kind}"' if kind else "") + (f' id="{anchor}"' if anchor else "")
                 return f"<{tag}{attributes}>{self.runs(runs)}</{tag}>\n"
             case Heading(runs, level, anchor):
-                return f'<h{self._top + level} id="{anchor}" class="level-{level}">{self.runs(runs)}</h{self._top + level}>\n'
+                tag = f"h{self._top + level}"
+                return f'<{tag} id="{anchor}" class="level-{level}">{self.runs(runs)}</{tag}>\n'
             case SceneBreak():
                 return '<hr class="scene"/>\n'
             case Quote(blocks):

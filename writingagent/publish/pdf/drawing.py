@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
+from typing import Any
 
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
@@ -19,9 +20,9 @@ rl_config.useA85 = 0
 
 
 def draw(book: Book, design: Design, typecase: Typecase, sheets: Sequence[Sheet]) -> bytes:
-    canvas = Canvas(
-        data := BytesIO(), (design.width, design.height), initialFontName=typecase.regular.name, lang=book.language
-    )
+    # With no font of ours to start in, the file would name Helvetica without embedding it.
+    font: Any = typecase.regular.name
+    canvas = Canvas(data := BytesIO(), (design.width, design.height), initialFontName=font, lang=book.language)
     canvas.setTitle(book.title)
     canvas.setAuthor(book.author)
     canvas.setSubject(book.description)

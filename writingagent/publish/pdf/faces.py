@@ -77,7 +77,8 @@ class Typecase:
 
     def _find(self, letter: str, text: str) -> Face:
         at = text.index(letter)
-        named = f"{letter} (U+{ord(letter):04X} {unicodedata.name(letter, 'unnamed')}), in “{text[max(0, at - 20) : at + 20]}”"
+        around = text[max(0, at - 20) : at + 20]
+        named = f"{letter} (U+{ord(letter):04X} {unicodedata.name(letter, 'unnamed')}), in “{around}”"
         if _SHAPED.match(letter):
             raise BadInput(f"A PDF cannot shape the script of {named}. Export EPUB, DOCX or HTML instead.")
         while True:

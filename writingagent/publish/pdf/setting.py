@@ -19,6 +19,7 @@ from ...text.blocks import (
     Runs,
     SceneBreak,
     Table,
+    is_running_text,
     opening_runs,
     plain,
 )  # fmt: skip
@@ -64,7 +65,8 @@ class Setter:
         boxes: list[Box] = []
         owed, follows = 0.0, False
         for block in blocks:
-            if running := isinstance(block, Paragraph) and not (block.role or block.verse):
+            running = is_running_text(block)
+            if running and isinstance(block, Paragraph):
                 first = indent * (follows or self._every_first_line)
                 made = without_widows(self.composer.lines(block.runs, replace(style, indent=first)))
                 above = below = 0 if indent else style.leading / 2

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
+from reportlab.lib.sequencer import Sequencer
 
 from ...text.blocks import Block, Entry, Paragraph, Run
 from ..apparatus import Finder, headword
@@ -16,7 +17,6 @@ from .faces import Typecase
 from .paging import Placed, pages
 from .setting import Setter
 
-_ROMAN = ((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))  # fmt: skip
 _SINKS = {"title": 0.2, "dedication": 0.25, "epigraph": 0.25, "part": 0.28}
 _DISPLAYED = ("title", "copyright", "dedication", "epigraph", "part")
 
@@ -41,6 +41,8 @@ class _Binder:
         self.book, self.design, self.setter = book, design, setter
         self._sheets: list[Sheet] = []
         self._front = 0
+        self._numerals = Sequencer()
+        self._numerals.setFormat("front", "i")
 
     def sheets(self) -> list[Sheet]:
         if self.design.layout == "article":
@@ -90,7 +92,7 @@ class _Binder:
     def _add(self, sheet: Sheet) -> None:
         self._sheets.append(sheet)
         self._front += sheet.front
-        sheet.folio = _roman(self._front) if sheet.front else str(len(self._sheets) - self._front)
+        sheet.folio = self._numerals.nextf("front") if sheet.front else str(len(self._sheets) - self._front)
 
     def _even_up(self, front: bool) -> None:
         if self.design.layout == "book" and len(self._sheets) % 2:
@@ -158,11 +160,3 @@ def _ranges(numbers: Iterable[int]) -> list[tuple[int, int]]:
         first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
         ranges.append((first, number))
     return ranges
-
-
-def _roman(number: int) -> str:
-    letters = ""
-    for value, numeral in _ROMAN:
-        times, number = divmod(number, value)
-        letters += numeral * times
-    return letters

@@ -51,14 +51,17 @@ def render(book: Book, options: Options) -> bytes:
     own = [(name, f"{_RELATION}/{name}", f"{name}.xml") for name in parts if name != "document"]
     files = {
         "[Content_Types].xml": _content_types(list(parts)),
-        "_rels/.rels": _relations([
-            ("document", f"{_RELATION}/officeDocument", "word/document.xml"),
-            ("core", f"{_OPEN}/package/2006/relationships/metadata/core-properties", "docProps/core.xml"),
-        ]),
+        "_rels/.rels": _relations(
+            [
+                ("document", f"{_RELATION}/officeDocument", "word/document.xml"),
+                ("core", f"{_OPEN}/package/2006/relationships/metadata/core-properties", "docProps/core.xml"),
+            ]
+        ),
         "docProps/core.xml": _properties(book),
         "word/_rels/document.xml.rels": _relations(own + shared),
         "word/_rels/footnotes.xml.rels": _relations(shared),
-    } | {f"word/{name}.xml": f"<w:{tag} {_NAMESPACES}>{xml}</w:{tag}>" for name, (tag, xml) in parts.items()}  # fmt: skip
+    }
+    files |= {f"word/{name}.xml": f"<w:{tag} {_NAMESPACES}>{xml}</w:{tag}>" for name, (tag, xml) in parts.items()}
     with ZipFile(data := BytesIO(), "w", ZIP_DEFLATED) as archive:
         for name, xml in files.items():
             archive.writestr(name, f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n{xml}')
@@ -71,7 +74,8 @@ def _page(width: float, height: float, margin: float, first_number: int) -> str:
     margins = " ".join(f'w:{side}="{round(margin * 20)}"' for side in ("top", "right", "bottom", "left"))
     edge = round(margin * 10)
     return (
-        '<w:sectPr><w:headerReference w:type="default" r:id="header"/><w:footerReference w:type="default" r:id="footer"/>'
+        '<w:sectPr><w:headerReference w:type="default" r:id="header"/>'
+        '<w:footerReference w:type="default" r:id="footer"/>'
         f'<w:pgSz w:w="{round(width * 20)}" w:h="{round(height * 20)}"/>'
         f'<w:pgMar {margins} w:header="{edge}" w:footer="{edge}" w:gutter="0"/>'
         f'<w:pgNumType w:start="{first_number}"/><w:titlePg/></w:sectPr>'

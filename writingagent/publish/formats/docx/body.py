@@ -21,6 +21,7 @@ from ....text.blocks import (
     Runs,
     SceneBreak,
     Table,
+    is_running_text,
     opening_runs,
     plain,
 )  # fmt: skip
@@ -90,9 +91,8 @@ class Body:
         """`style` is that of the quotation, list or note around them, and `depth` how far in that is."""
         pieces, follows = [], False
         for block in blocks:
-            running = isinstance(block, Paragraph) and not (block.role or block.verse)
             pieces.append(self._block(block, style or ("BodyText" if follows else "FirstParagraph"), depth))
-            follows = running
+            follows = is_running_text(block)
         return "".join(pieces)
 
     def _block(self, block: Block, style: str, depth: int) -> str:
@@ -138,10 +138,8 @@ class Body:
             text = self._paragraph("TableText", self._runs(runs), after=f'<w:jc w:val="{align}"/>')
             return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>{text}</w:tc>'
 
-        rows = [
-            f"<w:tr>{'<w:trPr><w:tblHeader/></w:trPr>' * (not number)}{''.join(map(cell, row, table.aligns, widths))}</w:tr>"
-            for number, row in enumerate(table.rows)
-        ]
+        head, *others = ("".join(map(cell, row, table.aligns, widths)) for row in table.rows)
+        rows = [f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{head}</w:tr>", *(f"<w:tr>{row}</w:tr>" for row in others)]
         grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
         # The empty paragraph keeps the table from running into the next one, or into the text.
         return (

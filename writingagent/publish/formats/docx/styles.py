@@ -16,7 +16,7 @@ class _Look(Struct, frozen=True):
     left: float = 0
     right: float = 0
     first: float = 0
-    lines: float = 0
+    lines: float = 1
     keep: bool = False
     new_page: bool = False
     outline: int | None = None
@@ -92,7 +92,8 @@ _CHARACTER = {
 _BUILT_IN = ("Body Text", "Title", "Subtitle", "Quote", "List Paragraph", "Bibliography", "Hyperlink")
 _RULE = 'w:val="single" w:space="0" w:color="000000"'
 _TABLE = (
-    '<w:style w:type="table" w:customStyle="1" w:styleId="BookTable"><w:name w:val="Book Table"/><w:tblPr><w:tblBorders>'
+    '<w:style w:type="table" w:customStyle="1" w:styleId="BookTable"><w:name w:val="Book Table"/>'
+    "<w:tblPr><w:tblBorders>"
     f'<w:top {_RULE} w:sz="8"/><w:bottom {_RULE} w:sz="8"/><w:insideH {_RULE} w:sz="2"/></w:tblBorders><w:tblCellMar>'
     '<w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar></w:tblPr>'
     f'<w:tblStylePr w:type="firstRow"><w:rPr>{_BOLD}</w:rPr></w:tblStylePr></w:style>'
@@ -134,7 +135,7 @@ def _paragraph(name: str, look: _Look, measure: int) -> str:
         "<w:pageBreakBefore/>" * look.new_page,
         '<w:shd w:val="clear" w:color="auto" w:fill="F3F3F3"/>' * (name == "Source Code"),
         f'<w:tabs><w:tab w:val="right" w:pos="{measure}"/></w:tabs>' * (name == "Contact"),
-        f'<w:spacing w:before="{before}" w:after="{after}" w:line="{round((look.lines or 1) * 240)}" w:lineRule="auto"/>',
+        f'<w:spacing w:before="{before}" w:after="{after}" w:line="{round(look.lines * 240)}" w:lineRule="auto"/>',
         f'<w:ind w:left="{left}" w:right="{right}" w:{"hanging" if first < 0 else "firstLine"}="{abs(first)}"/>',
         f'<w:jc w:val="{look.align}"/>' * bool(look.align),
         f'<w:outlineLvl w:val="{look.outline}"/>' * (look.outline is not None),
