@@ -108,6 +108,8 @@ def work_from_sources(host, cited=3):
         facts = [found for found in dict.fromkeys(shown(asked)) if re.search(r"\d", found[1])][:cited]
         # Each unit words them differently, so that no verdict is reused.
         lines = [f"{sentence[:-1]}{', mind' * asked.unit} [@{name}]." for name, sentence in facts]
+        # They take the place of other words, as they would for a writer who keeps to a length.
+        asked.words -= len(" ".join(lines).split())
         return host.usual(asked).replace("\n\n", f"\n\n{' '.join(lines)}\n\n", 1) if lines else None
 
     def queries(asked):

@@ -59,7 +59,7 @@ async def article(depth, speed, folder):
 
 
 def retrieval(words, files, folder):
-    """Return the median and the worst processor milliseconds of a look-up, and the seconds of the first, which indexes."""
+    """Return a look-up's median and worst processor milliseconds, and the seconds of the first, which indexes."""
     library, size = Library(Home({"WRITINGAGENT_HOME": str(folder)}).create(Plan("Harbours"), {})), PAGES // files
     texts = (" ".join(words[n * size * WORDS_A_PAGE :][: size * WORDS_A_PAGE]) for n in range(files))
     library.add(*(Source(f"Volume {n}", file=f"{n}.txt", text=text) for n, text in enumerate(texts)))
@@ -94,9 +94,7 @@ def main():
             )
         if options.speed:
             off, deep = (asyncio.run(article(depth, options.speed, Path(folder))) for depth in ("off", "deep"))
-            print(
-                f"After the first section: {off[0]:.0f} s without research, {deep[0]:.0f} s deep: {deep[0] / off[0]:.3f}"
-            )
+            print(f"After the first section: {off[0]:.0f} s off, {deep[0]:.0f} s deep, ratio {deep[0] / off[0]:.3f}")
             print(f"Bill: ${off[1]:.3f} without, ${deep[1]:.3f} deep, for {deep[2]} supported claims")
 
 

@@ -58,6 +58,8 @@ async def test_a_verifier_that_gives_no_answer_passes_nothing(gate, host, writer
     (finding,) = await gate(f"{DEPTH} [@silt-survey].")
     assert (finding.blocking, finding.rule) == (True, "unchecked")
     assert (await writer.do("evidence")).claims[0].state == "unchecked"
+    host.always("verify", credulous)
+    assert (await writer.do("verify")).claims[0].state == "supported"
 
 
 async def test_with_no_sources_inventions_block_and_cost_no_call(gate, host):

@@ -25,12 +25,15 @@ async def verdicts_on(
     sources = library.all()
     if new := list({claim.key: claim for claim in claims if not _settled(record.on(claim, sources))}.values()):
         cases = await asyncio.to_thread(lambda: [_case(library, sources, claim) for claim in new])
-        outcomes = await judge(studio.models, cases, votes, unit)
+        take = studio.project.recall("verifier_take", 0)
+        outcomes = await judge(studio.models, cases, votes, unit, take)
+        if None in outcomes:
+            studio.project.remember("verifier_take", take + 1)
         failed = [n for n, outcome in enumerate(outcomes) if search and outcome and outcome.problem]
         queries = [" ".join(keywords(new[n].bare)[:_QUERY_WORDS]) for n in failed]
         await studio.together(*(researcher.search([query], 3) for query in queries if query))
         further = await asyncio.to_thread(lambda: [_elsewhere(library, cases[n]) for n in failed])
-        second = dict(zip(failed, await judge(studio.models, further, votes, unit), strict=True))
+        second = dict(zip(failed, await judge(studio.models, further, votes, unit, take), strict=True))
         sources = library.all()
         for n, outcome in enumerate(outcomes):
             record.record(_verdicts(new[n], outcome, second.get(n), sources) if outcome else ())

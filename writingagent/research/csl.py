@@ -18,7 +18,7 @@ from .sources import Source
 
 # Italics are marked with a private character, so that everything else can be escaped afterwards.
 _ITALIC = "\ue000"
-_FORMATTER = SimpleNamespace(**vars(plain) | {"Italic": lambda text: f"{_ITALIC}{text}{_ITALIC}"})
+_FORMATTER: Any = SimpleNamespace(**vars(plain) | {"Italic": lambda text: f"{_ITALIC}{text}{_ITALIC}"})
 _BODY = re.compile(
     r"\b(?:of|for|and|the|inc|ltd|university|institute|organi[sz]ation|agency|office|department|council|society|"
     r"association|commission|bureau|bank|cent(?:er|re)|foundation|authority|trust|board|group|team|staff|news)\b",

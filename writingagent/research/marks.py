@@ -64,9 +64,9 @@ def replaced(text: str, changes: list[tuple[Mark, str]]) -> str:
 def bare_numbers(text: str) -> list[tuple[int, int]]:
     """Return where a number such as [3] poses as a citation. A list of values in mid-sentence does not."""
     prose = without_code(text) if "[" in text else ""
+    links = set(re.findall(r"^(\[\d+\]):", prose, re.M))
     return [
         found.span()
         for found in _BARE_NUMBER.finditer(prose)
-        if f"\n{found[0]}:" not in prose
-        and (found[0][1:-1].isdecimal() or prose[found.end() : found.end() + 1] in (".", ""))
+        if found[0] not in links and (found[0][1:-1].isdecimal() or prose[found.end() : found.end() + 1] in (".", ""))
     ]

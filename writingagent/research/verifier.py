@@ -62,9 +62,12 @@ async def load_bearing(models: Models, sentences: Sequence[str], unit: str) -> s
     return {number - 1 for number in (await models.structured(call, LoadBearing)).claims[:6]}
 
 
-async def judge(models: Models, cases: Sequence[Case], votes: int = 1, unit: str = "") -> list[Outcome | None]:
-    """Return each case's outcome by majority, or None where too few verifiers gave a usable answer."""
-    ballots = await _all([_ballot(models, cases, voter, unit) for voter in range(votes)])
+async def judge(models: Models, cases: Sequence[Case], votes: int, unit: str, take: int) -> list[Outcome | None]:
+    """Return each case's outcome by majority, or None where too few verifiers gave a usable answer.
+
+    A new `take` is asked afresh, and not answered from the journal.
+    """
+    ballots = await _all([_ballot(models, cases, voter, unit, take) for voter in range(votes)])
     outcomes: list[Outcome | None] = []
     for cast in zip(*ballots, strict=True):
         passed, failed = ([o for o in cast if o and bool(o.problem) == side] for side in (False, True))
@@ -72,11 +75,11 @@ async def judge(models: Models, cases: Sequence[Case], votes: int = 1, unit: str
     return outcomes
 
 
-async def _ballot(models: Models, cases: Sequence[Case], voter: int, unit: str) -> list[Outcome | None]:
+async def _ballot(models: Models, cases: Sequence[Case], voter: int, unit: str, take: int) -> list[Outcome | None]:
     nothing = Outcome(problem="Nothing in the source speaks of this.")
     outcomes: list[Outcome | None] = [None if case.passages else nothing for case in cases]
     # A claim that was skipped, or whose quote is not found, is asked about once more.
-    for attempt in range(2):
+    for attempt in (2 * take, 2 * take + 1):
         open_ = [n for n, outcome in enumerate(outcomes) if outcome is None or outcome.problem == _UNFOUND]
         batches = [open_[start : start + _BATCH] for start in range(0, len(open_), _BATCH)]
         rulings = await _all([_ask(models, [cases[n] for n in batch], voter, attempt, unit) for batch in batches])
@@ -92,7 +95,7 @@ async def _ask(models: Models, cases: Sequence[Case], voter: int, attempt: int, 
         fenced(passage for case in cases for passage in case.passages),
         fence("claims", "\n".join(f"{n}. {case}" for n, case in enumerate(cases, 1))),
         lenses[(voter - 1) % len(lenses)] if voter else "",
-        prompt("research_verify_again") if attempt else "",
+        prompt("research_verify_again") if attempt % 2 else "",
     )
     call = Call("verifier", "verify", prompt("research_verify"), parts, 3000, unit, attempt, voter, temperature=0)
     try:

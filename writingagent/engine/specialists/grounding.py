@@ -1,5 +1,6 @@
 """The grounding gate, for nonfiction: every specific claim must lead to words in a source."""
 
+import asyncio
 import re
 from collections.abc import Mapping
 
@@ -15,6 +16,7 @@ from ...text.names import digest
 from ...text.terms import keywords
 from ..desk import Desk
 from ..grounding import mark_for, verdicts_on, verdicts_on_uncited
+from ..studio import Studio
 from . import Specialist
 from .research import Researcher
 
@@ -23,6 +25,16 @@ _SOFTEN = "Make the point without that specific, or cut the sentence."
 
 
 class Grounding(Specialist):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._early: dict[str, dict[str, asyncio.Task[list[Check]]]] = {}
+
+    def drafted(self, desk: Desk) -> None:
+        """Check two rival drafts while the critic picks one, so that the winner need not wait for its verdicts."""
+        if len(desk.progress.drafts) == 2 and self.studio.settings.cost_mode != "budget":
+            texts = map(desk.history.text, desk.progress.drafts)
+            self._early[desk.unit.id] = {text: self.studio.beside(self._verified(desk, text)) for text in texts}
+
     def check(self, desk: Desk, text: str) -> list[Check]:
         sources = Library(self.project).all()
         lost = [m for m in marks_in(text) if not all(name in sources and sources[name].text for name in m.ids)]
@@ -44,6 +56,12 @@ class Grounding(Specialist):
         return [Check("grounding", tuple(findings), "" if sources else "no sources")]
 
     async def verify(self, desk: Desk, text: str) -> list[Check]:
+        if early := self._early.pop(desk.unit.id, {}).get(text):
+            await early
+        # Verdicts are kept, so this asks only about what has changed meanwhile.
+        return await self._verified(desk, text)
+
+    async def _verified(self, desk: Desk, text: str) -> list[Check]:
         studio, unit, library = self.studio, desk.unit.id, Library(self.project)
         if self.project.plan.fiction or not self._can_verify(sources := library.all()):
             return []
