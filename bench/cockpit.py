@@ -86,7 +86,7 @@ WORDS = [
     "silence",
 ]
 ESCAPES = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
-UP, DOWN, ESCAPE = "\x1b[A", "\x1b[B", "\x1b"
+UP, DOWN, BACK_TAB, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[Z", "\x1b"
 LAUNCHES, KEYS = 7, 60
 
 
@@ -171,11 +171,21 @@ def command(environment, *words):
 
 
 def typing(terminal):
-    """Each key is a character that is nowhere else on the screen, so a draft's own redraws are never mistaken for it."""
+    """Each key is a letter that is nowhere else on the screen, so no other redraw is mistaken for it."""
     terminal.press("e", "editing", rest=1)
     times = [terminal.press(letter, letter) for letter in map(chr, range(0x410, 0x410 + KEYS))]
     terminal.press(ESCAPE, rest=1)
     return times
+
+
+def outside_save(terminal, environment):
+    project = (home := Home(environment)).open(home.last_used())
+    path = project.manuscript.path(project.unit(1))
+    text, began = path.read_text(), time.perf_counter()
+    path.write_text(text.replace("Opening1", "Opening1 Elsewhere").replace("anchor", "mooring"))
+    taken = terminal.until("Elsewhere") - began
+    terminal.rest(1)
+    return taken
 
 
 def p95(times):
@@ -206,6 +216,7 @@ def measure(host, units, words):
             before = terminal.cpu()
             terminal.rest(10)
             show("idle CPU", (terminal.cpu() - before) * 10, "%", 1)
+            show("outside save to screen", 1000 * outside_save(terminal, environment), "ms", 500)
             terminal.press("v", "Change 1", rest=1)
             terminal.press(ESCAPE, rest=0.5)
             diffs = [(terminal.press("v", "Change 1", rest=0.5), terminal.press(ESCAPE, rest=0.5))[0] for _ in range(5)]
@@ -224,10 +235,9 @@ def measure(host, units, words):
             show("key to paint, editing, p95", 1000 * p95(typing(terminal)), "ms", 50)
             host.speed = 4
             terminal.press("r", "being written", rest=1)
-            terminal.press(":", "history")
-            streamed = [terminal.press(letter, letter) for letter in map(chr, range(0x410, 0x410 + KEYS))]
+            terminal.press(BACK_TAB, "▌", rest=0.5)
+            streamed = [terminal.press(key, "▌") for key in (UP, DOWN) * (KEYS // 2)]
             show("key to paint, beside a streaming draft, p95", 1000 * p95(streamed), "ms", 50)
-            terminal.press(ESCAPE, rest=0.5)
             terminal.press("[", rest=0.5)
             show("key to paint, editing during a run, p95", 1000 * p95(typing(terminal)), "ms", 50)
             show("peak memory", terminal.peak_memory(), "MB", 250)

@@ -3,11 +3,12 @@
 import asyncio
 import gc
 import sys
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from textual import events
 from textual.app import App, ComposeResult
 from textual.dom import DOMNode
 from textual.filter import LineFilter
@@ -17,16 +18,18 @@ from writingagent.brain.project import Project
 from writingagent.commands import Session
 from writingagent.domain.errors import WritingAgentError, explain
 from writingagent.domain.events import Event, FilesChanged, Noticed
-from writingagent.domain.questions import Question
+from writingagent.domain.questions import Answer, Question
 from writingagent.domain.settings import Settings
 from writingagent.domain.views import Action, Item, Items, Note, Tone, View
 
 from ..themes.filters import AsciiOnly, Harmless
 from ..themes.palettes import PALETTES
+from ..widgets.answers import Answers
 from ..widgets.keybar import KeyBar
 from ..widgets.keys import SCOPES, Keymap, bindings
 from ..widgets.messages import Jumped, Requested
 from ..widgets.notices import Notices
+from ..widgets.sheet import Sheet
 from .dispatch import Dispatcher
 from .jobs import Job
 from .questions import Questions
@@ -43,7 +46,7 @@ _GLANCE = 0.1
 class Cockpit(App[int]):
     TITLE = "Writing Agent"
     CSS_PATH = Path(__file__).parent.parent / "themes" / "cockpit.tcss"
-    BINDINGS = bindings("app")
+    BINDINGS = bindings("app", priority=("command", "palette", "settings"))
     ENABLE_COMMAND_PALETTE = False
     SCOPE = "app"
 
@@ -123,7 +126,9 @@ class Cockpit(App[int]):
         try:
             yield
         except Exception as error:
-            if self.session.home.environment.get("WRITINGAGENT_DEBUG") and not isinstance(error, WritingAgentError | OSError):
+            if self.session.home.environment.get("WRITINGAGENT_DEBUG") and not isinstance(
+                error, WritingAgentError | OSError
+            ):
                 self._handle_exception(error)
             self.tell(str(explain(error)), "bad")
 
@@ -146,11 +151,33 @@ class Cockpit(App[int]):
             while self.is_running and dialog in self.screen_stack:
                 self.pop_screen()
 
+    async def offer(self, dialog: "Dialog[T]", then: Callable[[T], Awaitable[object]] | None = None) -> None:
+        """Open a dialog before the next key is read, so that fast typing lands in it and runs no action."""
+
+        async def carry_on() -> None:
+            if (result := await asyncio.shield(dialog.outcome)) is not None and then:
+                await then(result)
+
+        await self.push_screen(dialog)
+        dialog.take_focus()
+        self.attempt(carry_on())
+
+    async def on_event(self, event: events.Event) -> None:
+        """An answer's key is acted on before the next is read, since what follows may be text."""
+        focused = self.focused if isinstance(event, events.Key) and not event.is_forwarded else None
+        answers = focused.parent if isinstance(focused, Sheet) else None
+        if not (isinstance(answers, Answers) and isinstance(event, events.Key) and answers.press(event)):
+            await super().on_event(event)
+
     @property
     def typing(self) -> bool:
         focused = self.focused
         editing = bool(self.workspace and self.workspace.editor.sitting)
-        return editing or (isinstance(focused, Input) and bool(focused.value)) or (isinstance(focused, TextArea) and not focused.read_only)
+        return (
+            editing
+            or (isinstance(focused, Input) and bool(focused.value))
+            or (isinstance(focused, TextArea) and not focused.read_only)
+        )
 
     async def at_ease(self, *, bare: bool = True) -> None:
         """Wait until the author is not typing and, with `bare`, has no dialog open."""
@@ -197,25 +224,31 @@ class Cockpit(App[int]):
         self.attempt(self.dispatcher.request(action))
 
     async def new_piece(self) -> None:
+        if await self.dispatcher.connected():
+            await self.ask_topic()
+
+    async def ask_topic(self) -> None:
         from .asking import QuestionDialog
 
-        if await self.dispatcher.connected():
-            question = Question("What is it about? Give a line or a paragraph; a few short questions follow.")
-            if (answer := await self.converse(QuestionDialog(question, "New piece"))) and answer.text.strip():
+        async def start(answer: Answer) -> None:
+            if answer.text.strip():
                 await self.dispatcher.request(Action("New", "new", {"topic": answer.text}))
 
-    def happened(self, job: Job | None, events: list[Event]) -> None:
-        for event in events:
+        question = Question("What is it about? Give a line or a paragraph; a few short questions follow.")
+        await self.offer(QuestionDialog(question, "New piece"), start)
+
+    def happened(self, job: Job | None, batch: list[Event]) -> None:
+        for event in batch:
             if isinstance(event, Noticed):
                 self.tell(event.text, event.tone)
             elif sentence := event.sentence():
                 self.notices.kept.append(Item(sentence))
-        if any(isinstance(event, FilesChanged) for event in events):
+        if any(isinstance(event, FilesChanged) for event in batch):
             self.reconsider()
         if job and job.has_moved():
             self.attempt(self.open(job.session.project))
         elif self.workspace and (job is None or job.session.project_id == self.workspace.project.id):
-            self.workspace.happened(events)
+            self.workspace.happened(batch)
         elif self.home and job and job.stages:
             self.tell(f"{next(iter(job.stages.values())).capitalize()}…")
 
@@ -242,11 +275,23 @@ class Cockpit(App[int]):
 
         self.push_screen(Help(dict(self.scopes()), self.keymap))
 
-    def action_palette(self) -> None:
-        self.attempt(self._palette())
+    async def action_palette(self) -> None:
+        from .palette import Offered, Palette
 
-    def action_command(self) -> None:
-        self.attempt(self.dispatcher.from_the_bar())
+        async def run(chosen: Offered) -> None:
+            if chosen.command:
+                await self.dispatcher.through_form(chosen.command, {})
+            else:
+                await self.run_action(chosen.name, nodes[chosen.scope])
+
+        nodes = {scope: node for scope, node in self.scopes() if scope != "list"}
+        usable = [(s, key.id) for s, node in nodes.items() for key in SCOPES[s].keys if node.check_action(key.id, ())]
+        await self.offer(Palette(usable), run)
+
+    async def action_command(self) -> None:
+        from .bar import CommandBar
+
+        await self.offer(CommandBar(), self.dispatcher.typed)
 
     def action_suggested(self) -> None:
         if action := self.notices.take_suggestion():
@@ -264,10 +309,10 @@ class Cockpit(App[int]):
         if not self.dispatcher.cancel():
             self.tell(f"Press {self.keymap.keys('quit')[-1]} to quit.")
 
-    def action_settings(self) -> None:
+    async def action_settings(self) -> None:
         from .settings import SettingsDialog
 
-        self.push_screen(SettingsDialog())
+        await self.offer(SettingsDialog())
 
     def action_themes(self) -> None:
         self.attempt(self._themes())
@@ -277,6 +322,8 @@ class Cockpit(App[int]):
             self.exit(0)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("command", "palette", "settings"):
+            return len(self.screen_stack) == 1
         return action != "cancel" or bool(self.dispatcher.working)
 
     def copy_to_clipboard(self, text: str) -> None:
@@ -284,17 +331,6 @@ class Cockpit(App[int]):
         super().copy_to_clipboard(text)
         if not self.is_web:
             self.attempt(asyncio.to_thread(_copy, text))
-
-    async def _palette(self) -> None:
-        from .palette import Palette
-
-        nodes = {scope: node for scope, node in self.scopes() if scope != "list"}
-        usable = [(s, key.id) for s, node in nodes.items() for key in SCOPES[s].keys if node.check_action(key.id, ())]
-        if chosen := await self.converse(Palette(usable)):
-            if chosen.command:
-                await self.dispatcher.through_form(chosen.command, {})
-            else:
-                await self.run_action(chosen.name, nodes[chosen.scope])
 
     async def _themes(self) -> None:
         from .settings import Themes

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widgets import Input
 
 from writingagent.domain.views import View
 from writingagent.text.paragraphs import one_line
@@ -42,6 +43,10 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def body(self) -> ComposeResult:
         yield from ()
+
+    def take_focus(self) -> None:
+        fields = [widget for widget in self.focus_chain if isinstance(widget, Input)]
+        self.set_focus(next(iter(fields or self.focus_chain), None))
 
     def finish(self, result: T | None) -> None:
         """Close with a result. A second key that arrives meanwhile does nothing."""

@@ -13,6 +13,7 @@ from .jobs import Job, offstage
 from .questions import WalkedAway
 
 if TYPE_CHECKING:
+    from writingagent.commands.parsing import Invocation
     from writingagent.commands.standing import Status
 
     from .app import Cockpit
@@ -51,6 +52,8 @@ class Dispatcher:
         """Run an action. If it leaves anything blank, its form comes first."""
         from writingagent.commands.blanks import blanks
 
+        if action.command in ("new", "write") and not action.arguments:
+            return await self.app.new_piece()
         command = (await asyncio.to_thread(commands))[action.command]
         arguments = action.arguments
         if any(p.name == "chapter" for p in blanks(command, arguments)):
@@ -72,10 +75,8 @@ class Dispatcher:
             given = await self.app.converse(Form(command, {**here, **arguments}))
         return None if given is None else await self.run(command, given, session)
 
-    async def from_the_bar(self) -> None:
-        from .bar import CommandBar
-
-        if (typed := await self.app.converse(CommandBar())) and typed.command:
+    async def typed(self, typed: "Invocation") -> None:
+        if typed.command:
             action = Action("", typed.command.name, typed.arguments)
             if typed.help:
                 action = Action("", "help", {"name": action.command.split()})
@@ -149,7 +150,11 @@ class Dispatcher:
     async def _catch_up(self, job: Job) -> None:
         """Whatever the job did, show things as they now are."""
         app = self.app
-        if app.workspace and not app.workspace.project.folder.exists():
+        if job.command.name == "user" and job.session.home is not app.session.home:
+            app.session.home, app.session.project_id = job.session.home, ""
+            await app.close_workspace()
+            await app.go_home()
+        elif app.workspace and not app.workspace.project.folder.exists():
             app.session.project_id = ""
             await app.close_workspace()
             await app.go_home()
@@ -180,6 +185,8 @@ class Dispatcher:
         words = " ".join(filter(None, (view.title, *(note.text for note in notes))))
         if command.name == "setup" and [step.command for step in view.next] == ["demo"]:
             app.request(view.next[0])
+        elif command.name == "setup":
+            app.tell(words, "good")
         elif len(notes) == len(view.blocks) and len(words) <= _A_MESSAGE and len(view.next) <= 1:
             said = " ".join(note.text for note in notes) or view.title
             app.tell(said, notes[-1].tone if notes else "", view.next[0] if view.next else None)

@@ -51,12 +51,13 @@ class Wordmark(Widget):
 
 
 class Home(Vertical):
-    BINDINGS = bindings("home")
+    BINDINGS = bindings("home", priority=("new",))
     SCOPE = "home"
 
     def __init__(self) -> None:
         super().__init__()
         self.sheet, self.projects = Sheet(), Projects((), (), ())
+        self._ready = False
 
     def compose(self) -> ComposeResult:
         yield Wordmark()
@@ -66,14 +67,17 @@ class Home(Vertical):
         from writingagent.commands.setup import is_ready
 
         session = cockpit(self).session
-        self.projects, ready = await asyncio.to_thread(lambda: (list_projects(session), is_ready(session)))
+        self.projects, self._ready = await asyncio.to_thread(lambda: (list_projects(session), is_ready(session)))
         rows: list[Row] = []
         if self.projects.projects or self.projects.damaged:
             damaged = (paragraph(plain(problem, "bad")) for problem in self.projects.damaged)
             rows = [heading("Projects"), *map(_project, self.projects.projects), *damaged, BLANK]
         rows += [heading("Start"), *map(self._start, _STARTS)]
-        if not ready:
-            rows += [BLANK, paragraph(plain("No model is connected yet. Reading, editing and the demo need none.", "warn"))]
+        if not self._ready:
+            rows += [
+                BLANK,
+                paragraph(plain("No model is connected yet. Reading, editing and the demo need none.", "warn")),
+            ]
         self.sheet.show(rows, keep=True)
 
     async def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
@@ -82,8 +86,13 @@ class Home(Vertical):
         elif event.value:
             await self.run_action(event.value)
 
-    def action_new(self) -> None:
-        cockpit(self).attempt(cockpit(self).new_piece())
+    async def action_new(self) -> None:
+        """With a model connected, the topic's field opens before the next key is read."""
+        app = cockpit(self)
+        if self._ready:
+            await app.ask_topic()
+        else:
+            app.attempt(app.new_piece())
 
     def action_import(self) -> None:
         cockpit(self).request(Action("Import", "import"))

@@ -12,6 +12,7 @@ from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page, recover
 from writingagent.commands import commands
 from writingagent.domain.book import Unit
+from writingagent.domain.errors import BadInput
 from writingagent.domain.events import DraftGrew, DraftScored, Event, MoneySpent, StageBegan
 from writingagent.domain.questions import Answer, Question
 from writingagent.domain.views import Action, View
@@ -42,7 +43,7 @@ class Panes(Vertical):
         super().__init__()
         self.project, self.places = project, Places(project)
         self.masthead, self.outline, self.editor = Masthead(), Outline(project), Editor(project, self.places)
-        self.pane, self.scorecard, self.picker = ViewPane(), Scorecard(), Picker()
+        self.pane, self.scorecard, self.picker = ViewPane(), Scorecard(), Picker(self._to_draft)
         self.side = Vertical(self.scorecard, self.picker, id="side")
         self.unit: Unit | None = None
         self.status: Status | None = None
@@ -53,7 +54,7 @@ class Panes(Vertical):
         self._followed: Page | None = None
         self._scored = 0
         self._watching: asyncio.Future[None] | None = None
-        self._stale = self._reading = False
+        self._stale = self.reading = False
 
     @property
     def jobs(self) -> list[Job]:
@@ -177,7 +178,8 @@ class Panes(Vertical):
             if isinstance(event, DraftScored):
                 self._scored = event.unit
             self.estimate = getattr(event, "estimate", self.estimate)
-        if grown := [event.unit for event in events if isinstance(event, DraftGrew)]:
+        # Behind a dialog a draft waits, since each of its words would redraw the whole screen.
+        if self.screen.is_active and (grown := [event.unit for event in events if isinstance(event, DraftGrew)]):
             self._stream(max(grown))
         if any(not isinstance(event, DraftGrew | StageBegan) for event in events):
             self.reload(text=any(not isinstance(event, DraftGrew | StageBegan | MoneySpent) for event in events))
@@ -190,8 +192,8 @@ class Panes(Vertical):
             with app.reporting():
                 self._reload_page()
         self._stale = True
-        if not self._reading:
-            self._reading = True
+        if not self.reading:
+            self.reading = True
             app.attempt(self._read_standing())
         if views and self.views and self.views[-1][1]:
             app.attempt(self._renew_view(), "view")
@@ -246,6 +248,25 @@ class Panes(Vertical):
             self.picker.answer(Answer("edit", event.page.read(self.project)))
         self.reload()
 
+    def edit(self) -> None:
+        with cockpit(self).reporting():
+            if self.editable() and not self.editor.sitting:
+                self.following = False
+                self.editor.begin()
+
+    def editable(self) -> bool:
+        if self.editor.streaming:
+            raise BadInput("This draft is still being written. You can edit it as soon as it is whole.")
+        return self.editor.page != Page()
+
+    def _to_draft(self, edit: bool) -> None:
+        self.turn_to_picker()
+        self.take_focus()
+        if edit:
+            self.edit()
+        else:
+            cockpit(self).tell(f"{cockpit(self).keymap.key('back')} goes back to the decision.")
+
     def _settle_in(self) -> None:
         """Everything that the first sight of the text need not wait for."""
         self.reload(text=False)
@@ -282,7 +303,7 @@ class Panes(Vertical):
                 if first and self.unit and not self.jobs and self.status.units[self.unit.number - 1].state == "review":
                     await self.run_action("waiting")
         finally:
-            self._reading = False
+            self.reading = False
 
     async def _renew_view(self) -> None:
         if source := (entry := self.views[-1])[1]:

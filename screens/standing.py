@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from writingagent.engine.cards.tree import Card
     from writingagent.engine.estimating import Estimate
 
-_PHASES = {"done": "finished", "review": "waiting for you", "planning": "not yet planned", "outline": "at the outline"}
+_PHASES = {
+    "done": "finished",
+    "finishing": "all written",
+    "review": "waiting for you",
+    "planning": "not yet planned",
+    "outline": "at the outline",
+}
 
 
 class Standing(Struct, frozen=True):

@@ -32,7 +32,7 @@ class Versions(Dialog[Action]):
     def __init__(self, project: Project, unit: Unit, current: Version) -> None:
         super().__init__(f"Versions of {unit.number}. {unit.title}", "-full")
         self.unit, self.history, self.current = unit, project.history(unit), current.number
-        self.marked, self.whole = 0, False
+        self.marked, self.whole, self._compared = 0, False, 0
         self.beside: bool | None = None
         self.timeline, self.changes = (
             Sheet((row for v in reversed(self.history.versions) for row in (self._row(v), BLANK)), id="timeline"),
@@ -44,12 +44,13 @@ class Versions(Dialog[Action]):
         yield Horizontal(self.timeline, self.changes)
 
     def on_mount(self) -> None:
-        if self.beside is None:
-            self.beside = self.app.size.width * 0.7 >= _ROOM_FOR_TWO
+        self.beside = self.app.size.width * 0.7 >= _ROOM_FOR_TWO
         self.timeline.select(self.current)
+        self._compare()
 
     def on_sheet_highlighted(self) -> None:
-        self._compare()
+        if self.timeline.value != self._compared:
+            self._compare()
 
     def on_sheet_chosen(self) -> None:
         self.changes.focus()
@@ -89,6 +90,7 @@ class Versions(Dialog[Action]):
 
     def _compare(self) -> None:
         version = self.history[self.timeline.value]
+        self._compared = version.number
         base, text = self.marked or version.parent, self.history.text(version.number)
         if base in (0, version.number):
             self.changes.border_title, self.changes.border_subtitle = f"Version {version.number}", ""

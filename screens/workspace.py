@@ -1,6 +1,6 @@
 """The workspace: its panes, and what each key does to them."""
 
-from writingagent.brain.sitting import Page, Sitting
+from writingagent.brain.sitting import Sitting
 from writingagent.commands import commands
 from writingagent.domain.errors import BadInput
 from writingagent.domain.questions import Question
@@ -8,29 +8,24 @@ from writingagent.domain.views import Action, Item
 
 from ..widgets.keys import bindings
 from ..widgets.messages import cockpit
-from ..widgets.picker import Picker
 from .panes import Panes
 
 
 class Workspace(Panes):
-    BINDINGS = bindings("workspace")
+    BINDINGS = bindings("workspace", priority=("edit", "revise", "steer", "search", "assistant"))
     SCOPE = "workspace"
 
-    def on_picker_to_draft(self, event: Picker.ToDraft) -> None:
-        self.turn_to_picker()
-        self.take_focus()
-        if event.edit:
-            self.action_edit()
-        else:
-            cockpit(self).tell(f"{cockpit(self).keymap.key('back')} goes back to the decision.")
+    @property
+    def deciding(self) -> bool:
+        return self.screen.focused in (self.picker.sheet, self.picker.field)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.picker.has_focus_within and action in ("edit", "revise", "pause"):
+        if self.deciding and action in ("edit", "revise", "pause"):
             return False
         if action in ("run", "pause"):
             return any(job.writes for job in self.jobs) == (action == "pause")
         if action == "waiting":
-            return not self.picker.has_focus_within if self.picker.asked else bool(self.status and self.status.reviews)
+            return not self.deciding if self.picker.asked else bool(self.status and self.status.reviews)
         if action in ("revise", "versions"):
             return bool(self.unit) and not self.pane.display
         return action not in ("edit", "editor") or not self.pane.display
@@ -46,15 +41,15 @@ class Workspace(Panes):
         autonomous = not app.settings.autonomous
         app.request(Action("Switch", "config", {"key": "autonomous", "value": str(autonomous), "here": True}))
 
-    def action_steer(self) -> None:
-        self._ask_then("Steer", "What should the chapters still to come do?", Action("Steer", "steer"), "note")
+    async def action_steer(self) -> None:
+        await self._ask_then("What should the chapters still to come do?", Action("Steer", "steer"), "note")
 
-    def action_revise(self) -> None:
+    async def action_revise(self) -> None:
         if unit := self.unit:
             passage = self.editor.document.selected_text.strip()
             revise = Action("Revise", "revise", {"chapter": unit.number, "passage": passage})
             what = "the selected passage" if passage else f"{self.project.plan.noun} {unit.number}"
-            self._ask_then("Revise", f"What should change in {what}?", revise, "instruction")
+            await self._ask_then(f"What should change in {what}?", revise, "instruction")
 
     def action_waiting(self) -> None:
         if self.picker.asked:
@@ -63,10 +58,7 @@ class Workspace(Panes):
             cockpit(self).attempt(self._answer_review())
 
     def action_edit(self) -> None:
-        with cockpit(self).reporting():
-            if self._editable() and not self.editor.sitting:
-                self.following = False
-                self.editor.begin()
+        self.edit()
 
     def action_editor(self) -> None:
         from writingagent.brain.editor import edit_outside
@@ -75,7 +67,7 @@ class Workspace(Panes):
         with app.reporting():
             if app.is_web:
                 raise BadInput("Your own editor cannot open in a browser. Edit in place instead.")
-            if self._editable() and self.editor.action_done():
+            if self.editable() and self.editor.action_done():
                 sitting = Sitting(self.project, self.editor.page)
                 try:
                     with app.suspend(), app.reporting():
@@ -99,15 +91,15 @@ class Workspace(Panes):
                     Versions(self.project, self.unit, current), lambda action: action and app.request(action)
                 )
 
-    def action_search(self) -> None:
+    async def action_search(self) -> None:
         from .search import Search
 
-        self.app.push_screen(Search(), self._found)
+        await cockpit(self).offer(Search(), self._found)
 
-    def action_assistant(self) -> None:
+    async def action_assistant(self) -> None:
         from .assistant import Assistant
 
-        self.app.push_screen(Assistant(self.project))
+        await cockpit(self).offer(Assistant(self.project))
 
     def action_export(self) -> None:
         cockpit(self).attempt(cockpit(self).dispatcher.through_form(commands()["export"], {}))
@@ -141,7 +133,7 @@ class Workspace(Panes):
         if self.pane.display:
             self.views.pop()
             self.show_last_view()
-        elif self.picker.asked and not self.picker.has_focus_within:
+        elif self.picker.asked and not self.deciding:
             self.picker.take_focus()
         elif not self.editor.document.has_focus:
             self.take_focus()
@@ -149,11 +141,6 @@ class Workspace(Panes):
             self.action_focus_mode()
         elif self.views:
             self.show_last_view()
-
-    def _editable(self) -> bool:
-        if self.editor.streaming:
-            raise BadInput("This draft is still being written. You can edit it as soon as it is whole.")
-        return self.editor.page != Page()
 
     def _turn(self, step: int) -> None:
         with cockpit(self).reporting():
@@ -170,23 +157,22 @@ class Workspace(Panes):
         if pane.display:
             sheet.focus()
 
-    def _found(self, item: Item | None) -> None:
-        with cockpit(self).reporting():
-            if item and item.unit:
-                self.go_to(item.unit, item.quote)
-            elif item and item.actions:
-                cockpit(self).request(item.actions[0])
+    async def _found(self, item: Item) -> None:
+        if item.unit:
+            self.go_to(item.unit, item.quote)
+        elif item.actions:
+            cockpit(self).request(item.actions[0])
 
-    def _ask_then(self, title: str, question: str, action: Action, name: str) -> None:
-        from .asking import QuestionDialog
+    async def _ask_then(self, question: str, action: Action, name: str) -> None:
+        """Ask for one more argument below the text, and run the action with it."""
+        from .asking import Answer, QuestionDialog
 
-        async def ask() -> None:
-            answer = await app.converse(QuestionDialog(Question(question), title, "-low"))
-            if answer and answer.text.strip():
-                await app.dispatcher.request(Action(title, action.command, {**action.arguments, name: answer.text}))
+        async def run(answer: Answer) -> None:
+            if answer.text.strip():
+                await app.dispatcher.request(Action("", action.command, {**action.arguments, name: answer.text}))
 
         app = cockpit(self)
-        app.attempt(ask())
+        await app.offer(QuestionDialog(Question(question), action.label, "-low"), run)
 
     async def _answer_review(self) -> None:
         """Put what an earlier run left waiting, here first. An answer to an escalation resumes the run."""

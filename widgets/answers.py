@@ -61,12 +61,14 @@ class Answers(Vertical):
         pairs = list(zip(keys, question.choices, strict=True))
         self._keys = {key: choice for key, choice in reversed(pairs) if key}
         self.sheet.show(_row(key * (self._keys.get(key) is choice), choice) for key, choice in pairs)
-        self.sheet.select(next((choice for choice in question.choices if choice.id == question.default), self.sheet.value))
+        self.sheet.select(
+            next((choice for choice in question.choices if choice.id == question.default), self.sheet.value)
+        )
         self.field.password, self.field.value = question.secret, "" if question.choices else question.default
         self._take_text(None)
 
     def take_focus(self) -> None:
-        (self.field if self.field.display else self.sheet).focus()
+        self.screen.set_focus(self.field if self.field.display else self.sheet)
 
     def choose(self, choice: Choice) -> None:
         if choice.asks and not choice.long:
@@ -77,15 +79,15 @@ class Answers(Vertical):
         else:
             self.post_message(self.Given(Answer(choice.id), choice))
 
-    def press(self, event: events.Key) -> None:
+    def press(self, event: events.Key) -> bool:
+        """Take the answer whose key this is, and return whether there was one."""
         if choice := self._keys.get(event.key) or self._keys.get(event.character or ""):
             event.stop()
             self.choose(choice)
+        return bool(choice)
 
     def on_key(self, event: events.Key) -> None:
-        if not self.field.has_focus:
-            self.press(event)
-        elif event.key == "escape" and self._chosen:
+        if event.key == "escape" and self._chosen:
             event.stop()
             self._take_text(None)
             self.take_focus()
@@ -107,4 +109,6 @@ class Answers(Vertical):
 
 def _row(key: str, choice: Choice) -> Row:
     lead = Text.assemble((key.ljust(1), "key"), "  ")
-    return paragraph(plain(choice.label, "bold" * bool(choice.detail)), plain(choice.detail, "muted"), lead=lead, value=choice)
+    return paragraph(
+        plain(choice.label, "bold" * bool(choice.detail)), plain(choice.detail, "muted"), lead=lead, value=choice
+    )

@@ -29,7 +29,7 @@ SAVE_AFTER = 10.0
 
 
 class Editor(Vertical):
-    BINDINGS = bindings("document")
+    BINDINGS = bindings("document", priority=("revise_selection",))
     SCOPE = "document"
 
     @dataclass
@@ -92,7 +92,7 @@ class Editor(Vertical):
         self.document.become(self.sitting.base)
         self._typed = self.document.text
         self._switch()
-        self.document.focus()
+        self.screen.set_focus(self.document)
 
     def save(self) -> bool:
         """Make a version of what was typed, and return whether it is safe."""
@@ -156,7 +156,7 @@ class Editor(Vertical):
         self.set_measure()
 
     def set_measure(self) -> None:
-        margin = max(1, (self.size.width - cockpit(self).settings.measure - 2) // 2)
+        margin = max(1, (self.size.width - cockpit(self).settings.measure) // 2)
         self.document.styles.padding = (int(self.size.height > 24), margin - 1, 0, margin)
 
     def on_unmount(self) -> None:

@@ -13,7 +13,7 @@ from .layout import plain
 
 Hint = tuple[str, str, Callable[[], object]]
 _ORDER = list(KEYS)
-_ALWAYS = ("palette", "help")
+_ALWAYS = ("palette", "help", "close")
 
 
 class Hints(Widget):

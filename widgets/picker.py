@@ -1,9 +1,9 @@
 """The escalation picker, which stands beside the draft."""
 
 import asyncio
+from collections.abc import Callable
 
 from msgspec.structs import replace
-from textual.message import Message
 
 from writingagent.domain.critique import Finding
 from writingagent.domain.questions import Answer, Choice, Question
@@ -18,15 +18,10 @@ _BACK = Choice("back", "Back", "b")
 class Picker(Answers):
     SCOPE = "picker"
 
-    class ToDraft(Message):
-        """The author wants to read the draft, or to edit it."""
-
-        def __init__(self, edit: bool) -> None:
-            super().__init__()
-            self.edit = edit
-
-    def __init__(self) -> None:
+    def __init__(self, to_draft: Callable[[bool], None]) -> None:
+        """`to_draft` is called when the author would read the draft, or with True edit it."""
         super().__init__()
+        self._to_draft = to_draft
         self.border_title, self.display = "Your decision", False
         self.asked: Question | None = None
         self._findings: tuple[Finding, ...] = ()
@@ -52,7 +47,7 @@ class Picker(Answers):
 
     def choose(self, choice: Choice) -> None:
         if choice.id in ("read", "edit"):
-            self.post_message(self.ToDraft(choice.id == "edit"))
+            self._to_draft(choice.id == "edit")
         elif choice is _BACK:
             self._offer()
         elif self.question.kind == "plain":

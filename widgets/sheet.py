@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
@@ -132,6 +134,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
 
     def notify_style_update(self) -> None:
         self._strips.clear()
+        vars(self).pop("_ground", None)
         super().notify_style_update()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -144,16 +147,20 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         if y >= len(self._lines):
-            return Strip.blank(self.size.width, self.rich_style)
+            return Strip.blank(self.size.width, self._ground)
         index, text = self._lines[y]
         lit = index == self.cursor and (self.has_focus or self._steered)
         if (y, lit) not in self._strips:
             console = self.app.console
-            ground = self.rich_style + console.get_style("chosen") if lit else self.rich_style
+            ground = self._ground + console.get_style("chosen") if lit else self._ground
             line = Text.assemble(("▌ ", "primary") if lit else "  ", text, end="")
             strip = Strip(line.render(console)).adjust_cell_length(self.size.width - 1)
-            self._strips[y, lit] = strip.apply_style(ground).extend_cell_length(self.size.width, self.rich_style)
+            self._strips[y, lit] = strip.apply_style(ground).extend_cell_length(self.size.width, self._ground)
         return self._strips[y, lit]
+
+    @cached_property
+    def _ground(self) -> Style:
+        return self.rich_style
 
     def _forget(self) -> None:
         self._lines: list[tuple[int, Text]] = []

@@ -1,0 +1,187 @@
+"""Reading and typing, and that nothing typed is ever lost."""
+
+import os
+import pty
+import select
+import sys
+import time
+
+import pytest
+
+from tests.cockpit.driving import NARROW, PATIENCE, seated
+from writingagent.brain.sitting import Page, Sitting, recover
+from writingagent.domain.views import Action
+
+LONG = "\n\n".join(f"Paragraph {n} of the tide table." for n in range(1, 60))
+
+
+def whys(project, number=1):
+    return [version.why for version in project.history(project.unit(number)).versions]
+
+
+async def test_a_sitting_makes_one_version_and_undo_works(writer):
+    project = writer.book("The ferry left.", "Two.")
+    async with seated(writer, NARROW) as seat:
+        await seat.type("equite rightly, ")
+        await seat.press("ctrl+end")
+        await seat.type(" Wrong.")
+        await seat.press("ctrl+z", "escape")
+        await seat.type("eAnd then")
+        await seat.press("ctrl+q")
+    assert writer.text(1) == "quite rightly, The ferry left.And then"
+    assert len(whys(project)) == 3
+
+
+async def test_an_outside_save_shows_and_merges_with_typing(writer):
+    project = writer.book("First.\n\nSecond.")
+    path = project.manuscript.path(project.unit(1))
+    async with seated(writer) as seat:
+        await seat.type("eMine. ")
+        path.write_text("First.\n\nSecond, from elsewhere.\n")
+        await seat.until("from elsewhere")
+        await seat.type("More. ")
+        await seat.press("escape")
+    assert writer.text(1) == "Mine. More. First.\n\nSecond, from elsewhere."
+
+
+async def test_a_page_is_edited_from_the_outline_and_a_broken_one_is_reported(writer):
+    project = writer.book("One.")
+    async with seated(writer, NARROW) as seat:
+        await seat.press("o", "down", "enter", "G")
+        await seat.type("eIt is always winter.")
+        await seat.press("escape")
+        assert project.plan.body.endswith("It is always winter.")
+        await seat.press("g", "down")
+        await seat.type("e: [")
+        await seat.press("escape", then="line 2")
+        await seat.press("e", "backspace", "backspace", "backspace", "escape")
+    assert project.plan.title == "The Harbour"
+
+
+async def test_the_place_is_remembered_across_units_and_launches(writer):
+    writer.book("One.", LONG)
+    async with seated(writer, NARROW) as seat:
+        await seat.press("right_square_bracket", "pagedown", "pagedown")
+        place = seat.document.cursor_location, seat.document.scroll_y
+        await seat.press("left_square_bracket", "right_square_bracket")
+        assert (seat.document.cursor_location, seat.document.scroll_y) == place and place[1] > 20
+    async with seated(writer, NARROW) as seat:
+        assert (seat.workspace.unit.number, seat.document.cursor_location, seat.document.scroll_y) == (2, *place)
+
+
+async def test_a_growing_draft_follows_only_a_reader_at_its_foot(writer):
+    writer.book("Paragraph")
+    async with seated(writer, NARROW) as seat:
+        editor = seat.workspace.editor
+        await seat.idle()
+        await seat.press("G")
+        editor.stream(LONG)
+        await seat.until("Paragraph 59")
+        await seat.press("pageup", "pageup")
+        scroll = seat.document.scroll_y
+        editor.stream(LONG + "\n\nThe end." * 9)
+        await seat.pilot.pause()
+        assert seat.document.scroll_y == scroll and seat.document.text.endswith("The end.")
+        await seat.press("e", then="still being written")
+        writer.set(reduced_motion=True)
+        seat.app.reconsider()
+        editor.stream("Whole.\n\nHalf a sent")
+        assert seat.document.text == "Whole."
+
+
+async def test_odd_text_shows_as_it_is_and_does_nothing(writer, host):
+    odd = "[sic] [/scene] [@click=app.quit]x[/] 🙂 港口 \x1b[2J\x1b]0;owned\x07end"
+    writer.book(f"{odd} *slanted* and **heavy**", title=odd)
+    writer.project.change_outline(lambda units: [type(units[0])(units[0].id, "[/scene] \x1b[31m港")])
+    async with seated(writer) as seat:
+        assert "[sic] [/scene] [@click=app.quit]x[/] 🙂 港口 end" in seat.screen
+        assert seat.style_of("slanted").italic and seat.style_of("heavy").bold
+        await seat.press("v", then="Versions of 1. [/scene]")
+        await seat.press("escape")
+        for command in ("status", "read", "list"):
+            await seat.app.dispatcher.request(Action("", command))
+            await seat.pilot.pause()
+            assert "[/scene]" in seat.screen and "\x1b" not in seat.screen
+
+
+async def test_craft_marks_and_a_citations_source_show_at_the_cursor(writer):
+    from writingagent.research.sources import Library, Source
+
+    project = writer.book("Wait.")
+    (source,) = Library(project).add(Source(title="Tide Tables", text="The tide turns twice a day at the bar."))
+    project.manuscript.save(project.unit(1), f"It was a testament to the tide.\n\nThe tide turns twice [@{source.id}]")
+    async with seated(writer) as seat:
+        await seat.press("G", "left", then="twice a day at the bar")
+        await seat.press("g", "e", then=lambda: seat.style_of("testament").underline)
+        await seat.press("escape")
+        writer.set(craft_marks=False, measure=30)
+        seat.app.reconsider()
+        await seat.press("e")
+        assert not seat.style_of("testament").underline and seat.document.wrap_width <= 31
+
+
+async def test_the_authors_own_editor_makes_a_version(writer, tmp_path, monkeypatch):
+    from contextlib import nullcontext
+
+    script = tmp_path / "editor.py"
+    script.write_text("import sys; open(sys.argv[1], 'a').write('\\nAdded outside.')")
+    writer.environment["VISUAL"] = f"{sys.executable} {script}"
+    writer.book("One.")
+    async with seated(writer) as seat:
+        monkeypatch.setattr(seat.app, "suspend", nullcontext)
+        await seat.press("E", then="Added outside.")
+    assert writer.text(1) == "One.\n\nAdded outside."
+
+
+def test_recovery_leaves_a_live_editor_alone_and_finds_a_home_for_any_text(writer):
+    project = writer.book("One.", "Two.")
+    sittings = [Sitting(project, Page(unit.id)) for unit in project.units]
+    for sitting in sittings:
+        sitting.note(f"{sitting.base} Typed.")
+    assert recover(project) == []
+    project.change_outline(lambda units: units[:1])
+    for sitting in sittings:
+        sitting.close()
+    assert len(recover(project)) == 2
+    assert writer.text(1) == "One. Typed."
+    assert next(project.folder.glob("recovered-*.md")).read_text() == "Two. Typed."
+
+
+def test_a_page_keeps_both_the_authors_lines_and_the_engines(writer):
+    project, page = writer.book("One."), Page(path="canon/world_rules.md")
+    page.save(project, "- a\n- b\n", "")
+    sitting = Sitting(project, page)
+    page.save(project, "- a\n- b\n- c\n", "- a\n- b\n")
+    assert sitting.save("- a, always\n- b\n") == "- a, always\n- b\n- c\n"
+    page.save(project, "- a, never\n- b\n- c\n", sitting.base)
+    assert "a, sometimes" in sitting.save("- a, sometimes\n- b\n- c\n")
+    assert "a, never" in next((project.folder / "canon").glob("*conflicted*")).read_text()
+    sitting.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+async def test_typing_survives_a_kill(writer):
+    project = writer.book("The ferry left.")
+    ours, theirs = pty.openpty()
+    writer.environment["TERM"] = "xterm-256color"
+    end, seen = time.monotonic() + PATIENCE, b""
+
+    def until(condition):
+        nonlocal seen
+        while not condition():
+            assert time.monotonic() < end, seen[-2000:]
+            if select.select([ours], [], [], 0.05)[0]:
+                seen += os.read(ours, 65536)
+
+    with writer.spawn(stdin=theirs, stdout=theirs, stderr=theirs) as process:
+        try:
+            until(lambda: b"ferry left" in seen)
+            os.write(ours, b"eAt last. ")
+            until(lambda: any(b"At last. " in path.read_bytes() for path in project.run_folder.glob("typing/*.json")))
+        finally:
+            process.kill()
+    os.close(ours)
+    os.close(theirs)
+    async with seated(writer) as seat:
+        assert "At last. The ferry left." in seat.screen
+    assert "recovered" in whys(project)[-1]
