@@ -13,6 +13,7 @@ _PEOPLE = r"(?:people|adults|children|teenagers|women|men|users|patients|workers
 _STATISTIC = re.compile(
     rf"\d\s?{PERCENT}|百分之|{SPELLED} {PERCENT} (?:of|more|less|fewer|higher|lower)\b|\bby {SPELLED} {PERCENT}|"
     rf"\d (?:million|billion|trillion)\b|{_AMOUNT} (?:in|out of) (?:every )?{_AMOUNT} (?:\w+ )?{_PEOPLE}\b|"
+    rf"\b\d\d? out of (?:every )?\d{{1,3}} [a-z]+s\b|[$£€]\d[\d.]{{0,6}}(?:bn|[mb])\b|"
     rf"{_AMOUNT} times (?:more|less|as) likely|\d,\d{{3}} (?:\w+ )?{_PEOPLE}\b",
     re.I,
 )
@@ -21,9 +22,9 @@ _SUPPOSED = re.compile(
     r"(?:100|a hundred) ?(?:%|per ?cent) (?:sure|certain)",
     re.I,
 )
-_WORK = r"(?:study|survey|meta-analysis|trial|poll|paper|report|experiment|analysis)"
+_WORK = r"(?:study|[Rr]esearch|survey|meta-analysis|trial|poll|paper|report|experiment|analysis)"
 _FOUND = r"(?:found|finds|showed|shows|reported|concluded|estimated|estimates|revealed|demonstrated|discovered)"
-_NAME = r"(?!(?:Mr|Mrs|Miss|Ms|Madame|Aunt|Uncle|The|And|But|Then|When|As)\b)[A-Z][^\W\d_]+"
+_NAME = r"(?!(?:Mr|Mrs|Miss|Ms|Madame|Aunt|Uncle|The|And|But|Then|When|As|He|She|They|We|You|It)\b)[A-Z][^\W\d_]+"
 _YEAR = r"(?:19|20)\d\d"
 _STUDY = re.compile(
     rf"\b{_YEAR} (?:[\w-]+ ){{0,4}}{_WORK}\b"
@@ -36,7 +37,7 @@ _STUDY = re.compile(
     rf"|\bet al\b|\({_NAME}(?: (?:and|&) {_NAME})?, {_YEAR}\)|\b{_NAME} \({_YEAR}\) {_FOUND}|\b10\.\d{{4,9}}/\S"
 )
 _PERSON = rf"(?:(?:Dr|Prof)\.? {_NAME}|Professor {_NAME}|{_NAME}(?: [A-Z]\.)? {_NAME})"
-_CITES = r"(?:wrote|writes|argued|argues|put it|puts it|once said|famously \w+|told reporters|testified|notes)"
+_CITES = r"(?:wrote|writes|argued|argues|put it|puts it|once (?:said|remarked|observed|quipped)|famously \w+|told reporters|testified|notes)"
 _SAYS = r"(?:said|says|told|noted|warned|warns|explained|explains|observed|observes|declared|stated|called it)"
 _VERB = f"(?:{_CITES}|{_SAYS})"
 _ATTRIBUTED = re.compile(
@@ -47,7 +48,10 @@ _ATTRIBUTED = re.compile(
     rf'|\b{_PERSON}, (?:an?|the|who|\w+ (?:of|at)) [^"]{{3,100}}, {_VERB}\b'
     rf"|\b{_VERB} {_PERSON}(?:, (?:\w+ ){{1,4}}| )(?:of|at) (?:the )?[A-Z]"
 )
-_REPORTED = re.compile(rf"\b{_PERSON} (?:\w+ly |once |later |has )?{_SAYS}\b|\b{_VERB} (?:[a-z]+ )?{_PERSON}")
+_REPORTED = re.compile(
+    rf"\b{_PERSON},? (?:\w+ly |once |later |has )?{_SAYS}\b|\b{_VERB} (?:[a-z]+ )?{_PERSON}"
+    rf'|^{_NAME} (?:said|says)(?:,| that) ""\W*$'
+)
 _SPEECH = re.compile(r'"[^"]*(?:"|$)')
 _DIALOGUE = re.compile(r"""[,?!]["”] (?:(?:s?he|I|they|we) \w+|\w+ed [A-Z]|said (?:Mrs?\b|Miss\b|[A-Z]\w+[,.]))""")
 

@@ -13,6 +13,19 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {w: n for n, w in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3, "mn": 6, "bn": 9}
 _SCALES |= {"万": 4, "亿": 8, "億": 8}
+_AFTER_CURRENCY = {"m": 6, "b": 9}
+_MEASURES = {
+    "km": "km|kilomet(?:re|er)s?", "mile": "miles?", "metre": "met(?:re|er)s?", "foot": "f(?:oo|ee)?t", "cm": "cm",
+    "kg": "kg|kilograms?", "tonne": "ton(?:ne)?s?", "minute": "minutes?", "hour": "hours?", "day": "days?",
+    "week": "weeks?", "month": "months?", "year": "years?",
+}  # fmt: skip
+_MEASURE = re.compile("[ -]?(?:" + "|".join(f"(?P<{name}>{forms})" for name, forms in _MEASURES.items()) + r")\b")
+_SHARES = {
+    "1/2": "half of|halved", "1/3": "(?:a|one)[ -]third of", "2/3": "two[ -]thirds", "1/4": "(?:a|one)[ -]quarter of",
+    "3/4": "three[ -]quarters", "1/5": "(?:a|one)[ -]fifth of", "2": "doubled", "3": "tripled|trebled",
+    "4": "quadrupled",
+}  # fmt: skip
+_SHORT_RANGE = re.compile(r"\b((1\d|20)\d\d[-–])(\d\d)\b(?!-)")
 _WORD, _SCALE = "|".join(_WORDS), "hundred|thousand|million|billion|trillion"
 PERCENT = r"(?:[%％]|per[ -]?cent\b|percentage points?\b|prozent\b|pour cent\b|por ciento\b|процент)"
 SPELLED = rf"\b(?:{_WORD}|a(?= (?:{_SCALE})\b))(?:[ -](?:(?<=hundred )and )?(?:{_WORD}|{_SCALE})\b){{0,8}}\b"
@@ -20,25 +33,25 @@ _NUMBER = re.compile(
     r"(?P<hedge>\b(?:about|around|roughly|nearly|almost|approximately|some|close to|over|under|more than|less than) )?"
     r"(?P<minus>(?<![^\s(])[-−])?(?P<currency>[$£€¥])?"
     rf"(?:(?P<digits>(?:\d{{1,3}}(?:[,.\u00a0\u202f ]\d{{3}}){{1,5}}(?!\d)|\d{{1,18}})(?:[.,]\d{{1,9}})?)"
-    rf"(?P<scale>[ -]?(?:{_SCALE}|bn|mn)\b|k\b|[万亿億]|(?(currency)m\b|(?!)))?|(?P<words>{SPELLED}))"
+    rf"(?P<scale>[ -]?(?:{_SCALE}|bn|mn)\b|k\b|[万亿億]|(?(currency)[mb]\b|(?!)))?|(?P<words>{SPELLED}))"
     rf"(?P<percent>\s?{PERCENT})?",
     re.I,
 )
 
 
 class Number(Struct, frozen=True):
-    """`values` has two readings where the marks are ambiguous, as in 1.200. `unit` is %, a currency or nothing."""
+    """`values` has two readings where the marks are ambiguous, as in 1.200. `unit` is %, a currency or a measure."""
 
     shown: str
     values: tuple[Decimal, ...]
     unit: str
     hedge: str
-    spelled: bool
+    informal: bool
 
     @property
     def casual(self) -> bool:
-        """Whether it may be the writer's own count, as in "two reasons"."""
-        return self.spelled and not self.unit and self.values[0] <= 10
+        """Whether it may be the writer's own reckoning, as in "two reasons" or "the 19th century"."""
+        return self.informal and self.unit != "%" and self.values[0] <= (21 if self.shown.isdecimal() else 10)
 
     @property
     def is_year(self) -> bool:
@@ -62,12 +75,14 @@ class Number(Struct, frozen=True):
 
 
 def numbers_in(text: str) -> list[Number]:
+    text = re.sub(r"(?<![^\s(])\.(?=\d)", "0.", _SHORT_RANGE.sub(r"\1\2\3", text))
     matches, found = list(_NUMBER.finditer(text)), list[Number]()
     for match in reversed(matches):
         scale = (match["scale"] or "").strip(" -").lower()
-        power = 6 if scale == "m" else _SCALES.get(scale, 0)
+        power = (_SCALES | _AFTER_CURRENCY).get(scale, 0)
         values = _readings(match["digits"]) if match["digits"] else (_spelled(match["words"].lower()),)
-        unit = "%" if match["percent"] else match["currency"] or ""
+        measure = _MEASURE.match(text, match.end())
+        unit = "%" if match["percent"] else match["currency"] or (measure and measure.lastgroup) or ""
         # In "10 to 20%" the unit is said once for both.
         if (
             not unit
@@ -76,9 +91,16 @@ def numbers_in(text: str) -> list[Number]:
         ):
             unit = "%"
         signed = tuple((-value if match["minus"] else value).scaleb(power) for value in values)
+        informal = bool(match["words"]) or text.startswith(("st ", "nd ", "rd ", "th ", "th-"), match.end())
         hedge = (match["hedge"] or "").strip().lower()
-        found.append(Number(match[0][len(match["hedge"] or "") :], signed, unit, hedge, bool(match["words"])))
+        found.append(Number(match[0][len(match["hedge"] or "") :], signed, unit, hedge, informal))
     return found[::-1]
+
+
+def shares_in(text: str) -> dict[str, str]:
+    """Return the fractions and multiples that are given in words, each with its wording."""
+    found = {share: re.search(rf"\b(?:{forms})\b", text, re.I) for share, forms in _SHARES.items()}
+    return {share: match[0].removesuffix(" of") for share, match in found.items() if match}
 
 
 def _readings(digits: str) -> tuple[Decimal, ...]:

@@ -7,7 +7,7 @@ from ..text.paragraphs import one_line, sentence_spans
 from ..text.quotes import locate
 from ..text.terms import terms
 from .claims import Support
-from .numbers import numbers_in
+from .numbers import numbers_in, shares_in
 from .sources import Passage
 
 _QUOTED = re.compile(r'"([^"]+)"|「([^」]+)」|(?<!\w)\'(\w(?:[^\']|(?<=\w)\'(?=\w))*)\'(?!\w)')
@@ -36,11 +36,12 @@ def numbers_missing(claim: str, quote: str, around: str = "") -> list[str]:
     spare = [other for other in given if not any(number.agrees_with(other) for number in claimed)]
     years = [] if any(other.is_year for other in spare) else numbers_in(around)
     # A small count in words is an error only where the source gives another in its place.
-    rival = any(other.values[0] != 1 and not other.is_year and not other.unit for other in spare)
-    return [
+    rivals = [other for other in spare if other.values[0] != 1 and not other.is_year]
+    shares, given_shares = shares_in(claim), shares_in(quote)
+    return [words for share, words in shares.items() if given_shares and share not in given_shares] + [
         number.shown
         for number in missing
-        if not (number.casual and (number.values[0] == 1 or not rival))
+        if not (number.casual and (number.values[0] == 1 or all(other.unit != number.unit for other in rivals)))
         and not (number.is_year and any(map(number.agrees_with, years)))
     ]
 
