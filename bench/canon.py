@@ -49,10 +49,11 @@ def book(home, texts):
 def story(home, length, planted=()):
     """A book with eight facts in each unit, among which the planted ones are scattered over all but its end."""
     dice = random.Random(1)
-    lines = [
-        [(who := dice.choice(PEOPLE), "{} {} a {} {} at the {}.".format(who, *map(dice.choice, (_DOINGS, _SORTS, _THINGS, _PLACES)))) for _ in range(8)]
-        for _ in range(length)
-    ]  # fmt: skip
+
+    def chore(who):
+        return who, "{} {} a {} {} at the {}.".format(who, *map(dice.choice, (_DOINGS, _SORTS, _THINGS, _PLACES)))
+
+    lines = [[chore(dice.choice(PEOPLE)) for _ in range(8)] for _ in range(length)]
     for case in planted:
         dice.choice(lines[:-5]).append(case)
     canon = book(home, [joined([*filler(1900, n), *(line for _, line in some)]) for n, some in enumerate(lines)])
@@ -122,7 +123,8 @@ def search_(home, path):
     typed = [query[:end] for query in queries for end in range(1, len(query) + 1)]
     times = sorted(cpu(lambda q=q: (canon.follow_edits(), search(canon, q, 50)), 1) for q in typed)
     scan = cpu(lambda: re.findall(r"\w*whale\w*", text, re.I))
-    print(f"{len(text.split()):,} words, {len(typed)} keystrokes: median {median(times) * 1000:.0f} ms, worst {times[-1] * 1000:.0f} ms")  # fmt: skip
+    print(f"{len(text.split()):,} words, {len(typed)} keystrokes")
+    print(f"median {median(times) * 1000:.0f} ms, worst {times[-1] * 1000:.0f} ms")
     print(f"median against one scan: {median(times) / scan:.2f}x")
 
 

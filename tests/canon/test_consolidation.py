@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from tests.canon.records import fact, reads, statements
 from writingagent.canon.clashes import in_draft, name_slips
@@ -148,3 +149,19 @@ async def test_a_run_consolidates_on_its_cadence_and_before_the_end(writer, host
     await writer.write(4)
     assert len(host.calls("compare")) == checks
     assert any("1 thread with no payoff" in event.text for event in writer.events if isinstance(event, Noticed))
+
+
+async def test_a_flashback_that_the_outline_plans_is_no_contradiction(writer, host):
+    await read(writer, host, DEAD, "Tom nodded.")
+    writer.project.change_outline(lambda units: [units[0], replace(units[1], cast=("Tom",))])
+    assert not (await writer.do("contradictions")).contradictions
+
+
+async def test_an_autonomous_run_mends_a_contradiction_and_reads_the_mended_text(writer, host):
+    reads(host, *FACTS)
+    judges(host, "contradiction", "only child", "brother")
+    host.always("draft", lambda asked: f"{host.usual(asked)} {(ONLY, BROTHER)[asked.unit - 1]}")
+    host.always("patch", {"edits": [{"find": "a brother", "replace": "a cousin"}]})
+    await writer.write(2)
+    assert "Mara Quill had a cousin." in writer.text(2)
+    assert (await statements(writer), Canon(writer.project).unread()) == ([ONLY], [])

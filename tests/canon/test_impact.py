@@ -105,8 +105,16 @@ async def test_rename_works_before_canon_has_read_anything_and_names_the_forms_i
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "says"), [("Mara Quill", "Ann Quill", "canon merge"), ("Zed", "Ned", "Nothing in")]
+    ("old", "new", "says"),
+    [("Mara Quill", "Ann Quill", "canon merge"), ("Zed", "Ned", "Nothing in"), ("id", "Ned", "capitals")],
 )
 async def test_a_rename_that_makes_no_sense_is_refused(book, writer, old, new, says):
     with pytest.raises(BadInput, match=says):
         await writer.do("rename", old=old, new=new)
+
+
+async def test_a_family_name_changes_for_all_who_share_it(book, writer):
+    writer.answers(plain=["all"])
+    await writer.do("rename", old="Quill", new="Vane")
+    assert await statements(writer) == ["Ann Vane is Mara Vane's sister.", "Mara Vane had grey eyes."]
+    assert "[[mara-vane|Mara Vane]]" in page(writer, "Ann Vane").read_text()

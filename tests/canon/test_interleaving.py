@@ -2,11 +2,13 @@
 
 import random
 import threading
+from contextlib import suppress
 
 import pytest
 
 from writingagent.brain import files
 from writingagent.brain.home import Home
+from writingagent.domain.errors import Conflict
 
 CHAPTERS = 6
 
@@ -80,3 +82,23 @@ async def test_an_edit_to_a_page_or_an_old_chapter_is_in_the_very_next_prompt(wr
     await writer.do("revise", chapter=3, instruction="Tighten it.")
     assert "The well ran dry." in host.asked[before].text
     assert "He cannot swim." in host.asked[before].text
+
+
+@pytest.mark.parametrize("clashing", [False, True])
+async def test_an_edit_made_while_the_engine_revises_the_same_chapter_is_merged_or_put_to_the_author(
+    writer, host, clashing
+):
+    project = writer.book("The gull cried.\n\nThe tide rose.", by="engine")
+    mine = ("gull", "tern") if clashing else ("tide", "moon")
+
+    def patch(_):
+        save(project.manuscript.path(project.unit(1)), lambda text: text.replace(*mine))
+        return {"edits": [{"find": "cried", "replace": "wheeled"}]}
+
+    host.once("patch", patch)
+    with suppress(Conflict):
+        await writer.do("revise", chapter=1, instruction="Quieter.")
+    assert writer.text(1) == (
+        "The tern cried.\n\nThe tide rose." if clashing else "The gull wheeled.\n\nThe moon rose."
+    )
+    assert len(project.reviews.waiting()) == clashing

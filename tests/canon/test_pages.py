@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from tests.canon.records import chapter, edit, fact, page, reads, statements
 from writingagent.canon.pages import fact_on, fileable, line_for, mark_of
 from writingagent.canon.store import Canon
-from writingagent.domain.canon import Fact
+from writingagent.domain.book import Unit
+from writingagent.domain.canon import Fact, Reading
 from writingagent.domain.errors import BadInput
 
 EYES, BOAT, SOLD = "Mara Quill had grey eyes.", "Mara Quill owned the Kestrel.", "Mara Quill sold the boat."
@@ -58,7 +59,7 @@ async def test_reading_again_keeps_endings_and_all_that_the_author_did(book, wri
         "Mara Quill had green eyes.",
         SOLD,
     }
-    assert "She has a boat." in await statements(writer, as_of=1)
+    assert BOAT in await statements(writer, as_of=1)
     assert "# as the crew say" in path.read_text()
 
 
@@ -159,3 +160,36 @@ def test_any_statement_and_quote_read_back_from_their_line(statement, quote):
     line = line_for(written, statement)
     assert "\n" not in line
     assert fact_on(line, "A") == written
+
+
+async def test_a_changed_detail_keeps_the_ending_that_a_later_chapter_gave_it(book, writer, host):
+    heron = BOAT.replace("Kestrel", "Heron")
+    edit(chapter(writer, 1), "Kestrel", "Heron")
+    reads(host, fact("Mara Quill", heron, "possession"))
+    await writer.do("sync")
+    assert (await statements(writer, as_of=1), await statements(writer)) == ([EYES, heron], [EYES, SOLD])
+
+
+async def test_canon_is_built_afresh_if_its_pages_and_summaries_are_deleted(book, writer):
+    for name in ("canon", "summaries"):
+        shutil.rmtree(book.folder / name)
+    await writer.do("sync")
+    assert {EYES, SOLD} <= set(await statements(writer))
+
+
+async def test_a_rule_of_the_authors_can_end(book, writer):
+    await writer.do("canon add", name="World rules", statement="No radios.")
+    await writer.do("canon end", name="World rules", words="radios", chapter=2)
+    assert ["No radios." in await statements(writer, as_of=n) for n in (1, 2)] == [True, False]
+
+
+def test_a_draft_that_is_read_twice_before_it_commits_keeps_only_the_second_reading(writer):
+    project = writer.book("One.")
+    project.change_outline(lambda units: [*units, Unit("", "Next")])
+    canon, unit = Canon(project), project.unit(2)
+    for lines in ((EYES, BOAT), (EYES, SOLD)):
+        facts = tuple(("character", Fact("Mara", line, unit=unit.id, quote=line)) for line in lines)
+        canon.record_reading(unit, " ".join(lines), Reading("A summary.", facts))
+    assert canon.facts() == []
+    project.manuscript.save(unit, f"{EYES} {SOLD}")
+    assert [known.statement for known in canon.page("Mara").facts] == [EYES, SOLD]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from ..domain.book import Unit
 from ..domain.canon import Contradiction, Entity, Fact
 from ..text.names import digest
 from ..text.paragraphs import sentence_spans
@@ -58,11 +59,12 @@ def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
     for number, fact in canon.established():
         attribute, value = measure(fact, names)
         if attribute == "life":
+            death = dead.pop(fact.entity, None) if value == "alive" else None
             if value == "dead":
                 dead.setdefault(fact.entity, (number, fact))
-            elif (death := dead.pop(fact.entity, None)) and death[0] < number and _holds(death[1], number, numbers):
+            elif death and death[0] < number and _holds(death[1], number, numbers):
                 yield contradiction(f"{fact.entity} is dead, and later alive.", death[1], fact)
-        elif attribute and fact.kind == "trait":
+        elif attribute not in ("", "age") and fact.kind == "trait":
             first = known.get((fact.entity, attribute))
             if first is None or not _holds(first, number, numbers):
                 known[fact.entity, attribute] = fact
@@ -70,10 +72,16 @@ def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
                 yield contradiction(f"{fact.entity} has two values for {attribute}.", first, fact)
     for unit, chapter in canon.project.manuscript.chapters() if dead else ():
         gone = {name: f for name, (n, f) in dead.items() if 0 < n < unit.number and _holds(f, unit.number, numbers)}
-        for name, sentence in acts(chapter.text, names, gone):
+        planned = cast_of(unit, names) if gone else ()
+        for name, sentence in acts(chapter.text, names, {name: gone[name] for name in gone.keys() - planned}):
             yield contradiction(
                 f"{name} acts after dying.", gone[name], Fact(name, sentence, "event", unit.id, sentence)
             )
+
+
+def cast_of(unit: Unit, names: Names) -> set[str]:
+    """A blueprint may bring the dead back on purpose, in a flashback."""
+    return {entity.name for name in (*unit.cast, unit.viewpoint) if name and (entity := names.find(name))}
 
 
 def in_draft(canon: Canon, as_of: int, text: str) -> Iterator[tuple[str, str, Fact]]:
@@ -111,8 +119,9 @@ def name_slips(entities: tuple[Entity, ...], text: str) -> Iterator[tuple[str, s
 
 def acts(text: str, names: Names, dead: dict[str, Fact]) -> Iterator[tuple[str, str]]:
     """Yield the first sentence in which each of the dead does something, outside speech, memory and dream."""
-    seen = set()
-    for paragraph in _with_action(text) if dead else ():
+    pages = filter(None, map(names.exact, dead))
+    seen, words = set(), {word for page in pages for name in page.names for word in name.split()}
+    for paragraph in (p for p in _with_action(text) if any(word in p for word in words)) if dead else ():
         told = _SPOKEN.sub(lambda speech: " " * len(speech[0]), paragraph)
         for mention in names.mentions(told):
             name = mention.entity.name

@@ -29,6 +29,7 @@ from .threads import threads
 _ANSWER, _INSTRUCTIONS = 4000, 1500
 # Beyond this a reading's list of facts is too short for its text, however large the window.
 _LARGEST_PIECE, _SMALLEST_PIECE = 8000, 300
+_PIECES_AT_ONCE = 4
 _MOST_NAMES, _MOST_THREADS, _MOST_STANDING = 30, 10, 12
 _Kind = Literal[
     "trait", "possession", "relationship", "knowledge", "unaware", "status", "event", "cause", "rule", "voice"
@@ -100,7 +101,14 @@ async def read_unit(models: Models, canon: Canon, unit: Unit, text: str) -> Read
         return Reading("", ())
     window = await models.window("extractor")
     room = max(_SMALLEST_PIECE, min(_LARGEST_PIECE, window - _INSTRUCTIONS - min(_ANSWER, window // 3)))
-    readings = [r for piece in _pieces(text, room) for r in await _read_piece(models, canon, unit, piece)]
+    pieces, readings = list(_pieces(text, room)), []
+    for start in range(0, len(pieces), _PIECES_AT_ONCE):
+        calls = (_read_piece(models, canon, unit, piece) for piece in pieces[start : start + _PIECES_AT_ONCE])
+        # One piece's failure is raised only after the others end, so that nothing paid for is lost.
+        for found in await asyncio.gather(*calls, return_exceptions=True):
+            if isinstance(found, BaseException):
+                raise found
+            readings += found
     return Reading(
         await _summary(models, canon.project.plan, unit, [reading.summary for reading in readings], room),
         tuple(fact for reading in readings for fact in reading.facts),

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..domain.canon import Entity, Fact
 from ..text.names import slug
 from .names import Names, key
-from .pages import FOLDERS, SINGLE_PAGES, fileable, mark_of, rewrite, set_front
+from .pages import FOLDERS, SINGLE_PAGES, fileable, mark_of, plain, rewrite, set_front
 from .store import Canon
 
 
@@ -61,22 +61,18 @@ class Filing:
         order = {unit.id: unit.number for unit in self._canon.project.units}
         for path, page in self._pages.items():
             fresh = list({fact.mark: fact for fact in new.get(path, ())}.values())
-            changes = {_place(f): after for f in page.facts if (after := old(f, fresh)) is not f}
-            there = {(f.mark, f.unit) for f in page.facts if _place(f) not in changes} if fresh else ()
-            added = [(fact, self._linked(fact, page)) for fact in fresh if (fact.mark, fact.unit) not in there]
-            if added or changes:
+            changes = {fact: after for fact in page.facts if (after := old(fact, fresh)) is not fact}
+            there = {(fact.mark, fact.unit) for fact in page.facts if changes.get(fact, fact)} if fresh else ()
+            added = [fact for fact in fresh if (fact.mark, fact.unit) not in there]
+            if added or any(after != fact for fact, after in changes.items()):
                 self.blocked |= bool(page.problem)
-                rewrite(page, lambda f, changes=changes: f if f.by_author else changes.get(_place(f), f), added, order)
+                rewrite(page, lambda fact, changes=changes: changes.get(fact, fact), added, order, self._linked)
 
-    def _linked(self, fact: Fact, page: Entity) -> str:
-        text, done = fact.statement, {page.path}
+    def _linked(self, fact: Fact, _: str) -> str:
+        text, done = fact.statement, {fact.entity}
         for found in reversed(list(self._names.mentions(text))):
-            if found.entity.path not in done and text[found.start - 1 : found.start] != "[":
-                done.add(found.entity.path)
+            if found.entity.name not in done and text[found.start - 1 : found.start] != "[":
+                done.add(found.entity.name)
                 link = f"[[{Path(found.entity.path).stem}|{text[found.start : found.end]}]]"
                 text = text[: found.start] + link + text[found.end :]
-        return text
-
-
-def _place(fact: Fact) -> tuple[str, str]:
-    return fact.unit, fact.mark
+        return text if plain(text) == fact.statement else fact.statement

@@ -64,6 +64,10 @@ def _person(name: str) -> _Person:
     return _Person(rank, sex, frozenset() if described or plain & _GENERATION else plain)
 
 
+def is_title(word: str) -> bool:
+    return "".join(terms(word)) in _TITLES
+
+
 def clash(name: str, other: str) -> bool:
     """Whether two names that share a word must be two people, as Mr. and Mrs. Bennet are, or Jane and Mary Bennet."""
     a, b = _person(name), _person(other)
@@ -132,7 +136,7 @@ class Names:
                     break
 
     def _learn(self, entity: Entity) -> None:
-        for name in (*entity.names, *(old for old, new in entity.renamed if old != new), Path(entity.path).stem):
+        for name in (*entity.names, *entity.formerly, Path(entity.path).stem):
             self._exact.setdefault(key(name), entity)
         for name in entity.names if entity.kind == "character" else ():
             for word in _person(name).words:

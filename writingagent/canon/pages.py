@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -22,8 +22,9 @@ FOLDERS = {kind: f"{kind}s" for kind in ("character", "location", "object", "fac
 SINGLE_PAGES = {"rules": ("world_rules.md", "World rules"), "timeline": ("timeline.md", "Timeline")}
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
 _BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+\.) +(?=\S)")
+_HEADING = re.compile("#+ ")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(?:.*?^---[ \t]*$|(?:[^\n]+\n)*)\n?", re.S | re.M)
-_OUR_KEYS = ("type", "name", "aliases", "distinct", "renamed", "tags", "cssclasses")
+_OUR_KEYS = ("type", "name", "aliases", "distinct", "formerly", "tags", "cssclasses")
 
 
 class _Source(msgspec.Struct, omit_defaults=True):
@@ -74,24 +75,25 @@ def read_page(path: Path) -> Entity:
         name or _text(front.get("name")) or (heading[1] if heading else re.sub("[-_]", " ", path.stem).title())
     )
     facts, prose = [], [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in _OUR_KEYS and _text(v)]
-    usual: FactKind = "rule" if kind == "rules" else "event" if kind == "timeline" else "trait"
-    under = usual
-    for line in body.split("\n"):
-        if is_heading := bool(re.match("#+ ", line)):
-            under = "voice" if line.strip("# ").lower().startswith("voice") else usual
-        if fact := fact_on(line, name, under):
-            facts.append(fact)
-        prose.append("" if fact or is_heading else f"Voice: {line}" if under == "voice" and line.strip() else line)
-    noted = (
-        Fact(name, one_line(plain(p)), usual, by_author=True, links=_links(p)) for p in paragraphs("\n".join(prose))
-    )
-    renamed = tuple(
-        (old, new) for pair in _names(front.get("renamed")) for old, _, new in [pair.partition(" > ")] if new
-    )
+    for line, under, fact in _lines(body, name, kind):
+        facts += [fact] if fact else []
+        is_prose = line.strip() and not fact and not _HEADING.match(line)
+        prose.append("" if not is_prose else f"Voice: {line}" if under == "voice" else line)
+    noted = (Fact(name, one_line(plain(p)), by_author=True, links=_links(p)) for p in paragraphs("\n".join(prose)))
     return Entity(
         name, kind, str(path), _names(front.get("aliases")), tuple(facts), tuple(noted),
-        _text(front.get("status")).lower(), _names(front.get("distinct")), renamed, problem,
+        _text(front.get("status")).lower(), _names(front.get("distinct")), _names(front.get("formerly")), problem,
     )  # fmt: skip
+
+
+def _lines(body: str, name: str, kind: str) -> Iterator[tuple[str, FactKind, Fact | None]]:
+    """Yield each line with its fact, if it has one, and the kind that a line of the author's has in that place."""
+    usual: FactKind = "rule" if kind == "rules" else "event" if kind == "timeline" else "trait"
+    under = usual
+    for line in body.rstrip("\n").split("\n"):
+        if _HEADING.match(line):
+            under = "voice" if line.strip("# ").lower().startswith("voice") else usual
+        yield line, under, fact_on(line, name, under)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -117,39 +119,40 @@ def line_for(fact: Fact, shown: str, bullet: str = "- ") -> str:
     """Return the line that holds a fact. `shown` is its statement with any wikilinks."""
     values = {name: getattr(fact, name) for name in _Source.__struct_fields__}
     if fact.by_author:
-        # A line that has no unit is known as the author's by having no mark; any other by a mark that does not fit.
-        values |= {"withdrawn": False, "mark": fact.mark if fact.unit else ""}
+        # A line is known as the author's by a mark that does not fit it, or by a stroke that is not recorded.
+        fits = fact.mark == mark_of(fact.statement) and not fact.withdrawn
+        values |= {"withdrawn": False, "mark": "" if fits or not fact.unit else fact.mark}
     comment = json.dumps(msgspec.to_builtins(_Source(**values)), ensure_ascii=False)
     comment = comment.replace("--", "-\\u002d").replace("[[", "[\\u005b")
     return f"{bullet}{f'~~{shown}~~' if fact.withdrawn else shown} <!-- {comment} -->"
 
 
 def rewrite(
-    entity: Entity, change: Callable[[Fact], Fact | None], new: Sequence[tuple[Fact, str]] = (),
-    order: Mapping[str, int] | None = None, reword: Callable[[str], str] = str,
+    entity: Entity, change: Callable[[Fact], Fact | None], new: Sequence[Fact] = (),
+    order: Mapping[str, int] | None = None, show: Callable[[Fact, str], str] = lambda fact, _: fact.statement,
 ) -> None:  # fmt: skip
     """In one write, change the page's facts, drop those for which `change` gives None, and add the `new`.
 
-    Each new fact comes with its statement as shown, and goes after the lines of earlier units in `order`.
+    New facts go after the lines of earlier units in `order`. `show` adds wikilinks to a new statement, and is also
+    given the one that it replaces.
     """
 
     def rewritten(text: str) -> str:
         head, body = parts(text or blank_page(entity))
         lines, place, first = [], 0, None
-        last = max(((order or {}).get(fact.unit, 0) for fact, _ in new), default=0)
-        for line in body.rstrip("\n").split("\n"):
-            fact = fact_on(line, entity.name)
+        last = max(((order or {}).get(fact.unit, 0) for fact in new), default=0)
+        for line, _, fact in _lines(body, entity.name, entity.kind):
             if fact and (changed := change(fact)) != fact:
                 if changed is None:
                     continue
                 bullet, shown, _ = _pieces(line)
-                shown = reword(shown[2:-2] if fact.withdrawn else shown)
-                line = line_for(changed, shown if plain(shown) == changed.statement else changed.statement, bullet)
+                shown = shown[2:-2] if fact.withdrawn else shown
+                line = line_for(changed, shown if changed.statement == fact.statement else show(changed, shown), bullet)
             lines.append(line)
             if fact and fact.unit:
                 first = len(lines) - 1 if first is None else first
                 place = len(lines) if (order or {}).get(fact.unit, 0) <= last else place
-        added = [line_for(fact, shown) for fact, shown in new]
+        added = [line_for(fact, show(fact, "")) for fact in new]
         if first is None and added:
             has_heading = lines[-1] == "## Facts" or entity.kind in SINGLE_PAGES
             lines += ["", *added] if has_heading else ["", "## Facts", "", *added]

@@ -9,8 +9,9 @@ from ..brain import files
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact, Reading, Summary
 from ..text.names import digest
-from ..text.paragraphs import one_line, paragraphs
+from ..text.paragraphs import joined, one_line, paragraphs
 from ..text.quotes import locate, normalised
+from ..text.terms import stems
 from .filing import Filing
 from .merging import merge_pages
 from .names import clash, key
@@ -32,30 +33,19 @@ def record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> Non
     """The summary goes last, since it marks the unit as read."""
     filing, summary = Filing(canon), canon.summary(unit)
     committed = canon.project.manuscript.chapter(unit) is not None
-    before = {f.mark: f for entity in canon.entities() for f in entity.facts if f.unit == unit.id}
-    overruled = [f for f in filed(canon, unit.id) if committed and (f.mark not in before or before[f.mark].by_author)]
-    facts = [(kind, fact) for kind, fact in reading.facts if not any(_same(old, fact) for old in overruled)]
-    unchanged = set(paragraphs(canon.text_read(unit))) & set(paragraphs(text)) if committed and before else set()
+    overruled = _overruled(canon, unit) if committed else []
+    untouched = set(paragraphs(canon.text_read(unit))) if committed else set()
+    untouched_text = joined([paragraph for paragraph in paragraphs(text) if paragraph in untouched])
 
     def old(fact: Fact, new: list[Fact]) -> Fact | None:
         if fact.unit != unit.id or fact.by_author:
             return fact
-        if twin := next((f for f in new if f.mark == fact.mark), None) or next(
-            (f for f in new if _same(fact, f)), None
-        ):
-            new.remove(twin)
-            return replace(twin, ended=fact.ended, ending=fact.ending, lapsed=fact.lapsed, repeats=fact.repeats)
-        if not committed or not fact.verified:
-            return None
-        if not locate(text, fact.quote):
-            # The author changed the detail, which does not undo what a later unit did to it.
-            for index, heir in enumerate(new):
-                if fact.attribute and heir.attribute == fact.attribute:
-                    new[index] = replace(heir, ended=fact.ended, ending=fact.ending, lapsed=fact.lapsed)
-            return fact if fact.withdrawn else replace(fact, withdrawn=True)
-        return fact if fact.ended or any(locate(paragraph, fact.quote) for paragraph in unchanged) else None
+        return _after_reading(fact, new, text, untouched_text) if committed else None
 
-    filing.file(facts, old)
+    if committed:
+        # After a crash just below, a line that this reading replaced must not pass for one that the author deleted.
+        files.save(filed_path(canon, unit.id), overruled)
+    filing.file([(kind, fact) for kind, fact in reading.facts if not any(_same(o, fact) for o in overruled)], old)
     _record_aliases(canon, reading.aliases)
     _record_endings(canon, unit, text, dict(reading.endings))
     now = [f for entity in canon.entities() for f in entity.facts if f.unit == unit.id and not f.by_author]
@@ -67,8 +57,39 @@ def record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> Non
         # Facts that a broken page could not take are filed from the journal, for nothing, once it is mended.
         read = "" if filing.blocked else digest(text)
         write_summary(
-            canon.summary_path(unit), Summary(summary.text if kept else one_line(reading.summary), read, "", kept)
+            canon.summary_path(unit), Summary(summary.text if kept else one_line(reading.summary), read, kept)
         )
+
+
+def _overruled(canon: Canon, unit: Unit) -> list[Fact]:
+    """Return the unit's facts that the author reworded, struck or deleted. Deleting its summary starts it afresh."""
+    entities = canon.entities()
+    lines = {fact.mark: fact for entity in entities for fact in entity.facts if fact.unit == unit.id}
+    deleted = canon.summary_path(unit).exists() and not any(e.problem and not e.facts for e in entities)
+    return [f for f in filed(canon, unit.id) if (lines[f.mark].by_author if f.mark in lines else deleted)]
+
+
+def _after_reading(fact: Fact, new: list[Fact], text: str, untouched: str) -> Fact | None:
+    """Return what becomes of a fact now that its unit is read again. If it is among the `new`, it is taken out."""
+    marks = {"ended": fact.ended, "ending": fact.ending, "lapsed": fact.lapsed}
+    twins = [other for other in new if other.mark == fact.mark] or [other for other in new if _same(fact, other)]
+    if twins:
+        new.remove(twins[0])
+    # Readers vary, so what stands in a paragraph that was not edited stays as it is.
+    if fact.verified and not fact.withdrawn and locate(untouched, fact.quote):
+        return fact
+    if twins:
+        return replace(twins[0], repeats=fact.repeats, **marks)
+    if not fact.verified:
+        return None
+    # The author changed a detail, which does not undo what a later unit did to it.
+    for index, heir in enumerate(new if fact.ended and not fact.lapsed else ()):
+        words, its = stems(fact.statement), stems(heir.statement)
+        if heir.kind == fact.kind and (heir.attribute == fact.attribute != "" or len(words & its) > len(words ^ its)):
+            new[index] = replace(heir, **marks)
+    if not locate(text, fact.quote):
+        return fact if fact.withdrawn else replace(fact, withdrawn=True)
+    return fact if fact.ended else None
 
 
 def reading_of(canon: Canon, unit: Unit) -> Reading:
@@ -119,7 +140,7 @@ def _record_endings(canon: Canon, unit: Unit, text: str, endings: dict[str, str]
     def ended(fact: Fact) -> Fact:
         if fact.ended == unit.id and fact.ending and fact.lapsed == bool(locate(text, fact.ending)):
             fact = replace(fact, lapsed=not fact.lapsed)
-        if fact.mark in endings and fact.unit in earlier and (not fact.ended or fact.lapsed):
+        if fact.mark and fact.mark in endings and fact.unit in earlier and (not fact.ended or fact.lapsed):
             return replace(fact, ended=unit.id, ending=endings[fact.mark], lapsed=False)
         return fact
 

@@ -12,8 +12,8 @@ from ..text.names import digest
 from ..text.paragraphs import one_line
 from ..text.terms import stem, terms
 from .merging import free_path, relink
-from .names import WORD, key
-from .pages import mark_of, parts, read_page, rewrite, set_front
+from .names import WORD, is_title, key
+from .pages import FOLDERS, mark_of, plain, rewrite, set_front
 from .recording import filed, filed_path
 from .respelling import pattern, respelled
 from .store import Canon
@@ -25,26 +25,26 @@ class Renaming:
 
     def __init__(self, canon: Canon, old: str, new: str) -> None:
         self._canon, old, new = canon, one_line(old), one_line(new)
-        if old == new or not terms(old) or not terms(new) or any(mark in new for mark in '"<>[]|\\'):
-            raise BadInput("Give the name as it is and a different one, in words alone, such as `rename Mara Nora`.")
         self.entity, names = canon.find(old), canon.names()
+        if old == new or not all(map(_is_name, (old, new))):
+            raise BadInput("Give two different names, in words and with their capitals, as in `rename Mara Nora`.")
         if problems := canon.problems():
             raise Damaged(f"{problems[0]} Nothing is renamed until every page can be written.")
         if (taken := names.exact(new)) and taken is not self.entity and key(new) in map(key, taken.names):
             raise BadInput(f"{new} already has a page. If the two are one person, use `canon merge`.")
-        own = self.entity.names if self.entity else ()
-        old = next((name for name in own if key(name) == key(old) and old.islower()), old)
-        others = [n for e in canon.entities() if e is not self.entity and e.kind == "character" for n in e.names]
-        shared = {word for name in others for word in name.split()} if self.entity else set()
-        a, b = old.split(), new.split()
-        pairs = (
-            zip(a, b, strict=True) if len(a) == len(b) else [(a[0], b[0]), (a[-1], b[-1])] * (min(len(a), len(b)) > 1)
-        )
-        self.changed = {
-            was: now for was, now in pairs if was != now and was not in shared and was[0].isupper() and "." not in was
-        } | {old: new}
-        shields = [name for name in others if self.entity and pattern(tuple(self.changed)).search(name)]
-        self.words = {name: name for name in shields} | self.changed
+        people = [e for e in canon.entities() if self.entity and e is not self.entity and e.kind == "character"]
+        others = [name for person in people for name in person.names]
+        shared = {word for name in others for word in name.split()}
+        self.changed = {old: new}
+        if self.entity is None or self.entity.kind == "character":
+            a, b = ([word for word in name.split() if not is_title(word)] or [name] for name in (old, new))
+            pairs = (
+                zip(a, b, strict=True) if len(a) == len(b) else [(a[0], b[0]), (a[-1], b[-1])][: min(len(a), len(b))]
+            )
+            # A part of the name that someone else shares, such as a surname, changes only within the whole name.
+            alone = {was: now for was, now in pairs if was != now and was not in shared and was[0].isupper()}
+            self.changed = {was: now for was, now in alone.items() if len(was.strip(".")) > 1} | self.changed
+        self.words = {name: name for name in others if pattern(tuple(self.changed)).search(name)} | self.changed
 
     def __call__(self, text: str) -> str:
         return respelled(text, self.words)
@@ -65,17 +65,19 @@ class Renaming:
                 self._summary(unit, texts.get(unit.id))
                 if facts := filed(canon, unit.id):
                     files.save(filed_path(canon, unit.id), list(map(self._fact, facts)))
-            marks = {f.mark: self._fact(f).mark for entity in canon.entities() for f in entity.facts}
-            for entity in canon.entities():
-                rewrite(entity, lambda fact: self._marked(fact, marks), reword=self)
+            entities = canon.entities()
+            marks = {fact.mark: self._fact(fact).mark for entity in entities for fact in entity.facts}
+            for entity in entities:
+                rewrite(entity, lambda fact: self._marked(fact, marks), show=self._shown)
                 files.update(Path(entity.path), self._page)
             seen = project.recall("authors_lines", {})
             project.remember("authors_lines", {self(line): self(name) for line, name in seen.items()})
             project.save_plan(replace(plan := project.plan, title=self(plan.title), body=self(plan.body)))
             for name in ("outline.md", "instructions.md"):
                 files.update(project.folder / name, self)
-            if self.entity:
-                self._move(self.entity)
+            for entity in entities:
+                if entity.kind in FOLDERS and any(self(name) != name for name in entity.names):
+                    self._move(entity)
 
     def _fact(self, fact: Fact) -> Fact:
         """The quote is left to follow the text, which may not take the new name."""
@@ -84,15 +86,15 @@ class Renaming:
         return replace(fact, statement=statement, mark=mark, named=self(fact.named), value=self(fact.value))
 
     def _marked(self, fact: Fact, marks: dict[str, str]) -> Fact:
-        return replace(self._fact(fact), repeats=marks.get(fact.repeats, "")) if fact.unit else fact
+        has_source = fact.unit or fact.ended or fact.withdrawn
+        return replace(self._fact(fact), repeats=fact.repeats and marks.get(fact.repeats, "")) if has_source else fact
+
+    def _shown(self, fact: Fact, before: str) -> str:
+        return self(before) if plain(self(before)) == fact.statement else fact.statement
 
     def _page(self, text: str) -> str:
         """Rename in the front matter and in the author's lines. A line with a source is done already."""
-        head, body = parts(text)
-        lines = (
-            line if "<!-- {" in line or line.startswith("renamed:") else self(line)
-            for line in (head + body).split("\n")
-        )
+        lines = (line if "<!-- {" in line or line.startswith("formerly:") else self(line) for line in text.split("\n"))
         return "\n".join(lines)
 
     def _summary(self, unit: Unit, text: str | None) -> None:
@@ -100,13 +102,19 @@ class Renaming:
         before = self._canon.summary(unit)
         after = replace(before, text=self(before.text))
         if text is not None and digest(text) in (before.read, before.renamed):
-            after = replace(after, read=digest(text), renamed=digest(self(text)))
+            after = replace(after, read=digest(text), renamed=digest(self(text)), names=self.words)
         if after != before:
             write_summary(self._canon.summary_path(unit), after)
 
     def _move(self, was: Entity) -> None:
-        page = read_page(Path(was.path))
-        pairs = (dict(was.renamed) | self.words).items()
-        set_front(page, name=self(was.name), renamed=[f"{old} > {new}" for old, new in pairs])
-        if key(self(was.name)) != key(was.name):
-            relink(self._canon, was, Path(was.path).rename(free_path(Path(was.path), self(was.name))))
+        """The old names are kept on the page, since chapters that wait for the author still use them."""
+        names = [self(name) for name in was.names]
+        formerly = [name for name in dict.fromkeys((*was.formerly, *was.names)) if name not in names]
+        set_front(was, name=names[0], formerly=formerly)
+        if key(names[0]) != key(was.name):
+            relink(self._canon, was, Path(was.path).rename(free_path(Path(was.path), names[0])))
+
+
+def _is_name(words: str) -> bool:
+    """A common word or a number could be a field of the outline, and these marks mean something in a page."""
+    return any(map(str.isalpha, words)) and not words.islower() and not set(words) & set('"<>[]|\\:;#,')

@@ -11,6 +11,8 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 
 def respelled(text: str, names: Mapping[str, str]) -> str:
     """Replace each old name by its new one, in capitals too. A name mapped to itself shields the words inside it."""
+    if not names:
+        return text
     every = {old.upper(): new.upper() for old, new in names.items()} | dict(names)
 
     def replacement(found: re.Match[str]) -> str:

@@ -156,15 +156,14 @@ class Canon:
         """Withdraw the facts whose quotes are gone from the text, and bring back those whose quotes have returned."""
         chapters, entities = self.project.manuscript.chapters(), self.entities()
         texts = {unit.id: chapter.text for unit, chapter in chapters}
-        edited = {u.id for u, c in chapters if (s := self.summary(u)).read != c.digest or s.renamed}
-        renames = [dict(entity.renamed) for entity in entities if entity.renamed]
-        renames += [{new: old for old, new in pairs.items()} for pairs in renames]
+        summaries = {unit.id: self.summary(unit) for unit, _ in chapters}
+        edited = {u.id for u, c in chapters if summaries[u.id].read != c.digest or summaries[u.id].names}
 
         def standing(unit: str, quote: str) -> str:
-            forms = [quote, *(respelled(quote, pairs) for pairs in renames)]
-            for pairs in renames[: len(renames) // 2]:
-                forms.append(quote := respelled(quote, pairs))
-            return next((form for form in forms if locate(texts[unit], form)), "")
+            """Return the quote as the text has it, which may be with a rename made or undone."""
+            names = summaries[unit].names
+            forms = quote, respelled(quote, names), respelled(quote, {new: old for old, new in names.items()})
+            return next((form for form in dict.fromkeys(forms) if locate(texts[unit], form)), "")
 
         def checked(fact: Fact) -> Fact:
             if (fact.withdrawn or fact.unit in edited) and fact.quote and fact.verified and fact.unit in texts:

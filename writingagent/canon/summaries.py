@@ -18,10 +18,12 @@ def read_summary(path: Path) -> Summary:
         return Summary(parts(text)[1].strip(), by_author=True, problem=str(error))
     body = body.strip()
     by_author = bool(body) and front.get("mark") != mark_of(body)
-    return Summary(body, str(front.get("read", "")), str(front.get("renamed", "")), by_author)
+    names = front.get("names")
+    names = {old: str(new) for old, new in names.items() if old.strip()} if isinstance(names, dict) else {}
+    return Summary(body, str(front.get("read", "")), by_author, str(front.get("renamed", "")), names)
 
 
 def write_summary(path: Path, summary: Summary) -> None:
-    front = {"unit": path.stem, "read": summary.read, "renamed": summary.renamed}
+    front = {"unit": path.stem, "read": summary.read, "renamed": summary.renamed, "names": summary.names}
     front["mark"] = "" if summary.by_author else mark_of(summary.text.strip())
     files.write(path, render_page({key: value for key, value in front.items() if value}, summary.text))

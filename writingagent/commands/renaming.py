@@ -71,7 +71,7 @@ async def rename(
     texts = {unit: project.manuscript.text(unit) for unit in project.units}
     units = [unit for unit, text in texts.items() if renaming(text) != text]
     if not units and not renaming.entity and renaming(project.plan.body) == project.plan.body:
-        raise BadInput(f"Nothing in this book is called {old}. Names are matched with their capitals; try `search`.")
+        raise BadInput(f"Nothing in this book is called {old}. `search` finds its spelling.")
     sentences = ((unit.number, texts[unit][slice(*span)]) for unit in units for span in sentence_spans(texts[unit]))
     passages = tuple(Naming(number, text, after) for number, text in sentences if (after := renaming(text)) != text)
     listed = View(f"{old} becomes {new}", (Items(tuple(Item(p.renamed, "", p.unit, p.quote) for p in passages)),))

@@ -42,7 +42,7 @@ class Fact(Struct, frozen=True):
 class Entity(Struct, frozen=True, eq=False):
     """A canon page. `noted` is the prose that the author wrote on it, and `problem` says why it must not be written.
 
-    `distinct` names those it must never merge with, and `renamed` pairs its old names with the new.
+    `distinct` names those it must never merge with, and `formerly` the names that it had before a rename.
     """
 
     name: str
@@ -53,7 +53,7 @@ class Entity(Struct, frozen=True, eq=False):
     noted: tuple[Fact, ...] = ()
     status: str = ""
     distinct: tuple[str, ...] = ()
-    renamed: tuple[tuple[str, str], ...] = ()
+    formerly: tuple[str, ...] = ()
     problem: str = ""
 
     @property
@@ -62,12 +62,13 @@ class Entity(Struct, frozen=True, eq=False):
 
 
 class Summary(Struct, frozen=True):
-    """`read` fingerprints the text that was summarised, and `renamed` the same text with a name changed."""
+    """`read` fingerprints the text that was summarised, and `renamed` the same text with its `names` changed."""
 
     text: str = ""
     read: str = ""
-    renamed: str = ""
     by_author: bool = False
+    renamed: str = ""
+    names: dict[str, str] = {}
     problem: str = ""
 
 

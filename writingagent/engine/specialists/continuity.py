@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ...canon.clashes import in_draft, name_slips
+from ...canon.clashes import cast_of, in_draft, name_slips
 from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
@@ -30,9 +30,9 @@ class Continuity(Specialist):
 
     def check(self, desk: Desk, text: str) -> list[Check]:
         canon, unit, findings = self.studio.canon, desk.unit, []
-        cast = {entity.name for name in (*unit.cast, unit.viewpoint) if (entity := canon.find(name))}
+        cast = cast_of(unit, canon.names())
         for problem, sentence, fact in in_draft(canon, unit.number - 1, text):
-            # The blueprint may bring the dead back on purpose, in a flashback, so the critic decides.
+            # Whether one of the cast is seen in a flashback is for the critic to say.
             planned = " is dead " in problem and fact.entity in cast
             fix = "Make it agree with what is established."
             findings.append(Finding("continuity", problem, sentence, fix, fact.statement, not planned, rule="canon"))
