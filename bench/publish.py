@@ -5,16 +5,19 @@ python -m bench.publish --check FOLDER
 """
 
 import argparse
+import asyncio
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import cycle
 from pathlib import Path
 
 from tests.publish.readback import epubcheck, letters, read_back, survives
 from writingagent.brain.home import Home
+from writingagent.commands import Session, commands
 from writingagent.domain.book import Plan, Unit
 from writingagent.publish.formats import FORMATS
 from writingagent.text.blocks import prose
@@ -57,21 +60,35 @@ def book_of(home, source, words):
         project.manuscript.usual_path(unit).write_text(body, encoding="utf-8")
 
 
+async def longest_stall(home):
+    """Return the longest that an event loop, such as the cockpit's, waits while every format is exported."""
+    work, longest = asyncio.create_task(commands()["export"].invoke(Session(home), {"formats": ["all"]})), 0
+    while not work.done():
+        started = time.perf_counter()
+        await asyncio.sleep(0.005)
+        longest = max(longest, time.perf_counter() - started)
+    work.result()
+    return longest
+
+
 def speed(home, source, words, times):
     book_of(home, source, words)
-    commands = {"start-up": ["--version"]} | {known.name: ["export", known.name] for known in FORMATS}
-    best = {
-        name: [min(f) for f in zip(*(run(home, *c) for _ in range(3)), strict=True)] for name, c in commands.items()
-    }
+    print(f"longest stall of the event loop: {asyncio.run(longest_stall(home)) * 1000:.0f} ms")
+    lines = {"start-up": ["--version"]} | {known.name: ["export", known.name] for known in FORMATS}
+    best = {name: [min(f) for f in zip(*(run(home, *c) for _ in range(3)), strict=True)] for name, c in lines.items()}
     if times > 1:
         book_of(home, source, words * times)
     for name, (seconds, cpu, memory) in best.items():
         ratio = cpu / best["start-up"][1]
         line = f"{name:9} {seconds:5.2f} s, {cpu:5.2f} s CPU ({ratio:4.1f} x start-up), {memory:4.0f} MB"
         if times > 1 and name != "start-up":
-            _, more_cpu, more_memory = run(home, *commands[name])
+            _, more_cpu, more_memory = run(home, *lines[name])
             line += f"; at {times} x the words, CPU x {more_cpu / cpu:.1f} and memory x {more_memory / memory:.1f}"
         print(line, flush=True)
+
+
+def units_of(project):
+    return [(letters(u.title), letters(prose(parse(c.text).blocks))) for u, c in project.manuscript.chapters()]
 
 
 def check(home, folder):
@@ -85,6 +102,11 @@ def check(home, folder):
         for name, path in result["files"].items():
             found = letters(read_back(Path(path)))
             print(f"  {name}: {sum(survives(text, found) for text in wanted)} of {len(wanted)} units read back whole")
+        for name in ("docx", "epub"):
+            run(home, "import", result["files"][name], "--yes")
+            again = units_of(home.open(home.last_used()))
+            same = sum(a == b for a, b in zip(units_of(project), again, strict=False))
+            print(f"  {name} imported again: {len(again)} units, {same} with the same title and letters")
         for name, why in result["failures"].items():
             print(f"  {name}: not made. {why}", flush=True)
 

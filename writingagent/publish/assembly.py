@@ -273,9 +273,11 @@ def _has_number(title: str) -> bool:
 def language_of(project: Project) -> str:
     """Return a well-formed tag for the plan's language, or failing that for the text's."""
     tag = language_code(project.plan.language).replace("_", "-")
-    if re.fullmatch(_LANGUAGE_TAG, tag):
-        return tag
-    return detect(max((chapter.text for _, chapter in project.manuscript.chapters()), key=len, default="")) or "en"
+    sample = max((chapter.text for _, chapter in project.manuscript.chapters()), key=len, default="")
+    tag = tag if re.fullmatch(_LANGUAGE_TAG, tag) else detect(sample) or "en"
+    if tag == "zh" and sum(map(sample.count, "這個們說來為時")) > sum(map(sample.count, "这个们说来为时")):
+        return "zh-Hant"
+    return tag
 
 
 def _computed(front: list[Section], body: list[Section], back: list[Section]) -> list[Section]:

@@ -79,8 +79,7 @@ def usual_text(kind: str, language: str) -> str:
 def read_pages(project: Project, facts: dict[str, str], language: str) -> list[Page]:
     """Return the pages in the book's order. Those that every piece needs are there without a file."""
     paths = {path.stem.lower(): path for path in files.pages_in(page_path(project, "title").parent)}
-    is_book = project.plan.mode == "book"
-    needed = ["title", "bibliography", *["contents"] * is_book, *["copyright"] * (is_book and "rights" in facts)]
+    needed = ["title", "bibliography", *["contents"] * (project.plan.mode == "book")]
     texts = {kind: usual_text(kind, language) for kind in needed} | {k: files.read(path) for k, path in paths.items()}
     pages = [_page(kind, text, paths.get(kind, Path()), facts, language) for kind, text in texts.items()]
     order = {kind: rank for rank, kind in enumerate(FRONT + BACK)}

@@ -1,4 +1,6 @@
-"""Chapter text to blocks: CommonMark with tables, strikethrough and footnotes. HTML stays text; comments are dropped.
+"""Chapter text to blocks: CommonMark with tables, strikethrough and footnotes.
+
+Comments are dropped, `<br>` breaks a line, and any other HTML stays text.
 
 Most of a book is plain paragraphs. Those are read here, and only the rest goes through markdown-it, which takes
 longer to import than they take to read.
@@ -253,7 +255,7 @@ class _Reader:
         for token in tokens:
             match token.type:
                 case "text" | "text_special":
-                    yield Run(printable(token.content), styles[-1], href)
+                    yield Run(re.sub("<br ?/?>", "\n", printable(token.content)), styles[-1], href)
                 case "code_inline":
                     yield Run(token.content, styles[-1] | CODE, href)
                 case "softbreak" | "hardbreak":

@@ -65,7 +65,8 @@ def _describe(package: epub.EpubBook, book: Book) -> None:
     package.set_direction(direction(book.language))
     if book.author:
         package.add_author(book.author, role="aut")
-    rights = f"© {book.facts['year']} {book.facts['rights']}" if "rights" in book.facts else ""
+    claimed = "rights" in book.facts and any(section.kind == "copyright" for section in book.sections)
+    rights = f"© {book.facts['year']} {book.facts['rights']}" if claimed else ""
     described = [("description", book.description), ("publisher", book.facts.get("publisher")), ("rights", rights)]
     for name, value in [*described, *(("subject", keyword) for keyword in book.keywords)]:
         if value:

@@ -98,7 +98,7 @@ class Markdown:
                 fence = _fence(text, 3)
                 return f"{fence}{language.replace('`', '')}\n{text}\n{fence}"
             case Table(rows, aligns):
-                cells = [[self._runs(cell).replace("|", "\\|") for cell in row] for row in rows]
+                cells = [[self._runs(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row] for row in rows]
                 cells.insert(1, [_ALIGNS[align] for align in aligns])
                 return "\n".join(f"| {' | '.join(row)} |" for row in cells)
             case Figure(source, alt):

@@ -70,7 +70,7 @@ def _block(block: Block) -> str:
 
 def table(block: Table) -> str:
     """Return the table in aligned columns."""
-    rows = [[_runs(cell) for cell in row] for row in block.rows]
+    rows = [[_runs(cell).replace("\n", " ") for cell in row] for row in block.rows]
     widths = [min(_WIDEST_RULE, max(map(_width, column))) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
 

@@ -22,7 +22,7 @@ _LINE, _HYPHEN, _SECOND_HYPHEN, _RUNT, _FORCED = 0.3, 1.6, 5.0, 4.0, 1e4
 _WORTH_A_HYPHEN = 0.6
 
 
-class Ending(Struct, frozen=True, gc=False):
+class Ending(Struct, frozen=True):
     """A line shows the text up to `shown`, and the next starts at `end`."""
 
     cost: float
