@@ -5,20 +5,31 @@ from pathlib import Path
 from ..domain.errors import Damaged
 
 MOST_BYTES = 64 * 2**20
+# What editors save in. Rarer code pages are left out because a line or two cannot tell them from these.
+_ENCODINGS = (
+    "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "iso8859-1", "cp1250", "iso8859-2", "cp1251",
+    "koi8-r", "cp1253", "cp1255", "cp1256", "gb18030", "big5hkscs", "cp932", "euc-jp", "cp949",
+)  # fmt: skip
 
 
 def decode(data: bytes, name: str = "The file") -> str:
     """Return the text with plain line ends and no byte-order mark."""
     try:
         # Valid UTF-8 is never left to a guess: it is what we write ourselves.
-        text = data.decode("utf-8-sig")
+        text = data.decode("utf-8")
     except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+        text = "\0"
+    if "\0" in text:
+        import chardet
 
-        text = str(from_bytes(data).best() or "\0")
+        found = chardet.detect(data, max_bytes=len(data), prefer_superset=True, include_encodings=_ENCODINGS)
+        try:
+            text = data.decode(found["encoding"] or "utf-8")
+        except UnicodeDecodeError:
+            text = "\0"
     if "\0" in text:
         raise Damaged(f"{name} is not readable text. Save it as UTF-8, or restore it from a backup.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:

@@ -28,7 +28,7 @@ UNNUMBERED = _words(
     "conclusione, conclusão, заключение"
 )
 _MATTER = {
-    "contents": "contents, table of contents, content, table des matières, table, sommaire, inhalt, inhaltsverzeichnis, "
+    "contents": "contents, table of contents, table des matières, sommaire, inhalt, inhaltsverzeichnis, "
     "índice, sumário, sommario, contenido, inhoud, inhoudsopgave, innehåll, indhold, sisällys, spis treści, obsah, "
     "tartalom, оглавление, содержание, зміст, περιεχόμενα, 目录, 目錄, 目次, 목차, illustrations, list of illustrations, "
     "list of figures",

@@ -31,6 +31,7 @@ _MARKS = {
 }
 _STYLED = {"font-style:italic": "*", "font-weight:bold": "**", "font-weight:700": "**"}
 _VERSE = frozenset(["stanza", "linegroup", "lg", "verse", "poem"])
+_COMPUTED = frozenset(["pagenum", "figure-number"])
 _STORY = ("chapter", "unnumbered")
 _DATA = re.compile(r"data:image/(\w+)[\w+]*;base64,(.*)", re.S)
 
@@ -177,7 +178,7 @@ class Converter:
 
     def _runs(self, element: Element, marks: tuple[str, ...]) -> Iterator[Run]:
         tag, address, kinds = element.tag, element.get("href", ""), declared(element)
-        if tag in _UNSEEN or {"pagebreak", "backlink"} & set(kinds) or "pagenum" in classes(element):
+        if tag in _UNSEEN or {"pagebreak", "backlink"} & set(kinds) or _COMPUTED & set(classes(element)):
             return
         if tag == "br":
             yield "\n", marks, True

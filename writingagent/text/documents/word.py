@@ -18,13 +18,17 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CENTRED = "Centred"
 # What a paragraph style is for, by its name. The first match counts.
 _BY_NAME = {
-    r"title|subtitle|author|date|book title|title page.*|byline": "section[role='titlepage'] > p:fresh",
+    r"(?:book )?title": "section[role='titlepage'] > p.title:fresh",
+    r"author|byline": "section[role='titlepage'] > p.author:fresh",
+    r"subtitle|title page.*|imprint|contact": "section[role='titlepage'] > p:fresh",
+    r"end mark": "!",
+    r"chapter (?:number|label)": "p:fresh",
     r"toc.*|contents.*|table of figures": "section[role='toc'] > p:fresh",
     r"copyright.*": "section[role='copyright-page'] > p:fresh",
     r"dedication": "section[role='dedication'] > p:fresh",
     r"part(?: title| heading| number)?": "h1[role='part']:fresh",
     r".*matter (?:heading|title)": "h1[role='matter']:fresh",
-    r"chapter(?: ?title| ?heading| ?head| ?number| ?name| ?label)?": "h1:fresh",
+    r"chapter(?: ?title| ?heading| ?head| ?name)?": "h1:fresh",
     r".*quot(?:e|ation)s?|block text": "blockquote > p:fresh",
     r"(?:source )?code(?: block)?|html preformatted|preformatted text": "pre:separator('\\n')",
     r"caption|image caption": "p.caption:fresh",
@@ -45,6 +49,7 @@ def read_word(path: Path, gallery: Gallery) -> Document:
             return {"src": gallery.add(f"picture.{suffix}", file.read())}
 
     rules = [*_style_map(styles), f"p.{_CENTRED} => p.center:fresh", "br[type='page'] => hr.page", "u => em"]
+    rules.append("r[style-name='Figure Number'] => !")
     with path.open("rb") as file:
         result = mammoth.convert_to_html(
             file, style_map="\n".join(rules), convert_image=mammoth.images.img_element(picture),
@@ -59,9 +64,10 @@ def read_word(path: Path, gallery: Gallery) -> Document:
         *(f"Part of the file was not read. {m.message}" for m in result.messages if "style" not in m.message.lower()),
     ]
     blocks = Converter(Pages({"": root}, gallery), lambda _, source: source).blocks()
-    titled = next((p.text_content().strip() for p in root.xpath("//section[@role='titlepage']/p[@class='title']")), "")
-    author, language = first_text(core, "creator"), first_text(core, "language")
-    return Document(tuple(blocks), titled or first_text(core, "title"), author, language, notices=tuple(notices))
+    # The file's "creator" is an account's name as often as an author's, so only the title page is believed.
+    title, author = (root.xpath(f"normalize-space(//p[@class='{name}'])") for name in ("title", "author"))
+    language = first_text(core, "language")
+    return Document(tuple(blocks), title or first_text(core, "title"), author, language, notices=tuple(notices))
 
 
 def _with_alignment(paragraph: Any) -> Any:
@@ -94,7 +100,6 @@ def _style_map(styles: Element) -> Iterator[str]:
             depth = inherited(style, "w:pPr/w:outlineLvl") or ""
             target = next((html for pattern, html in _BY_NAME.items() if re.fullmatch(pattern, name.lower())), "")
             target = target or (f"h{int(depth) + 1}:fresh" if re.fullmatch("[0-5]", depth) else "")
-            target = target.replace("> p:", "> p.title:") if name.lower() == "title" else target
             yield from [f"p[style-name='{name}'] => {target}"] * bool(target)
 
 

@@ -1,0 +1,1 @@
+"""Serving the cockpit to a browser on this machine."""
