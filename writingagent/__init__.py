@@ -5,6 +5,7 @@ from pkgutil import extend_path
 from typing import Any
 
 __version__ = "1.0.0"
+# pyright: reportUnsupportedDunderAll=false
 __all__ = [
     "Agent", "Answer", "Approach", "AsyncAgent", "AsyncProject", "Author", "BadInput", "Conflict", "Event", "Paused",
     "Project", "Question", "Status", "WriteResult", "WritingAgentError", "write",

@@ -67,8 +67,6 @@ class DemoHost:
     def _answer(self, request: Request) -> Any:
         chapter, drafts, answers = self._chapter(request), _drafts(request), script().answers
         match request.step:
-            case "directions":
-                return answers["directions"] | {"fiction": True}
             case "outline":
                 first = len(self._project.units) if self._project else 0
                 return {"units": [c.blueprint | {"target_words": c.words} for c in script().chapters[first:]]}
