@@ -68,12 +68,12 @@ async def test_the_cockpit_lists_and_reaches_every_command(writer, calls):
         await until(lambda: isinstance(app.screen, Palette))
         assert {row.value.command for row in app.screen.rows("")} >= set(commands().values())
         await pilot.press("escape")
-        for typed in lines:
-            work = asyncio.ensure_future(app.dispatcher.from_the_bar())
+        for typed, call in zip(lines, wanted, strict=True):
+            await app.run_action("command")
             await until(lambda: isinstance(app.screen, CommandBar) and app.screen.is_mounted)
             app.screen.field.value = typed
             await app.screen.field.action_submit()
-            await asyncio.wait_for(work, 60)
+            await until(lambda call=call: call in arrived and not app.dispatcher.jobs)
     assert [call for call in arrived if call in wanted] == wanted
 
 
