@@ -30,7 +30,8 @@ def test_the_shipped_layers_are_whole_and_distinct():
     ("plan", "register"),
     [
         (Plan(genre="Cosy crime"), "genre-fiction"), (Plan(genre="a family saga"), "literary-fiction"),
-        (Plan(genre="fantasy", audience="children aged 6 to 8"), "children"), (Plan(genre="crime screenplay"), "screenplay"),
+        (Plan(genre="fantasy", audience="children aged 6 to 8"), "children"),
+        (Plan(genre="crime screenplay"), "screenplay"),
         (Plan(fiction=False, genre="true crime"), "nonfiction"), (Plan(fiction=False, genre="Software"), "technical"),
         (Plan(fiction=False, genre="advice on raising children", audience="parents of young children"), "nonfiction"),
         (Plan(genre="Children’s adventure"), "children"),

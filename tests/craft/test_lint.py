@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.craft.samples import CASES, PLAIN, SLOP, saved, stately
-from writingagent.craft.lint import marks
+from writingagent.craft.lint import marks, survey
 from writingagent.craft.tells import shipped_scale
 from writingagent.domain.errors import BadInput, Damaged
 
@@ -74,6 +74,10 @@ def test_the_register_decides_what_is_a_fault():
         ["Moreover,"],
     )
     assert marks(text, "academic") == []
+
+
+def test_the_editors_line_gives_the_score_and_then_what_is_at_fault():
+    assert survey(SLOP).summary.split(" · ")[:2] == [f"tells {survey(SLOP).tells.score:.0f}", "weak ending (stock)"]
 
 
 def test_code_headings_and_links_are_not_prose():

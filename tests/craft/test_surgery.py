@@ -28,7 +28,8 @@ def edits(*pairs):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("40", "50"), ("three hundred ", ""), ("Ames", "He"), (" [@ames]", ""), ("`v2`", "`v3`"), ("seconds", "rejects"),
+        ("40", "50"), ("three hundred ", ""), ("Ames", "He"), (" [@ames]", ""), ("`v2`", "`v3`"),
+        ("seconds", "rejects"),
         ("pumps", "pumps in 1990"), ("Ames", "It is worth noting that Ames"), ("pumps", "seamless pumps"),
     ],
 )  # fmt: skip

@@ -64,7 +64,7 @@ class Linted(Struct, frozen=True):
             pairs.append(
                 (
                     "Voice",
-                    f"{voice.score:.2f}, {verdict}; {standard(voice.baseline, voice.pass_mark)}",
+                    f"{voice.score:.3f}, {verdict}; {standard(voice.baseline, voice.pass_mark)}",
                 )
             )
         pairs += [(measure.name.capitalize(), str(measure)) for measure in self.metrics]

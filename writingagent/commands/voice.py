@@ -18,7 +18,7 @@ _ADD, _SEE = Action("Add samples", "voice add"), Action("See your voice", "voice
 
 
 def standard(baseline: float, pass_mark: float) -> str:
-    return f"your own prose scores {baseline:.2f}, and the pass mark is {pass_mark:.2f}"
+    return f"your own prose scores {baseline:.3f}, and the pass mark is {pass_mark:.3f}"
 
 
 class Kept(Struct, frozen=True):
@@ -86,7 +86,7 @@ class Drifts(Result, frozen=True):
             return View("Voice drift", (Note(f"Drift needs four {self.noun}s of 250 words or more."),))
         items = tuple(
             Item(
-                f"{self.noun.capitalize()} {found.unit}: {found.likeness:.2f}" + ", which drifts" * found.drifts,
+                f"{self.noun.capitalize()} {found.unit}: {found.likeness:.3f}" + ", which drifts" * found.drifts,
                 "; ".join(map(str, found.habits)),
                 found.unit,
                 tone="warn" if found.drifts else "",

@@ -17,6 +17,8 @@ WORDS_TO_SCORE, WORDS_TO_GATE = 1_900, 5_700
 _SHORTEST_DRAFT = 250
 _MOST_WINDOWS = 30
 _DEVIATIONS, _LEAST_DEVIATION = 2.0, 0.025
+# A stranger scores near 0, so a mark that low would pass anyone, however much the author varies.
+_ABOVE_A_STRANGER = 0.04
 _COMMON_WORDS, _NOTABLE = 130, 2.5
 # These follow from who is in the scene, so a reviser cannot act on them.
 _PERSONS = {
@@ -86,7 +88,9 @@ class Card:
         own = [
             likeness(v, other) for half, other in zip(self._vectors[size], self._opposites, strict=True) for v in half
         ]
-        return fmean(own), fmean(own) - _DEVIATIONS * max(_LEAST_DEVIATION, pstdev(own))
+        baseline = fmean(own)
+        lowest = min(_ABOVE_A_STRANGER, baseline - _LEAST_DEVIATION / 5)
+        return baseline, max(lowest, baseline - _DEVIATIONS * max(_LEAST_DEVIATION, pstdev(own)))
 
     def habits(self, tokens: Sequence[str]) -> tuple[Habit, ...]:
         """Rank the common words and marks whose use differs from the author's by more than chance."""

@@ -16,7 +16,7 @@ from .registers import default_register
 from .tells import Tells, find_tells
 from .voice import Voice
 
-__all__ = ["Linter", "Mark", "Report", "marks"]
+__all__ = ["Linter", "Mark", "Report", "marks", "survey"]
 
 
 class Report(Struct, frozen=True):
@@ -27,6 +27,12 @@ class Report(Struct, frozen=True):
     likeness: Likeness | None
     measures: tuple[Measure, ...]
     marks: tuple[Mark, ...]
+
+    @property
+    def summary(self) -> str:
+        """One line for the editor: the tell score, then the metrics, those at fault first."""
+        measures = sorted(self.measures, key=lambda measure: not measure.fault)
+        return " · ".join([*([f"tells {self.tells.score:.0f}"] if self.tells else []), *map(str, measures)])
 
 
 class Linter(Struct, frozen=True):
@@ -55,8 +61,13 @@ class Linter(Struct, frozen=True):
 
 
 def marks(text: str, register: str | Register = "", language: str = "en", home: Home | None = None) -> list[Mark]:
-    """Return the spans to highlight, in order. `home` adds the author's own registers and lexicon."""
+    """Return the spans to highlight, in order."""
+    return list(survey(text, register, language, home).marks)
+
+
+def survey(text: str, register: str | Register = "", language: str = "en", home: Home | None = None) -> Report:
+    """Report on a text as it is typed. `home` adds the author's own registers and lexicon."""
     library, prose = Library(home), Prose(text)
     if isinstance(register, str):
         register = library.get(Register, register) if register else default_register(library, prose.is_story)
-    return list(Linter(register, lexicon_of(library), language).report(prose).marks)
+    return Linter(register, lexicon_of(library), language).report(prose)

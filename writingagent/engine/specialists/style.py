@@ -160,7 +160,7 @@ class Stylist(Specialist):
         if tells:
             notes.append(f"tells {tells.score:.0f}" + f", over the mark of {tells.limit:.0f}" * (not tells.passed))
         if likeness and likeness.passed is not None:
-            notes.append(f"voice {likeness.score:.2f}, pass mark {likeness.pass_mark:.2f}")
+            notes.append(f"voice {likeness.score:.3f}, pass mark {likeness.pass_mark:.3f}")
         elif voice:
             notes.append(f"voice not gated: {likeness.why if likeness else shortfall(voice.words)}")
         return "; ".join(notes) or "tells are checked in English only"
@@ -173,7 +173,7 @@ def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
         found.append(Finding("voice", problem, fix=" ".join(part.note for part in tells.parts[:3]), rule="tell-score"))
     if likeness and likeness.passed is False:
         problem = (
-            f"It does not sound like the author: {likeness.score:.2f}, with a pass mark of {likeness.pass_mark:.2f}."
+            f"It does not sound like the author: {likeness.score:.3f}, with a pass mark of {likeness.pass_mark:.3f}."
         )
         habits = f" Most marked first, you {'; '.join(map(str, likeness.habits))}." * bool(likeness.habits)
         found.append(
@@ -185,9 +185,9 @@ def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
 
 
 def _merit(report: Report, findings: list[Finding]) -> float:
-    """A tenth of likeness weighs as much as twenty points of tells, and a copied passage outweighs both."""
+    """A hundredth of likeness weighs as much as five points of tells, and a copied passage outweighs both."""
     likeness, tells = report.likeness.score if report.likeness else 0, report.tells.score if report.tells else 0
-    return 2 * likeness - tells / 100 - 3 * any(finding.rule == "copied" for finding in findings)
+    return 5 * likeness - tells / 100 - 10 * any(finding.rule == "copied" for finding in findings)
 
 
 def _readable(phrase: str) -> str:
