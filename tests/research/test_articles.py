@@ -1,11 +1,13 @@
 """Whole articles, from a folder and from the web, and what may leave the machine."""
 
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
 
 from bench.mockweb import work_from_sources
+from bench.standin import Raw
 from writingagent.domain.book import Plan
 from writingagent.domain.events import Noticed
 from writingagent.domain.settings import Settings
@@ -123,3 +125,24 @@ def test_the_demo_never_goes_online(writer):
     assert consent.depth(project, settings) == "off"
     assert not consent.illustrates(project, settings)
     assert not consent.undecided(project, Settings())
+
+
+async def test_a_result_at_a_private_address_is_neither_fetched_nor_cited(writer, web):
+    writer.set(research="deep", trusted_hosts="")
+    await writer.write(1, mode="article")
+    assert {visit.path for visit in web.visits} == {"/search"}
+    assert "not a public address" in notices(writer)
+    assert "[@" not in writer.text(1)
+
+
+async def test_a_resumed_run_keeps_its_research_and_uses_an_edited_brief(writer, host, web):
+    writer.set(research="deep", drafts=1)
+    host.once("draft", Raw(status=402, body={"error": {"message": "No credit."}}))
+    assert (await writer.write(1, mode="article")).paused
+    brief = writer.project.folder / "sources" / "briefs" / "u1.md"
+    brief.write_text(brief.read_text("utf-8") + "- Distrust the berth figures.", "utf-8")
+    shutil.rmtree(writer.home.cache)
+    visits = len(web.visits)
+    await writer.do("run")
+    assert (len(web.visits), len(host.calls("brief"))) == (visits, 1)
+    assert "Distrust the berth figures." in host.calls("draft")[-1].text

@@ -2,7 +2,7 @@ import pytest
 
 from writingagent.research.claims import claims_in
 from writingagent.research.inventions import is_scene, needs_source
-from writingagent.research.specifics import numbers_missing, quotations_missing
+from writingagent.research.specifics import is_reversed, numbers_missing, quotations_missing
 
 
 @pytest.mark.parametrize(
@@ -97,3 +97,9 @@ def test_a_block_quotation_is_attributed_by_its_lead_in():
     _, quoted = claims_in("As Mara Quill wrote:\n\n> A harbour is a promise to the sea.")
     assert needs_source(quoted.bare, lead=quoted.lead) == "quotation"
     assert not needs_source(quoted.bare)
+
+
+def test_a_change_keeps_its_direction():
+    said = "Its depth went from 12 metres in 1990 to 9 metres."
+    assert is_reversed("It went from 9 to 12 metres.", said)
+    assert not is_reversed("It went from twelve to nine metres.", said)

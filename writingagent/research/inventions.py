@@ -37,7 +37,10 @@ _STUDY = re.compile(
     rf"|\bet al\b|\({_NAME}(?: (?:and|&) {_NAME})?, {_YEAR}\)|\b{_NAME} \({_YEAR}\) {_FOUND}|\b10\.\d{{4,9}}/\S"
 )
 _PERSON = rf"(?:(?:Dr|Prof)\.? {_NAME}|Professor {_NAME}|{_NAME}(?: [A-Z]\.)? {_NAME})"
-_CITES = r"(?:wrote|writes|argued|argues|put it|puts it|once (?:said|remarked|observed|quipped)|famously \w+|told reporters|testified|notes)"
+_CITES = (
+    r"(?:wrote|writes|argued|argues|put it|puts it|once (?:said|remarked|observed|quipped)|famously \w+|"
+    r"told reporters|testified|notes)"
+)
 _SAYS = r"(?:said|says|told|noted|warned|warns|explained|explains|observed|observes|declared|stated|called it)"
 _VERB = f"(?:{_CITES}|{_SAYS})"
 _ATTRIBUTED = re.compile(

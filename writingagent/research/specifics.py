@@ -13,6 +13,7 @@ from .sources import Passage
 _QUOTED = re.compile(r'"([^"]+)"|「([^」]+)」|(?<!\w)\'(\w(?:[^\']|(?<=\w)\'(?=\w))*)\'(?!\w)')
 _OMISSION = re.compile(r"…|\. ?\. ?\.|\[[^\]]*\]")
 _NOT_SAID = re.compile(r"\]\([^)\s]*\)|\[\^[^\]]*\]|https?://\S+|^\d{1,2}[.)] ")
+_CHANGE = re.compile(r"\bfrom (.{1,40}?) to (\S+(?: [mb]illion)?)", re.I)
 _FEWEST_WORDS = 3
 
 
@@ -44,6 +45,17 @@ def numbers_missing(claim: str, quote: str, around: str = "") -> list[str]:
         if not (number.casual and (number.values[0] == 1 or all(other.unit != number.unit for other in rivals)))
         and not (number.is_year and any(map(number.agrees_with, years)))
     ]
+
+
+def is_reversed(claim: str, quote: str) -> bool:
+    """Whether the claim runs from one number to another, and the quote runs the other way."""
+
+    def changes(text: str) -> set[tuple[object, ...]]:
+        ends = ([number.values for side in found for number in numbers_in(side)[:1]] for found in _CHANGE.findall(text))
+        return {tuple(pair) for pair in ends if len(pair) == 2}
+
+    given = changes(quote)
+    return any(pair[::-1] in given for pair in changes(claim) - given)
 
 
 def quotations_in(claim: str) -> list[str]:

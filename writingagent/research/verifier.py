@@ -16,7 +16,7 @@ from ..text.paragraphs import one_line
 from .claims import Support
 from .escaping import fence, fenced
 from .sources import Passage
-from .specifics import numbers_missing, quotations_missing, support_for
+from .specifics import is_reversed, numbers_missing, quotations_missing, support_for
 
 T = TypeVar("T")
 _BATCH = 4
@@ -127,6 +127,8 @@ def _checked(case: Case, ruling: _Ruling) -> Outcome:
     around = " ".join(f"{passage.source.label} {passage.text}" for passage in case.passages)
     if wrong := numbers_missing(case.claim, " ".join(s.quote for s in support), around):
         return Outcome(support, f"The source's words do not give {', '.join(wrong)}.")
+    if any(is_reversed(case.claim, found.quote) for found in support):
+        return Outcome(support, "The source gives that change the other way round.")
     if altered := quotations_missing(case.claim, [f"{source.title}\n{source.text}" for source in sources.values()]):
         return Outcome(support, f"The source does not have these exact words: “{altered[0]}”")
     return Outcome(support)
