@@ -52,6 +52,11 @@ async def test_a_spark_too_short_to_show_its_language_gets_no_english_checks(wri
     assert "English only" in writer.project.manuscript.current(writer.project.unit(1)).critique.notes["voice"]
 
 
+async def test_a_fiction_register_is_not_given_the_rules_of_an_argument(writer, host):
+    await writer.do("draft", spark="A bell", words=100, register="genre-fiction")
+    assert "Scenes, not reports" in host.calls("draft")[0].text and "arguable" not in host.calls("draft")[0].text
+
+
 async def test_bad_input_makes_no_project(writer):
     for arguments in ({"spark": "missing.md"}, {"spark": " "}, {"spark": "A", "drafts": 2}, {"spark": "A", "words": 0}):
         with pytest.raises(BadInput):

@@ -19,7 +19,8 @@ _LOOP: dict[str, Any] = {
 _ESSAY, _SHORT_POST = 900, 150
 _FEWEST_WORDS, _MOST_WORDS, _LONGEST_SPARK = 20, 5_000, 40_000
 _POINT = re.compile(r"^ *(?:[-*+•]|\d+[.)]) +(.+)$", re.M)
-_PURPOSE = "A piece that stands alone. Find the most arguable claim in the author's topic, and make the case for it."
+_IMAGINED = "A piece that stands alone, grown from the author's topic."
+_ARGUED = "A piece that stands alone. Find the most arguable claim in the author's topic, and make the case for it."
 
 
 @command("Write", "spends")
@@ -31,6 +32,9 @@ async def draft(
     output: Annotated[Path | None, "A file to export it to, once you approve it."] = None,
 ) -> Status:  # fmt: skip
     """Turn a spark into an essay or a post: several drafts, the gates, one revision, then your call."""
+    from ..craft.compositor import check_names
+    from ..craft.layers import Register
+    from ..craft.library import Library
     from ..text.language import detect, language_code
     from ..text.paragraphs import one_line
     from .publishing import check_delivery
@@ -38,9 +42,12 @@ async def draft(
 
     if session.demo:
         raise BadInput("The demo has one story of its own, so it cannot draft yours. Leave out --demo.")
+    check_names(session.home, session.overrides)
     layers = layers_chosen(session, register=register, persona=persona)
     settings = _LOOP | {"drafts": drafts, "autonomous": not session.author.present} | session.overrides | layers
     words = words if words is not None else _SHORT_POST if settings.get("register") == "short-post" else _ESSAY
+    named = settings.get("register") or session.home.settings().register
+    fiction = bool(named) and Library(session.home).get(Register, named).kind != "nonfiction"
     if not 3 <= drafts <= 5:
         raise BadInput(f"--drafts takes 3, 4 or 5, not {drafts}.")
     if not _FEWEST_WORDS <= words <= _MOST_WORDS:
@@ -54,13 +61,15 @@ async def draft(
     title = (title if len(title) <= 80 else title[:80].rpartition(" ")[0] or title[:80]) or "Untitled"
     # A heading inside the spark would end the plan's section early.
     body = "## Topic\n\n" + re.sub(r"^#+ +", "", text, flags=re.M)
-    plan = Plan(title, "article", False, language_code(language) or detect(text), "essay", "", 1, words, body)
+    plan = Plan(title, "article", fiction, language_code(language) or detect(text), "essay", "", 1, words, body)
     session = session.branch()
     project = session.home.create(plan, settings)
     session.overrides = {}
     session.switch_to(project)
     beats = () if clipping and len(_POINT.sub("", text).split()) > 100 else tuple(_POINT.findall(text))
-    project.change_outline(lambda _: [Unit("", title, purpose=_PURPOSE, beats=beats, words=words)])
+    project.change_outline(
+        lambda _: [Unit("", title, purpose=_IMAGINED if fiction else _ARGUED, beats=beats, words=words)]
+    )
     project.remember("outlined", True)
     project.remember("outline_accepted", True)
     project.remember("deliver", str(output) if output else None)
