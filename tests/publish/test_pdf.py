@@ -147,3 +147,9 @@ async def test_an_article_runs_its_sections_on(writer):
     writer.book("One.[^1]\n\n[^1]: First.", "Two.[^1]\n\n[^1]: Second.", mode="article", fiction=False)
     (page,) = (await pdf(writer)).pages
     assert re.search(r"(?s)The Harbour.*Day 1.*Day 2.*1\.\s*First.*2\.\s*Second", page.extract_text())
+
+
+def test_emphasis_is_imitated_where_a_font_has_one_style(writer):
+    writer.book("他说*很远*，也**很冷**。 *far*")
+    pieces = [piece for line in lines_of(laid_out(writer)[1][0]) for piece in line.pieces]
+    assert [(piece.text, piece.imitated) for piece in pieces if piece.imitated] == [("很远", 1), ("很冷", 2)]

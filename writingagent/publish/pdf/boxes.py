@@ -7,7 +7,7 @@ from .faces import Face
 
 
 class Piece(Struct, frozen=True, gc=False):
-    """Letters in one font, from `x` along their line."""
+    """Letters in one font, from `x` along their line. `imitated` is a style that the font does not have."""
 
     text: str
     face: Face
@@ -17,6 +17,7 @@ class Piece(Struct, frozen=True, gc=False):
     rise: float = 0
     href: str = ""
     struck: bool = False
+    imitated: int = 0
 
 
 class Line(Struct, frozen=True, gc=False):

@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 
 from msgspec import Struct
 
-from ...text.blocks import CODE, ITALIC, RAISED, STRUCK, Run, Runs
+from ...text.blocks import BOLD, CODE, ITALIC, RAISED, STRUCK, Run, Runs
 from .boxes import Box, Line, Piece
 from .breaking import Ending, Hyphenator, break_lines
 from .design import Style
@@ -23,6 +23,7 @@ class _Span(Struct, frozen=True, gc=False):
     face: Face
     size: float
     run: Run
+    imitated: int
 
 
 class Composer:
@@ -74,8 +75,9 @@ class Composer:
             text = str(self.notes_before + run.note) if run.note else cleaned(run.text)
             text = f",{text}" if run.note and spans and spans[-1].run.note else text
             for face, piece in self._typecase.split(text.upper() if style.capitals else text, flags) if text else ():
+                imitated = flags & (ITALIC | BOLD) if face.stands_in else 0
                 widths, extra = face.widths, style.tracking * style.size
-                spans.append(_Span(len(edges) - 1, len(edges) - 1 + len(piece), face, size, run))
+                spans.append(_Span(len(edges) - 1, len(edges) - 1 + len(piece), face, size, run, imitated))
                 steps = [widths[letter] * size + extra for letter in piece]
                 edges += islice(accumulate(steps, initial=edges[-1]), 1, None)
                 texts.append(piece)
@@ -122,6 +124,8 @@ def _pieces(
         width = edges[last] - edges[first] + word_space * _gaps(letters) + letter_space * len(letters)
         rise = span.size / _RAISED_SIZE * _RISE if run.note or run.style & RAISED else 0
         letters += "-" * (ending.hyphen and last == ending.shown)
-        pieces.append(Piece(letters, span.face, span.size, x, width, rise, run.href, bool(run.style & STRUCK)))
+        pieces.append(
+            Piece(letters, span.face, span.size, x, width, rise, run.href, bool(run.style & STRUCK), span.imitated)
+        )
         x += width
     return tuple(pieces)

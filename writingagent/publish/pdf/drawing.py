@@ -9,6 +9,7 @@ from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from ...text.blocks import BOLD, ITALIC
 from ..book import Book
 from .boxes import Box, Line, Patch, Piece, Plate, Reference
 from .design import Design
@@ -17,6 +18,7 @@ from .sheets import Sheet
 
 # Streams stay binary: encoding them as text makes the file larger and the export much slower.
 rl_config.useA85 = 0
+_SLANT, _OUTLINED = 0.2, 2
 
 
 def draw(book: Book, design: Design, typecase: Typecase, sheets: Sequence[Sheet]) -> bytes:
@@ -101,6 +103,8 @@ class _Press:
     def _print(self) -> None:
         """Draw the page's text, over its patches and in reading order."""
         text, font, words, letters = self.canvas.beginText(), None, 0.0, 0.0
+        bold = 0
+        self.canvas.setLineWidth(0.3)
         for line, y in self._lines:
             if line.word_space != words:
                 text.setWordSpace(words := line.word_space)
@@ -110,7 +114,11 @@ class _Press:
                 if (piece.face, piece.size) != font:
                     font = piece.face, piece.size
                     text.setFont(piece.face.name, piece.size, 0)
-                text.setTextOrigin(self._left + piece.x, y + piece.rise)
+                text.setTextTransform(
+                    1, 0, _SLANT if piece.imitated & ITALIC else 0, 1, self._left + piece.x, y + piece.rise
+                )
+                if (piece.imitated & BOLD) != bold:
+                    text.setTextRenderMode(_OUTLINED if (bold := piece.imitated & BOLD) else 0)
                 text.textLine(piece.text)
                 if piece.struck:
                     self._fill(piece.x, y + piece.size * 0.28, piece.width, piece.size * 0.05, 0)

@@ -27,7 +27,7 @@ class Face:
     """`widths` are shares of the type size, and hold only the letters that the font has."""
 
     def __init__(self, path: Path) -> None:
-        self.name = digest(path)
+        self.name, self.stands_in = digest(path), path.parent != fonts.serif().parent
         font = TTFont(self.name, str(path))
         pdfmetrics.registerFont(font)
         glyphs, widths = font.face.charToGlyph, font.face.charWidths
