@@ -82,6 +82,10 @@ class Home:
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
             self._open[project_id] = self._project(project_id).verified()
+            if (self._open[project_id].folder / "versions" / "steps" / "pending.json").exists():
+                from .steps import Steps
+
+                Steps(self._open[project_id]).finish()
             sitting.recover(self._open[project_id])
         return self._open[project_id]
 

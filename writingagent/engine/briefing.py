@@ -28,6 +28,7 @@ class Briefing(Struct, frozen=True):
 
 def house_rules(plan: Plan) -> Section:
     kind = "a work of fiction" if plan.fiction else "a long article" if plan.mode == "article" else "a nonfiction book"
+    kind = "a short piece" if plan.units == 1 and not plan.fiction else kind
     craft = prompt("craft_fiction" if plan.fiction else "craft_nonfiction", noun=plan.noun)
     rules = prompt(
         "house",

@@ -34,9 +34,7 @@ class Chain:
         """Run the unit's episode to its commit, unless the outline changes under it first."""
         if self.project.history(unit).head:
             return await self._vanished(unit)
-        for upcoming in self.unwritten()[:_FORESIGHT]:
-            for specialist in self.studio.specialists:
-                specialist.foresee(upcoming)
+        self.foresee()
         episode, drafting = self._started(unit)
         self.fill_slots()
         await drafting
@@ -44,6 +42,12 @@ class Chain:
             return
         await episode.settle(lambda stands: self._look_ahead(unit, stands))
         self._drafting.pop(unit.id, None)
+
+    def foresee(self) -> None:
+        """Have research and figures fetched for the units that come next."""
+        for upcoming in self.unwritten()[:_FORESIGHT]:
+            for specialist in self.studio.specialists:
+                specialist.foresee(upcoming)
 
     def fill_slots(self) -> None:
         """At the fast pace, keep several units drafting, though never far ahead of their reviews."""

@@ -134,7 +134,7 @@ class Episode:
         else:
             tried = [desk.history[number] for number in reversed(progress.reviewed)]
             best = max(tried, key=lambda v: (v.critique or Critique()).rank) if own and critique.blocking else version
-            if (judged := best.critique) and judged.confidence < settings.min_confidence:
+            if (judged := best.critique) and judged.scores and judged.confidence < settings.min_confidence:
                 doubt = f"The critic was unsure of its verdict (confidence {judged.confidence:.0%})."
                 unsure = Finding("substance", doubt, blocking=False, rule="confidence")
                 desk.history.judge(

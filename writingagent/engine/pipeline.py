@@ -97,6 +97,7 @@ class Run:
 
     def _blueprint_arrived(self) -> None:
         self._blueprint_came.set()
+        self.chain.foresee()
         self.chain.fill_slots()
 
     async def _finish(self) -> None:

@@ -85,15 +85,6 @@ async def make_plan(studio: Studio) -> None:
     found = await studio.models.structured(
         _call("plan", plan, chosen, task), StoryPlan if direction.fiction else ThesisPlan
     )
-    sections = found.model_dump(exclude={"language", "genre", "audience"})
-    if isinstance(found, StoryPlan):
-        sections["people"] = [f"**{person.name}**: {person.sketch}" for person in found.people]
-    body = [
-        f"## {name.replace('_', '-').capitalize()}\n\n"
-        + (value if isinstance(value, str) else "\n".join(f"- {v}" for v in value))
-        for name, value in sorted(sections.items(), key=lambda item: item[0] == "tone")
-        if value
-    ]
     plan, named = project.plan, language_code(found.language)
     language = plan.language or (
         named if named.replace("-", "").isalpha() and len(named.partition("-")[0]) in (2, 3) else ""
@@ -106,10 +97,22 @@ async def make_plan(studio: Studio) -> None:
             genre=one_line(found.genre),
             language=language or detect(plan.section("Topic")) or "en",
             audience=plan.audience or one_line(found.audience),
-            body=joined([plan.body, *body]),
+            body=joined([plan.body, *plan_sections(found)]),
         )
     )
     studio.emit(FilesChanged())
+
+
+def plan_sections(found: StoryPlan | ThesisPlan) -> list[str]:
+    sections = found.model_dump(exclude={"language", "genre", "audience"})
+    if isinstance(found, StoryPlan):
+        sections["people"] = [f"**{person.name}**: {person.sketch}" for person in found.people]
+    return [
+        f"## {name.replace('_', '-').capitalize()}\n\n"
+        + (value if isinstance(value, str) else "\n".join(f"- {v}" for v in value))
+        for name, value in sorted(sections.items(), key=lambda item: item[0] == "tone")
+        if value
+    ]
 
 
 async def _chosen(studio: Studio) -> Direction:

@@ -5,7 +5,8 @@ import re
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.M)
 _BREAK = re.compile(r"(\n(?:[ \t]*\n)+)")
 _SENTENCE_END = re.compile(
-    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…]+["'”’»)*_]*(?=\s+[^a-z\s]|\s*$)|[。！？]+[」』”]*|\n\n"""
+    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<![.!?…])[.!?…]++["'”’»)*_]*+"""
+    r"""(?=\s++[^a-z\s]|\s*+$)|[。！？]+[」』”]*|\n\n"""
 )
 
 

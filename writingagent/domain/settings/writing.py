@@ -8,9 +8,7 @@ from msgspec import Meta
 class Writing:
     kind: Annotated[
         Literal["auto", "fiction", "nonfiction"],
-        Meta(
-            description="What a new piece is. auto reads a book's kind from its topic, and takes articles as nonfiction."
-        ),
+        Meta(description="What a new piece is. With auto, a book's topic decides, and an article is nonfiction."),
     ] = "auto"
     autonomous: Annotated[
         bool, Meta(description="Never stop to ask: commit the best attempt and list what is left.")
