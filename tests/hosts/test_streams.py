@@ -1,3 +1,4 @@
+import asyncio
 import json
 import time
 from email.utils import formatdate
@@ -336,3 +337,39 @@ async def test_a_continuation_that_only_repeats_keeps_the_text_as_unfinished(hos
     host.always("*", Raw("One.\n\nTwo.\n\nThr", "length"))
     written = await models.prose(ASK)
     assert (written.text, written.complete, len(host.asked)) == ("One.\n\nTwo.", False, 4)
+
+
+async def stopped_after(host, writer, text, ask):
+    """Cancel a call once all of `text` has arrived, while its stream is still open."""
+    host.once("*", stream(chunk(text), chunk(), chunk(finish="stop")))
+    async with calling(writer) as models:
+        route = models.router.routes("writer")[0]
+        exchange = route.host.exchange
+
+        async def interrupted(request, on_text):
+            def hear_then_stop(piece):
+                on_text(piece)
+                raise asyncio.CancelledError
+
+            return await exchange(request, hear_then_stop)
+
+        route.host.exchange = interrupted
+        with pytest.raises(asyncio.CancelledError):
+            await ask(models)
+
+
+async def test_a_draft_that_was_stopped_on_its_way_is_continued_not_begun_again(host, writer):
+    await stopped_after(host, writer, "Один.\n\nTwo.\n\nThr", lambda models: models.prose(ASK))
+    host.once("*", "Three.")
+    async with calling(writer) as models:
+        assert (await models.prose(ASK)).text == "Один.\n\nTwo.\n\nThree."
+    assert not list(writer.home.cache.rglob("*.part"))
+
+
+@pytest.mark.parametrize(("arrived", "requests"), [(GOOD, 1), ('{"score": 1, "notes": [', 2)])
+async def test_a_stopped_structured_reply_is_used_only_if_it_is_whole(host, writer, arrived, requests):
+    await stopped_after(host, writer, arrived, lambda models: models.structured(ASK, Verdict))
+    host.once("*", GOOD)
+    async with calling(writer) as models:
+        assert (await models.structured(ASK, Verdict)).score == 4
+    assert len(host.asked) == requests

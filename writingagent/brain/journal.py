@@ -1,7 +1,9 @@
 """What has been paid for: each finished call's reply, and the ledger of what every call cost."""
 
+import os
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,10 +23,42 @@ class Journal:
         self.folder = folder
 
     def recall(self, key: str, kind: type[T]) -> T | None:
-        return files.load(self.folder / f"{digest(key)}.json", kind)
+        return files.load(self._path(key, "json"), kind)
 
     def record(self, key: str, value: object) -> None:
-        files.save(self.folder / f"{digest(key)}.json", value)
+        """In place first and on the disk second, since a kill is likelier than a power cut."""
+        files.save(path := self._path(key, "json"), value, durable=False)
+        with path.open("ab") as file:
+            os.fsync(file.fileno())
+        with suppress(OSError):
+            self._path(key, "part").unlink()
+
+    @contextmanager
+    def arriving(self, key: str, model: str) -> Iterator[Callable[[str], object]]:
+        """Give a function that keeps each piece of a reply as it comes, until the whole is recorded."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            file = None
+            # Of two calls with one key, only the first keeps its pieces, so that they never mix.
+            with suppress(FileExistsError):
+                file = stack.enter_context(self._path(key, "part").open("xb", buffering=0))
+                file.write(f"{model}\n".encode())
+            yield lambda piece: file and file.write(piece.encode())
+
+    def take_arrived(self, key: str) -> tuple[str, str]:
+        """Return the model and the text so far of a reply that was never recorded. One with no text is dropped."""
+        path, kept = self._path(key, "part"), b""
+        with suppress(FileNotFoundError):
+            kept = path.read_bytes()
+        # A power cut can leave zeros where text had not reached the disk.
+        model, _, text = kept.partition(b"\0")[0].decode(errors="ignore").partition("\n")
+        if not text:
+            with suppress(OSError):
+                path.unlink()
+        return model, text
+
+    def _path(self, key: str, suffix: str) -> Path:
+        return self.folder / f"{digest(key)}.{suffix}"
 
 
 class Charge(Struct, frozen=True, omit_defaults=True):

@@ -1,7 +1,9 @@
 """A call to a model, and the bounded series of requests that it may take to get an answer."""
 
+import json
 import random
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from msgspec import Struct
@@ -10,9 +12,11 @@ from msgspec.structs import replace
 from ..brain.journal import Journal, add_up
 from ..domain.errors import Overflow, Paused, Unreadable
 from ..domain.events import Listener, Noticed
+from ..text.counting import count_tokens
 from ..text.names import digest
 from .meter import Meter
-from .protocol import HostFailure, Message, ModelInfo, Reply, Request, Role
+from .protocol import HostFailure, Message, ModelInfo, Reply, Request, Role, Usage
+from .replies import visible
 from .routes import Route
 
 Sleep = Callable[[float], Awaitable[None]]
@@ -70,9 +74,9 @@ class Conversation:
         key = f"{self.call.key}/{self._turn}"
         self._turn += 1
         reply = self._journal.recall(key, Reply)
-        self._live = reply is None
+        self._live = False
         if reply is None:
-            reply = await self._send(more, on_text, schema)
+            reply = await self._send(key, more, on_text, schema)
             self._journal.record(key, reply)
         self.usd = add_up(self.usd, reply.usage.usd if reply.usage else None)
         return reply
@@ -88,23 +92,39 @@ class Conversation:
             )
 
     async def _send(
-        self, more: tuple[Message, ...], on_text: Callable[[str], None], schema: dict[str, Any] | None
+        self, key: str, more: tuple[Message, ...], on_text: Callable[[str], None], schema: dict[str, Any] | None
     ) -> Reply:
         call = self.call
         while True:
             route = self._routes[0]
-            self._sent += 1
             request = Request(
                 route.model, call.messages + more, route.tuning.max_tokens or self.limit, schema, call.temperature,
                 call.step, call.unit, call.attempt, call.variant, route.tuning,
             )  # fmt: skip
             info = await route.host.describe(route.model)
+            if salvaged := _salvaged(*self._journal.take_arrived(key), request, info):
+                return salvaged
+            self._live, self._sent = True, self._sent + 1
             try:
-                request = _fitted(request, route, info)
-                reply = await self._meter.exchange(call.role, route, info, request, self._sent, on_text)
-                return _unless_cut(reply, request, route, info)
+                return await self._exchange(key, route, info, _fitted(request, route, info), on_text)
             except HostFailure as failure:
                 await self._recover(failure, route)
+
+    async def _exchange(
+        self, key: str, route: Route, info: ModelInfo, request: Request, on_text: Callable[[str], None]
+    ) -> Reply:
+        # Only the end of a reply shows whether such a host read the whole prompt, so no part of one is kept.
+        with nullcontext(len) if _may_be_cut(request, info) else self._journal.arriving(key, route.model) as keep:
+
+            def heard(piece: str) -> None:
+                keep(piece)
+                on_text(piece)
+
+            reply = await self._meter.exchange(self.call.role, route, info, request, self._sent, heard)
+        if reply.usage and _may_be_cut(request, info) and reply.usage.prompt_tokens < _MOST_OF * request.tokens:
+            read = f"it read only {reply.usage.prompt_tokens:,} of about {request.tokens:,} tokens"
+            raise Overflow(_too_long(route, read))
+        return reply
 
     async def _recover(self, failure: HostFailure, route: Route) -> None:
         host, wait = route.host.name, failure.wait
@@ -151,11 +171,19 @@ def _fitted(request: Request, route: Route, info: ModelInfo) -> Request:
     return replace(request, limit=min(request.limit, room))
 
 
-def _unless_cut(reply: Reply, request: Request, route: Route, info: ModelInfo) -> Reply:
-    """Refuse an answer to a prompt of which the host, by its own count, read only a part."""
-    read = reply.usage.prompt_tokens if reply.usage else request.tokens
-    if info.cuts and info.window and request.tokens > _MOST_OF * info.window and read < _MOST_OF * request.tokens:
-        raise Overflow(_too_long(route, f"it read only {read:,} of about {request.tokens:,} tokens"))
+def _may_be_cut(request: Request, info: ModelInfo) -> bool:
+    return bool(info.cuts and info.window and request.tokens > _MOST_OF * info.window)
+
+
+def _salvaged(model: str, text: str, request: Request, info: ModelInfo) -> Reply | None:
+    """Make a reply of what had arrived when a run was stopped: prose to be continued, or JSON that is whole."""
+    if not text:
+        return None
+    usage = Usage(request.tokens, 0, count_tokens(text))
+    reply = Reply(text, "broken", model, replace(usage, usd=info.cost(usage)))
+    with suppress(ValueError):
+        if request.schema and isinstance(json.loads(visible(text), strict=False), dict):
+            return replace(reply, finish="complete")
     return reply
 
 
