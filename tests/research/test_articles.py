@@ -139,7 +139,7 @@ async def test_a_resumed_run_keeps_its_research_and_uses_an_edited_brief(writer,
     writer.set(research="deep", drafts=1)
     host.once("draft", Raw(status=402, body={"error": {"message": "No credit."}}))
     assert (await writer.write(1, mode="article")).paused
-    brief = writer.project.folder / "sources" / "briefs" / "u1.md"
+    (brief,) = writer.project.folder.glob("sources/briefs/*.md")
     brief.write_text(brief.read_text("utf-8") + "- Distrust the berth figures.", "utf-8")
     shutil.rmtree(writer.home.cache)
     visits = len(web.visits)
