@@ -165,3 +165,12 @@ async def test_an_autonomous_run_mends_a_contradiction_and_reads_the_mended_text
     await writer.write(2)
     assert "Mara Quill had a cousin." in writer.text(2)
     assert (await statements(writer), Canon(writer.project).unread()) == ([ONLY], [])
+
+
+async def test_a_fact_on_another_page_is_compared_if_it_links_here(writer, host):
+    brother = fact("Tom Ash", "Tom Ash was Mara's brother.", "relationship")
+    await read(writer, host, ONLY, "Calm.", facts=(*FACTS, brother))
+    writer.project.manuscript.save(writer.project.unit(2), brother["quote"])
+    await writer.do("sync")
+    judges(host, "contradiction", "only child", "brother")
+    assert len((await writer.do("consolidate")).contradictions) == 1

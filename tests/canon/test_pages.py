@@ -193,3 +193,20 @@ def test_a_draft_that_is_read_twice_before_it_commits_keeps_only_the_second_read
     assert canon.facts() == []
     project.manuscript.save(unit, f"{EYES} {SOLD}")
     assert [known.statement for known in canon.page("Mara").facts] == [EYES, SOLD]
+
+
+async def test_a_page_moved_to_a_subfolder_is_still_that_page(book, writer, host):
+    path = page(writer, "Mara Quill")
+    (path.parent / "crew").mkdir()
+    moved = path.rename(path.parent / "crew" / "Mara.md")
+    edit(chapter(writer, 1), "It rained.", "Mara was tall.")
+    reads(host, fact("Mara", "Mara was tall."))
+    await writer.do("sync")
+    assert (await statements(writer), page(writer, "Mara Quill")) == ([EYES, "Mara was tall.", SOLD], moved)
+
+
+async def test_memory_has_the_plans_people_and_outlives_a_broken_plan(writer):
+    project = writer.book("One.", body="## People\n\n- **Mara**: A pilot.\n\n## Rules\n\n- No radios.")
+    assert [(f.entity, f.unit) for f in (await writer.do("memory")).facts] == [("Mara", 0), ("World rules", 0)]
+    edit(project.folder / "plan.md", "mode: book", "mode: [")
+    assert "plan.md, line" in (await writer.do("memory")).problems[0]

@@ -62,6 +62,8 @@ async def test_what_happened_out_of_the_viewpoints_sight_is_set_apart(canon):
     heading = "What the viewpoint character does not know"
     assert "forged the deed" in sliced(canon)[heading]
     assert "forged the deed" in sliced(canon, replace(NEXT, viewpoint="Jonas Reed"))["Canon"]
+    canon.project.manuscript.save(canon.project.unit(2), said("secret") + " I watched him.")
+    assert "forged the deed" in sliced(canon)["Canon"]
 
 
 async def test_an_edit_is_in_the_slice_at_once_and_for_a_while_after_it_is_read(canon, writer):
@@ -134,7 +136,8 @@ async def test_the_browser_shows_backlinks_timeline_threads_map_and_graph(canon,
     assert [(await writer.do("threads", as_of=n)).threads[0].state for n in (4, 5)] == ["open", "paid off"]
     assert (await writer.do("canon map")).characters["Jonas Reed"] == {2: 2}
     assert {(e.source, e.relation, e.target) for e in (await writer.do("canon graph")).edges} >= {
-        ("Mara Quill", "knows", "Tom Ash"), ("Mara Quill", "possesses", "Kestrel"), ("Jonas Reed", "causes", "The fire"),
+        ("Mara Quill", "knows", "Tom Ash"), ("Mara Quill", "possesses", "Kestrel"),
+        ("Jonas Reed", "causes", "The fire"),
         ("chapter 1", "foreshadows", "The locked chest"), ("chapter 5", "advances", "The locked chest"),
         ("Tom Ash", "appears in", "chapter 5"),
     }  # fmt: skip
@@ -148,3 +151,14 @@ async def test_shown_is_exactly_what_the_writer_got_with_a_reason_for_each_line(
     assert all(part.text in host.calls("draft", 4)[0].text for part in shown.sections)
     items = [item for block in shown.view().blocks[1:] for item in block.items]
     assert next(item.detail for item in items if item.text.startswith("Mara Quill kept")).endswith("from chapter 1")
+
+
+async def test_the_semantic_setting_loads_the_named_model_and_says_when_it_cannot(writer, monkeypatch):
+    asked = []
+    monkeypatch.setattr("writingagent.text.similarity.embedder", asked.append)
+    await writer.write(1)
+    assert asked == []
+    writer.set(semantic=True, embedding_model="my/folder")
+    await writer.write(1)
+    assert set(asked) == {"my/folder"}
+    assert any("needs its extra" in event.sentence() for event in writer.events)

@@ -85,7 +85,7 @@ class Index:
 
 def _any_form(word: str) -> str:
     start = stem(word)
-    return f'"{start}*"' if len(start) > 3 or not start.isascii() else f'"{start}" OR "{start}s"'
+    return f'"{start}*"' if len(start) > 3 or not start.isascii() else f'("{start}" OR "{start}s")'
 
 
 def _rarest(db: sqlite3.Connection, phrases: list[str]) -> list[str]:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 AT_ONCE = 4
 Verdict = Literal["fine", "contradiction", "duplicate", "change", "dismissed"]
 _LASTING = ("trait", "relationship", "rule", "status")
+_SHARED = ("relationship", "possession", "status", "rule")
 _PARTNERS, _MOST_PAIRS, _COMMON = 2, 40, 50
 
 
@@ -72,17 +73,20 @@ class Ledger:
 
 def batches(canon: Canon, window: int) -> list[Batch]:
     """Pair each fact that has not had its turn with the few most like it, in batches that fit the window."""
-    ledger, numbers = Ledger(canon.project), canon.numbers()
+    ledger, names, numbers = Ledger(canon.project), canon.names(), canon.numbers()
     pages: dict[str, list[Numbered]] = defaultdict(list)
     for pair in canon.established():
         if pair[1].kind not in ("setup", "advance", "payoff", "voice") and not pair[1].repeats:
-            pages[pair[1].entity].append(pair)
+            # "Tom is Mara's brother" bears on Mara's page as well as on Tom's.
+            linked = filter(None, map(names.exact, pair[1].links)) if pair[1].kind in _SHARED else ()
+            for name in {pair[1].entity, *(entity.name for entity in linked)}:
+                pages[name].append(pair)
     found, seen, room = [Batch()], {*ledger.verdicts, *(clash.id for clash in plain_clashes(canon))}, 0
-    for facts in pages.values():
+    for name, facts in sorted(pages.items()):
         new = [place for place, (_, fact) in enumerate(facts) if _id(fact) not in ledger.compared]
         if not new:
             continue
-        likeness = _Likeness(facts)
+        likeness = _Likeness(name, facts)
         for place in new:
             for other in likeness.nearest(place):
                 first, second = facts[min(place, other)], facts[max(place, other)]
@@ -140,8 +144,8 @@ def provenance(project: Project, fact: Fact) -> str:
 class _Likeness:
     """Finds the facts of one page that could clash with a given one, without comparing all with all."""
 
-    def __init__(self, facts: list[Numbered]) -> None:
-        self._facts, own = [fact for _, fact in facts], stems(facts[0][1].entity)
+    def __init__(self, name: str, facts: list[Numbered]) -> None:
+        self._facts, own = [fact for _, fact in facts], stems(name)
         self._words = [(stems(fact.statement) - own) | {f"={fact.attribute}"} - {"="} for fact in self._facts]
         self._with: dict[str, list[int]] = defaultdict(list)
         for place, fact in enumerate(self._facts):

@@ -39,7 +39,7 @@ _NOT_NOW = re.compile(
     r"ago\b|once\b|used to|always|would\b|had been)",
     re.I,
 )
-_SPOKEN = re.compile(r'“[^”]*”|"[^"]*"')
+_SPOKEN = re.compile(r'“[^“”]*”|«[^«»]*»|「[^「」]*」|"[^"]*"|(?<!\w)‘(?:[^‘’]|’(?=\w))*’')
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b")
 
 
@@ -122,12 +122,17 @@ def acts(text: str, names: Names, dead: dict[str, Fact]) -> Iterator[tuple[str, 
     pages = filter(None, map(names.exact, dead))
     seen, words = set(), {word for page in pages for name in page.names for word in name.split()}
     for paragraph in (p for p in _with_action(text) if any(word in p for word in words)) if dead else ():
-        told = _SPOKEN.sub(lambda speech: " " * len(speech[0]), paragraph)
+        told = narration(paragraph)
         for mention in names.mentions(told):
             name = mention.entity.name
             if name in dead and name not in seen and _ACT.match(told, mention.end):
                 seen.add(name)
                 yield name, next(paragraph[a:b] for a, b in sentence_spans(paragraph) if b > mention.start)
+
+
+def narration(text: str) -> str:
+    """Return the text with what is spoken blanked out."""
+    return _SPOKEN.sub(lambda speech: " " * len(speech[0]), text)
 
 
 @lru_cache(maxsize=1 << 11)

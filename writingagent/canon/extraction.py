@@ -75,7 +75,7 @@ class _Alias(BaseModel):
 
 
 class _Ending(BaseModel):
-    number: str = upto(8)
+    number: Annotated[str, BeforeValidator(lambda value: str(value).strip("[]# ").zfill(6))] = upto(8)
     quote: str = upto(200, default="")
 
 
@@ -161,9 +161,7 @@ async def _read_piece(models: Models, canon: Canon, unit: Unit, text: str) -> li
                 if fileable(alias.name) and (other := fileable(alias.also_called)) and _is_name(other, text)
             ),
             tuple(
-                (ending.number.strip("[]# "), text[slice(*span)])
-                for ending in found.ended
-                if (span := locate(text, ending.quote))
+                (ending.number, text[slice(*span)]) for ending in found.ended if (span := locate(text, ending.quote))
             ),
         )
     ]
@@ -191,6 +189,7 @@ def _known(canon: Canon, unit: Unit, text: str) -> str:
     as_of, words = unit.number - 1, stems(text)
     named = list(dict.fromkeys(m.entity for m in canon.names().mentions(text) if m.entity.kind != "thread"))
     names = {entity.name for entity in named}
+    planned = [name for name in unit.cast if not canon.find(name)]
     changeable = [
         fact
         for _, fact in reversed(canon.facts(as_of))
@@ -199,7 +198,7 @@ def _known(canon: Canon, unit: Unit, text: str) -> str:
     ][: 20 * _MOST_STANDING]
     changeable.sort(key=lambda f: (f.kind != "unaware", -len((own := stems(f.statement)) & words) / (len(own) or 1)))
     open_threads = sorted((t for t in threads(canon, as_of) if t.state == "open"), key=lambda t: -t.last)
-    lists = {"Names already in use": [entity.name for entity in named[:_MOST_NAMES]]}
+    lists = {"Names already in use": list(dict.fromkeys([*(entity.name for entity in named[:_MOST_NAMES]), *planned]))}
     if canon.project.plan.fiction:
         lists["Open threads"] = [thread.entity.name for thread in open_threads[:_MOST_THREADS]]
         lists["Earlier facts"] = [f"[{fact.mark}] {wording(fact)}" for fact in changeable[:_MOST_STANDING]]

@@ -27,7 +27,8 @@ class Filing:
         if kind in SINGLE_PAGES:
             file, title = SINGLE_PAGES[kind]
             path = str(self._canon.folder / file)
-            return self._pages.setdefault(path, Entity(title, kind, path))
+            known = next((page for page in self._pages.values() if page.kind == kind), None)
+            return known or self._pages.setdefault(path, Entity(title, kind, path))
         entity = self._names.find(name) if kind == "character" else self._names.exact(name)
         if entity and (entity.kind == "thread") != (kind == "thread"):
             # A thread that is named after a person is still not that person.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,9 @@ def read_page(path: Path) -> Entity:
         body, problem = parts(text)[1], str(error)
     single = {file: (kind, name) for kind, (file, name) in SINGLE_PAGES.items()}
     kinds = {folder: kind for kind, folder in FOLDERS.items()}
-    kind, name = (kinds[path.parent.name], "") if path.parent.name in kinds else single.get(path.name, ("note", ""))
+    above = takewhile(lambda folder: folder != "canon", (parent.name.lower() for parent in path.parents))
+    kind = next((kinds[folder] for folder in above if folder in kinds), "")
+    kind, name = (kind, "") if kind else single.get(path.name.lower(), ("note", ""))
     heading = re.search(r"^# +(\S.*)", body, re.M)
     name = one_line(
         name or _text(front.get("name")) or (heading[1] if heading else re.sub("[-_]", " ", path.stem).title())

@@ -1,8 +1,9 @@
 """The context slice: what a unit's prompts are shown of the book so far, ranked to fit a budget."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from ..text.diff import hunks
 from ..text.paragraphs import one_line, sentence_spans
 from ..text.similarity import Embedder
 from ..text.terms import stems
+from .clashes import cast_of, narration
 from .graph import salience
 from .search import around, passages_about, wording, wordings_about
 from .store import Canon, Numbered
@@ -24,6 +26,7 @@ _AUTHOR = "The author's own canon, which outranks all else"
 _EDITS = "Recent edits to earlier text, which outrank the summaries"
 _STORY, _CANON, _THREADS, _PASSAGES = "So far", "Canon", "Threads still open", "Earlier passages"
 _UNKNOWN = "What the viewpoint character does not know, unless told since"
+_NARRATOR = re.compile(r"\b(?:I|[Jj]e|[Яя])\b|我")
 _STANDING = ("status", "trait", "voice")
 _MATCHES, _BY_MEANING, _LEAST_LIKENESS = 14, 6, 0.25
 _IN_A_LINE, _SPANS = 10, 8
@@ -115,13 +118,17 @@ class _Ranking:
         return f"{self.canon.project.plan.noun} {number}"
 
     def _saw(self, number: int, fact: Fact) -> bool:
-        """Whether the viewpoint character is in the unit. A story told by one person hides nothing from them."""
+        """Whether the viewpoint character is in the unit. An unnamed narrator is taken to be them."""
         if not number or not self.viewpoint or fact.entity == self.viewpoint.name:
             return True
         if number not in self._witnessed:
             unit = self.canon.project.units[number - 1]
-            named = (m.entity for m in self.names.mentions(self.canon.project.manuscript.text(unit)))
-            self._witnessed[number] = self.viewpoint in chain(map(self.names.find, (unit.viewpoint, *unit.cast)), named)
+            text = self.canon.project.manuscript.text(unit)
+            self._witnessed[number] = (
+                self.viewpoint.name in cast_of(unit, self.names)
+                or bool(not unit.viewpoint and _NARRATOR.search(narration(text)))
+                or any(mention.entity.name == self.viewpoint.name for mention in self.names.mentions(text))
+            )
         return self._witnessed[number]
 
     def _closest(self, facts: list[Numbered]) -> list[Numbered]:

@@ -1,5 +1,7 @@
 """One book's canon, as of any unit."""
 
+import os
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +17,7 @@ from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..text.names import digest
 from ..text.quotes import locate
 from .names import Names
-from .pages import FOLDERS, read_page, rewrite
+from .pages import SINGLE_PAGES, read_page, rewrite
 from .respelling import respelled
 from .summaries import read_summary
 
@@ -28,8 +30,13 @@ class Canon:
         self.project, self.folder = project, project.folder / "canon"
 
     def entities(self) -> tuple[Entity, ...]:
-        folders = [*(self.folder / name for name in FOLDERS.values()), self.folder]
-        return tuple(self.project.parsed.get(path, read_page) for folder in folders for path in files.pages_in(folder))
+        paths = []
+        for folder, below, names in os.walk(self.folder):
+            below[:] = sorted(name for name in below if not name.startswith("."))
+            paths += [Path(folder, name) for name in sorted(names) if files.is_page(name)]
+        # A loose note must not take a name from the page of that name.
+        paths.sort(key=lambda path: path.parent == self.folder)
+        return tuple(self.project.parsed.get(path, read_page) for path in paths)
 
     def names(self) -> Names:
         return _names(self.entities())
@@ -59,6 +66,13 @@ class Canon:
     def facts(self, as_of: int | None = None) -> list[Numbered]:
         """Return what holds at the end of unit `as_of`, each fact with its unit's number, or 0 if it has none."""
         return list(_holding(self.entities(), tuple(self.numbers(as_of).items())))
+
+    def planned(self) -> list[Fact]:
+        """Return the plan's people and rules. Prompts get the plan whole, so these are not copied to the pages."""
+        plan = self.project.plan
+        people = re.findall(r"^[-*] +\*\*(.+?)\*\*: *(\S.*)", plan.section("People"), re.M)
+        rules = re.findall(r"^[-*] +(\S.*)", plan.section("Rules"), re.M)
+        return [Fact(*person) for person in people] + [Fact(SINGLE_PAGES["rules"][1], rule, "rule") for rule in rules]
 
     def established(self, as_of: int | None = None) -> list[Numbered]:
         """Return everything that has been true by the end of unit `as_of`, whether or not it still is."""

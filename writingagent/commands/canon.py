@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Struct
 
 from ..domain.canon import Fact
-from ..domain.errors import BadInput
+from ..domain.errors import BadInput, Damaged
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice
 from ..domain.views import Action, Block, Done, Fields, Item, Items, Note, Result, View, counted
@@ -54,7 +54,7 @@ class Remembered(Struct, frozen=True):
     verified: bool
 
     def item(self, *, named: bool = False, tone: Literal["", "warn"] = "") -> Item:
-        detail = "yours" if not self.unit else self.kind if self.verified else f"{self.kind}, unverified"
+        detail = "yours, or the plan's" if not self.unit else self.kind if self.verified else f"{self.kind}, unverified"
         actions = (Action("Open its page", "canon show", {"name": self.entity}),) * named
         text = f"{self.entity}: {self.statement}" if named else self.statement
         return Item(text, detail, self.unit, self.quote, tone, actions)
@@ -87,7 +87,12 @@ def memory(session: Session, *, as_of: AsOf = None) -> Memory:
     """Show what the book has established, each fact with its chapter and quote."""
     canon = canon_of(session, as_of)
     notes = [(0, note) for entity in canon.entities() for note in entity.noted]
-    return Memory(tuple(remembered(*pair) for pair in notes + canon.facts(as_of)), tuple(canon.problems()))
+    problems = canon.problems()
+    try:
+        notes = [(0, fact) for fact in canon.planned()] + notes
+    except Damaged as error:
+        problems.append(str(error))
+    return Memory(tuple(remembered(*pair) for pair in notes + canon.facts(as_of)), tuple(problems))
 
 
 class Listed(Struct, frozen=True):

@@ -30,17 +30,20 @@ def open_contradictions(project: Project) -> list[Contradiction]:
 
 async def consolidate(studio: Studio) -> Report:
     """Compare each fact that is new with those it could clash with, and write `reports/continuity.md`."""
-    take_in_edits(studio.project, studio.emit)
-    batches = await asyncio.to_thread(audit.batches, studio.canon, await studio.models.window("auditor"))
+    from .specialists.continuity import Continuity
 
-    async def judge() -> None:
+    async def judge(batches: list[audit.Batch]) -> None:
         while batches:
             try:
                 await audit.judge(studio.models, studio.canon, batches.pop(0))
             except (Unreadable, Overflow) as error:
                 studio.notice(f"Some facts were not compared; `consolidate` tries again. {error}", "warn")
 
-    await studio.together(*(judge() for _ in range(min(audit.AT_ONCE, len(batches)))))
+    # Two checks at once would both pay for the same pairs.
+    async with studio.specialist(Continuity).auditing:
+        take_in_edits(studio.project, studio.emit)
+        batches = await asyncio.to_thread(audit.batches, studio.canon, await studio.models.window("auditor"))
+        await studio.together(*(judge(batches) for _ in range(min(audit.AT_ONCE, len(batches)))))
     return await asyncio.to_thread(findings, studio.project)
 
 

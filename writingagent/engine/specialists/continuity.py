@@ -18,6 +18,7 @@ class Continuity(Specialist):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._working: asyncio.Task[None] | None = None
+        self.auditing = asyncio.Lock()
         self._due = False
         self._told: set[str] = set()
         self._reread: set[str] = set()
@@ -48,7 +49,10 @@ class Continuity(Specialist):
         every, written = self.studio.settings.consolidate_every, len(self.studio.canon.numbers())
         last = written >= max(self.project.plan.units, len(self.project.units))
         self._due |= bool(every) and written % every == 0 and not last
-        if self._working is None or self._working.done():
+        if self._working and self._working.done():
+            self._working, ended = None, self._working
+            ended.result()
+        if self._working is None:
             self._working = self.studio.beside(self._keep_up())
         if self.studio.asks:
             await self._working
