@@ -207,3 +207,12 @@ def test_a_ledger_read_bit_by_bit_agrees_with_one_read_whole(tmp_path_factory, e
             ledger.add(Charge(str(number), "run", "writer", "draft", "", "m", 0, 1, usd=usd, id=name))
             expected[name or number] = usd
         assert ledger.total() == Ledger(ledger.path).total() == sum(expected.values())
+
+
+async def test_the_estimate_allows_for_research(writer):
+    await writer.write(command="new", mode="article")
+    costs = []
+    for depth in ("off", "shallow", "deep"):
+        writer.set(research=depth)
+        costs.append(estimate_of(writer.session).usd)
+    assert costs[0] < costs[1] < costs[2]

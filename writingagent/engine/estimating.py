@@ -13,16 +13,18 @@ from ..domain.events import Event
 from ..domain.settings import Settings
 from ..domain.views import Block, Fields, Note, Result, View, counted, dollars
 from ..hosts.protocol import ModelInfo, Role, Usage
+from ..research import consent
 from ..text.counting import count_tokens
 from ..text.language import base_code
 
-ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "editor", "critic", "extractor")
+ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "editor", "critic", "verifier", "researcher", "extractor")
 Cast = Mapping[Role, tuple[str, ModelInfo]]
 
 _TOKENS_PER_WORD = {"": 1.4, "en": 1.4, "zh": 0.9, "ja": 0.9}
 _IN_OTHER_LANGUAGES = 1.9
 # Tokens, as they usually come: rules and voice, a task with its schema, and each kind of answer.
 _RULES, _TASK, _VERDICT, _EDITS, _FACTS, _BLUEPRINT = 800, 600, 300, 200, 700, 200
+_SOURCES, _SEARCH_PLAN = 2500, 400
 _SHARE_REVISED = 0.5
 _FIRST_TOKEN_SECONDS, _HOSTED_RATE, _LOCAL_RATE = 1.5, 55.0, 15.0
 _FAST_PACE = 4
@@ -101,6 +103,9 @@ class _Forecast:
         self.per_word = _TOKENS_PER_WORD.get(base_code(plan.language), _IN_OTHER_LANGUAGES)
         self.standing = _RULES + count_tokens(plan.body)
         self.last = max(len(project.units), 0 if project.recall("outlined") else plan.units)
+        depth = consent.depth(project, settings)
+        self.sourced = depth != "off" or (project.folder / "sources").exists()
+        self.searches = (depth == "deep") + consent.illustrates(project, settings)
         self.rates = {role: _rate(self.charges, *cast[role]) for role in ESTIMATED_ROLES}
 
     def unit(self, number: int, words: int) -> list[_Work]:
@@ -108,7 +113,7 @@ class _Forecast:
         settings, text = self.settings, words * self.per_word
         drafts = settings.drafts if settings.drafts != "auto" else 1 + (number in (1, self.last))
         # Canon starts empty, and has filled its room in the prompt after some fifteen units.
-        context = settings.context_tokens * min(1, number / 15) + text * (number > 1)
+        context = settings.context_tokens * min(1, number / 15) + text * (number > 1) + _SOURCES * self.sourced
         prefix, revised = self.standing + context, _SHARE_REVISED * (settings.max_revisions > 0)
         shared = prefix if self.cast["critic"][0] == self.cast["writer"][0] else self.standing
         unseen = text * (self.cast["editor"][0] != self.cast["critic"][0])
@@ -117,6 +122,9 @@ class _Forecast:
             _Work("critic", 1, prefix - shared + drafts * text + _TASK, shared, _VERDICT),
             _Work("editor", revised, _TASK + unseen, prefix + text - unseen, _EDITS),
             _Work("critic", revised, text / 2 + _TASK, prefix + text / 2, _VERDICT),
+            *[_Work("verifier", settings.verifiers, _SOURCES, 0, _VERDICT)] * self.sourced,
+            *[_Work("researcher", 1, text, 0, 0)] * self.sourced,
+            *[_Work("researcher", 1, _SOURCES, 0, _SEARCH_PLAN)] * self.searches,
             self.reading(words),
         ]
 
