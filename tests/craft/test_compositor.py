@@ -86,7 +86,9 @@ async def test_an_author_adds_a_persona_and_picks_it_with_a_preview(writer):
     assert (await writer.do("style", persona="My Gran")).persona == "my-gran"
     with pytest.raises(BadInput, match="Did you mean wildean"):
         await writer.do("style", persona="wildian")
-    assert (await writer.do("style", persona="none")).persona == ""
+    author = writer.answers(plain=["none"])
+    assert (await writer.do("style", pick="persona")).persona == ""
+    assert len(author.questions[0].choices) == 48
 
 
 async def test_english_rules_are_not_sent_for_a_book_in_another_language(writer, host):

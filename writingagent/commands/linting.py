@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ..domain.errors import BadInput
 from ..domain.views import Bars, Block, Fields, Item, Items, Note, Result, View, counted
 from .session import Session
-from .styling import RegisterOption
+from .styling import NONE, RegisterOption
 from .table import AnyChapter, command
 from .voice import standard
 
@@ -118,7 +118,7 @@ def lint(
         raise BadInput("Give files or --chapter, not both.")
     library, given = Library(session.home), voice_in(voice) if voice else None
     named = register or session.overrides.get("register")
-    chosen = library.get(Register, named) if named else None
+    chosen = library.get(Register, named) if named and named != NONE else None
     if not files:
         return Lint(tuple(_chapters(session, chapter, chosen, given)))
     own, found = cache(Samples(session.home).voice), []

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from ..domain.errors import BadInput
 from ..domain.events import FilesChanged
-from ..domain.questions import Choice
+from ..domain.questions import Choice, Question
 from ..domain.views import Action, Block, Done, Item, Items, Note, Prose, Result, View
 from .session import Session
 from .table import Offer, command
@@ -26,7 +26,7 @@ def _offer(noun: str) -> Offer:
             Choice(e.name, e.name, detail=f"{e.summary} {e.suits}\n\n{e.exemplar or e.guidance}")
             for e in _entries(session, noun)
         ]
-        return found if noun == "register" else [*found, Choice(NONE, NONE, detail=f"{_UNSET[noun]}.")]
+        return [*found, Choice(NONE, NONE, detail=f"{_UNSET[noun]}.")]
 
     return choices
 
@@ -78,7 +78,7 @@ class Cascade(Result, frozen=True):
         items = tuple(
             Item(
                 f"{noun.capitalize()}: {getattr(self, noun) or unset.lower()}",
-                actions=(Action("Choose", "style", {noun: noun.upper()}),),
+                actions=(Action("Choose", "style", {"pick": noun}),),
             )
             for noun, unset in _UNSET.items()
         )
@@ -103,15 +103,20 @@ def styles(
 
 
 @command("Craft", "changes")
-def style(
-    session: Session, *, register: RegisterOption = "", field: FieldOption = "", persona: PersonaOption = "",
-    emotion: EmotionOption = "",
+async def style(
+    session: Session, pick: Annotated[Kind | None, "A layer to pick from a list, with previews."] = None, *,
+    register: RegisterOption = "", field: FieldOption = "", persona: PersonaOption = "", emotion: EmotionOption = "",
 ) -> Cascade:  # fmt: skip
     """Show or choose this project's register, field, persona and emotion. `none` clears one."""
     from ..craft.compositor import compose
 
-    project = session.project
-    if chosen := layers_chosen(session, register=register, field=field, persona=persona, emotion=emotion):
+    project, names = session.project, {"register": register, "field": field, "persona": persona, "emotion": emotion}
+    if pick and not session.author.present:
+        raise BadInput(f"Nobody is there to pick. Give --{pick} NAME; `styles {pick}` lists them.")
+    if pick:
+        question = Question(f"Which {pick}?", tuple(_offer(pick)(session)), getattr(session.settings, pick) or NONE)
+        names[pick] = (await session.author.ask(question)).choice
+    if chosen := layers_chosen(session, **names):
         project.store_settings(chosen)
         session.emit(FilesChanged())
     found = compose(project.plan, session.settings, session.home)

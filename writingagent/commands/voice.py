@@ -10,7 +10,7 @@ from ..domain.errors import BadInput
 from ..domain.questions import Choice
 from ..domain.views import Action, Block, Done, Item, Items, Note, Result, View, counted
 from .session import Session
-from .styling import RegisterOption
+from .styling import NONE, RegisterOption
 from .table import AnyChapter, command
 
 _LONGEST_LESSON = 2_000
@@ -196,7 +196,7 @@ def _register_of(session: Session, text: str, named: str) -> str:
     from ..craft.registers import default_register
 
     library, prose = Library(session.home), Prose(text)
-    if named:
+    if named and named != NONE:
         return library.get(Register, named).id
     return default_register(library, prose.is_story).id if prose.language == "en" else ""
 

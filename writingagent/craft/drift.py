@@ -1,6 +1,7 @@
 """Voice drift: the chapters that sound least like the rest of their book."""
 
 from collections.abc import Mapping
+from math import fsum
 from statistics import fmean, median
 
 from msgspec import Struct
@@ -28,7 +29,7 @@ def voice_drift(chapters: Mapping[int, str], language: str = "en") -> list[Drift
     space = english() if language == "en" else space_of([token for each in tokens.values() for token in each[:2000]])
     vectors = {n: [space.vector(window) for window in windows(each, 3)] for n, each in tokens.items()}
     own = {n: list(map(fmean, zip(*each, strict=True))) for n, each in vectors.items()}
-    whole = list(map(sum, zip(*own.values(), strict=True)))
+    whole = list(map(fsum, zip(*own.values(), strict=True)))
     scores = {}
     for number, each in vectors.items():
         rest = space.direction([whole, [-value for value in own[number]]])

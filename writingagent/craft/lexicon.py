@@ -66,7 +66,7 @@ class Lexicon:
         nodes, found = [self._root], None
         for index in range(first, len(tokens)):
             token = tokens[index]
-            keys = token, _CLASS_OF.get(token), "*" if token[0].isalnum() else None
+            keys = token, _CLASS_OF.get(token, ""), "*" if token[0].isalnum() else ""
             if not (nodes := [node[key] for node in nodes for key in keys if key in node]):
                 break
             for node in nodes:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..brain import files
 from ..brain.home import Home
@@ -50,7 +50,7 @@ class Library:
         return read_fields(self._parsed.get(path, _fields) | {"id": name}, kind, path)
 
 
-def _fields(path: Path) -> dict[str, object]:
+def _fields(path: Path) -> dict[str, Any]:
     front, body = split_page(files.read(path), path)
     parts = sections(body, "exemplar")
     return front | {"guidance": parts[""], "exemplar": parts["exemplar"]}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
-from math import sqrt
+from math import fsum, sqrt
 from operator import add, mul
 
 import msgspec
@@ -46,7 +46,7 @@ class Space(msgspec.Struct, frozen=True):
 
     def direction(self, vectors: Iterable[Vector]) -> Vector:
         """Return the unit vector of what the passages have in common."""
-        common = list(map(sum, zip(*vectors, strict=True)))
+        common = list(map(fsum, zip(*vectors, strict=True)))
         for drift in self.drifts:
             along = dot(common, drift)
             common = [value - along * part for value, part in zip(common, drift, strict=True)]
