@@ -41,11 +41,16 @@ class Restructured(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                f.problem, self.titles[f.unit - 1], f.unit, f.quote, "warn",
-                (Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.problem}"}),) * bool(f.quote),
+                f.problem,
+                self.titles[f.unit - 1],
+                f.unit,
+                f.quote,
+                "warn",
+                (Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.problem}"}),)
+                * bool(f.quote),
             )
             for f in self.flags
-        )  # fmt: skip
+        )
         return View("", (Note(self.message), *[Items(items, "To check")] * bool(items)), self.next)
 
 
@@ -152,7 +157,10 @@ async def redo(
         from msgspec.structs import replace
 
         planned = operations.unwrite(project, [project.unit(unit.id)], f"Redo “{unit.title}”")
-        told = [replace(u, notes=f"{u.notes} {' '.join(instruction.split())}".strip()) if u.id == unit.id else u for u in planned.after]  # fmt: skip
+        told = [
+            replace(u, notes=f"{u.notes} {' '.join(instruction.split())}".strip()) if u.id == unit.id else u
+            for u in planned.after
+        ]
         return replace(planned, after=told)
 
     return await _removed(session, change, including_mine)
@@ -216,7 +224,8 @@ async def _removed(
     from ..engine.restructuring.stepping import own_words_lost
 
     def at_risk(project: Project, planned: "Change") -> str:
-        return ", ".join(f"“{u.title}”" for u in own_words_lost(project, planned, undoing.swaps if undoing else ()))
+        titles = [f"“{unit.title}”" for unit in own_words_lost(project, planned, undoing.swaps if undoing else ())]
+        return ", ".join(titles[:3]) + f" and {len(titles) - 3} more" * (len(titles) > 3)
 
     if not allowed and session.author.present and (own := at_risk(session.project, change(session.project))):
         question = f"This takes words of your own out of the book, in {own}. They stay in its history. Go ahead?"
@@ -261,7 +270,9 @@ def _made(
         *[Action("Write", "run")] * bool(unwritten),
     )
     flags = [*(flag for flag in broken_links(project) if flag not in known), *step.flags]
-    return _result(project, step.number, f"Done. {step.what.replace('Undo: Undo: ', '')}.", flags, steps)
+    return _result(
+        project, step.number, f"{'Undone' if undone else 'Done'}: {step.what.replace('Undo: ', '')}.", flags, steps
+    )
 
 
 def _result(

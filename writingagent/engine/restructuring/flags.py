@@ -8,7 +8,7 @@ from ...brain.steps import Flag, Steps, Swap
 from ...canon.store import Canon
 from ...domain.book import Unit
 from ...domain.canon import Entity
-from ...text.paragraphs import paragraphs, sentence_spans
+from ...text.paragraphs import sentence_spans
 from ...text.quotes import locate
 
 
@@ -61,12 +61,16 @@ def _seams(before: Sequence[Unit], after: Sequence[Unit], texts: dict[str, str],
     for earlier, unit in pairwise([None, *after]):
         if not unit or unit.id not in texts:
             continue
-        was, opening = followed[unit.id], "".join(paragraphs(texts[unit.id])[:1])[:120]
+        was, opening = followed[unit.id], _first_sentence(texts[unit.id])
         if (was and was.id) != (earlier and earlier.id):
             place = f"follows “{earlier.title}”" if earlier else "opens the book"
             yield Flag(unit.id, f"It now {place}. Check how it begins.", opening)
         elif earlier and earlier.id in gone:
             yield Flag(unit.id, f"It follows “{earlier.title}”, which is to be written again.", opening)
+
+
+def _first_sentence(text: str) -> str:
+    return next((text[start:end] for start, end in sentence_spans(text[:400])), "")
 
 
 def _out_of_order(entity: Entity, was: dict[str, int], now: dict[str, int], titles: dict[str, str]) -> Iterator[Flag]:

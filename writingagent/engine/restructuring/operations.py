@@ -88,8 +88,16 @@ def split(project: Project, unit: Unit, at: str, title: str) -> Change:
     words = round(unit.words * count_words(second) / max(1, count_words(first) + count_words(second)))
     new = _new(
         project,
-        replace(unit, id="", title=title or f"{unit.title}, continued", words=words, depends_on=(unit.id,), setup="", notes=""),
-    )  # fmt: skip
+        replace(
+            unit,
+            id="",
+            title=title or f"{unit.title}, continued",
+            words=words,
+            depends_on=(unit.id,),
+            setup="",
+            notes="",
+        ),
+    )
     kept, units = replace(unit, words=unit.words - words), project.units
     texts = {
         unit.id: _saved(project, unit, first, f"split before “{new.title}”", written, version),
@@ -106,11 +114,17 @@ def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
         raise BadInput(f"“{unit.title}” is the last, so nothing follows it to merge with.")
     _refuse_locked([unit, other := project.unit(unit.number + 1)])
     whole = replace(
-        unit, words=unit.words + other.words, beats=tuple(dict.fromkeys(unit.beats + other.beats)),
-        cast=tuple(dict.fromkeys(unit.cast + other.cast)), depends_on=unit.depends_on + other.depends_on,
+        unit,
+        words=unit.words + other.words,
+        beats=tuple(dict.fromkeys(unit.beats + other.beats)),
+        cast=tuple(dict.fromkeys(unit.cast + other.cast)),
+        depends_on=unit.depends_on + other.depends_on,
         counterargument=unit.counterargument or other.counterargument,
-        **{key: " ".join(filter(None, dict.fromkeys((getattr(unit, key), getattr(other, key))))) for key in ("purpose", "setup", "payoff", "notes")},
-    )  # fmt: skip
+        **{
+            key: " ".join(filter(None, dict.fromkeys((getattr(unit, key), getattr(other, key)))))
+            for key in ("purpose", "setup", "payoff", "notes")
+        },
+    )
 
     def relinked(u: Unit) -> Unit:
         needs = dict.fromkeys(unit.id if name == other.id else name for name in u.depends_on)
@@ -170,9 +184,14 @@ def _paragraph_at(blocks: Sequence[str], at: str) -> int:
 
 
 def _saved(
-    project: Project, unit: Unit, text: str, why: str, written: Sequence[tuple[str, Hand]], parent: int = 0,
+    project: Project,
+    unit: Unit,
+    text: str,
+    why: str,
+    written: Sequence[tuple[str, Hand]],
+    parent: int = 0,
     model_of: tuple[Unit, int] | None = None,
-) -> int:  # fmt: skip
+) -> int:
     """Save a version in which each paragraph keeps the hand that wrote it. If two hands wrote it, the author's counts."""
     by_text = {_NOTE_LABEL.sub("", p): hand for p, hand in sorted(written, key=lambda pair: pair[1] != "engine")}
     hands = tuple(by_text.get(_NOTE_LABEL.sub("", paragraph), "author") for paragraph in paragraphs(text))

@@ -17,9 +17,9 @@ class Contents(Struct, frozen=True):
 def find_contents(lines: Lines) -> Contents:
     spans: list[range] = []
     for line in lines.all:
-        if line.name == "contents" and not (spans and line.at in spans[-1]) and line.block.role in ("", "matter"):
-            if (end := _end(lines, line)) > line.at + 1:
-                spans.append(range(line.at, end))
+        heads = line.name == "contents" and not (spans and line.at in spans[-1]) and line.block.role in ("", "matter")
+        if heads and (end := _end(lines, line)) > line.at + 1:
+            spans.append(range(line.at, end))
     entries = (entry for span in spans for at in span[1:] for entry in lines[at].block.text.split("\n"))
     return Contents(tuple(spans), frozenset(filter(None, map(key, entries))))
 
@@ -38,7 +38,9 @@ def _end(lines: Lines, heading: Line) -> int:
         return end
     last = [lines[at] for at in range(max(heading.at + 2, end - _LOOK_BACK), end)]
     for line in last:
-        counts_on = line.rank != "part" and any(later.rank == line.rank and later.number == 2 for later in last[last.index(line) :])  # fmt: skip
+        counts_on = line.rank != "part" and any(
+            later.rank == line.rank and later.number == 2 for later in last[last.index(line) :]
+        )
         repeats = line.text and not line.label and first_seen.get(key(line.block.text), end) < line.at
         if repeats or (line.number == 1 and not counts_on):
             return line.at

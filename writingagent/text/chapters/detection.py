@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -92,7 +93,7 @@ def _doubts(lines: Lines, marks: Sequence[Mark]) -> tuple[str, ...]:
     numbered = [line for mark in units if mark.kind == "chapter" and (line := lines[mark.at]).number and line.rank]
     jumps = [
         f"from “{tidy(a.text)[:40]}” to “{tidy(b.text)[:40]}”"
-        for a, b in zip(numbered, numbered[1:], strict=False)
+        for a, b in pairwise(numbered)
         if b.number not in (1, (a.number or 0) + 1) and len(numbered) * 2 > len(units)
     ]
     return (f"The numbering jumps {', '.join(jumps[:5])}. Check for a missed heading.",) * bool(jumps)

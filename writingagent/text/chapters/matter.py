@@ -61,13 +61,18 @@ def with_named_sections(
 
 def with_all_text_placed(lines: Lines, marks: Sequence[Mark], contents: Contents, *, published: bool) -> list[Mark]:
     """Mark the contents, and the text that no heading covers. In a `published` book, an untitled opening is matter."""
-    marks = sorted([*marks, *(Mark(span.start, 1, "contents", tidy(lines[span.start].text)) for span in contents.spans if _is_outside(span, marks, lines))], key=lambda mark: mark.at)  # fmt: skip
-    marks = list({mark.at: mark for mark in marks}.values())
+    lists = [span.start for span in contents.spans if _is_outside(span, marks, lines)]
+    by_place = {mark.at: mark for mark in (*marks, *(Mark(at, 1, "contents", tidy(lines[at].text)) for at in lists))}
+    marks = [by_place[at] for at in sorted(by_place)]
     starts = [mark.at for mark in marks]
     story = next((mark for mark in marks if mark.kind in STORY), None)
     front = story.at if story else lines.end
     loose = {0, *(span.stop for span in contents.spans)}
-    loose |= {b.at for a, b in pairwise(lines.all) if a.block.role not in ("", "matter", *STORY) and b.block.role in ("", *STORY)}  # fmt: skip
+    loose |= {
+        b.at
+        for a, b in pairwise(lines.all)
+        if a.block.role not in ("", "matter", *STORY) and b.block.role in ("", *STORY)
+    }
     added = []
     for start in sorted(loose - set(starts) - {lines.end}):
         slot = bisect(starts, start)
@@ -114,4 +119,5 @@ def _stands_alone(line: Line) -> bool:
 def _as_named(line: Line, mark: Mark, first: int, last: int) -> Mark:
     """A heading at the chapters' level that is called "Acknowledgments" or the like is matter, at either end."""
     named = line.name not in ("", "unnumbered") and mark.kind in UNITS and mark.taken == 1 and _stands_alone(line)
-    return replace(mark, kind=line.name) if named and line.block.role not in STORY and not first <= mark.at <= last else mark  # fmt: skip
+    outside = line.block.role not in STORY and not first <= mark.at <= last
+    return replace(mark, kind=line.name) if named and outside else mark

@@ -77,6 +77,11 @@ def _signature(line: Line) -> tuple[bool, int, bool]:
     return line.text.isupper(), line.block.level, line.block.gap > 1
 
 
+def _likeness(a: Line, b: Line) -> int:
+    alike = sum(x == y for x, y in zip(_signature(a), _signature(b), strict=True))
+    return alike + 2 * (a.text.endswith(".") == b.text.endswith("."))
+
+
 def _believed(lines: Lines, heads: list[Line]) -> list[Line]:
     bodies = dict(zip((head.at for head in heads), lines.bodies(heads), strict=True))
     chains = _chains(heads)
@@ -107,7 +112,7 @@ def _chains(heads: list[Line]) -> list[list[Line]]:
         elif head.number > 1 or ending_at[0]:
             waiting = next((w for skip in range(1, _LARGEST_SKIP + 1) if (w := ending_at[head.number - skip])), None)
             if waiting:
-                alike = len(waiting) > 1 and _signature(waiting[-1][-1]) != _signature(head) == _signature(waiting[-2][-1])  # fmt: skip
+                alike = len(waiting) > 1 and _likeness(waiting[-2][-1], head) > _likeness(waiting[-1][-1], head)
                 chain = waiting.pop(-2 if alike else -1)
         if chain is None:
             chains.append(chain := [])

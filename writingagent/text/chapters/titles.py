@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
+from ..documents.document import NEW_PAGE
 from .labels import ends_sentence
 from .lines import Line, Lines, Mark, tidy
 
@@ -14,9 +17,13 @@ def story_marks(
     lines: Lines, heads: Sequence[Line], candidates: Sequence[Line], *, labelled: bool = False
 ) -> list[Mark]:
     """With `labelled`, the heads were found by their numbers, so that even "Book 3" is a chapter."""
+    if not labelled and sum(head.label is not None and head.number is None for head in heads) * 2 <= len(heads):
+        # Among other titles, "Book Club" is no number that is unknown here.
+        heads = [head if head.number is not None else replace(head, label=None) for head in heads]
     heads = [b for a, b in pairwise([None, *heads]) if not (a and a.at + 1 == b.at and _names(a, b))]
     places = {head.at for head in heads}
     over = {head.at for head in heads if _has_number_above(lines, head, places)}
+    over = over if len(over) * 2 > len(heads) else {at for at in over if lines[at - 1].rank == "chapter"}
     numbered = sum(bool(head.label) or head.at in over for head in heads if not head.name and head.rank != "part")
     counts = numbered * 2 > sum(not head.name and head.rank != "part" for head in heads) or bool(over)
     bare = [head for head in heads if head.is_bare_label]
@@ -35,7 +42,11 @@ def story_marks(
         elif head.label and (counts or head.rank == "chapter"):
             marks.append(_numbered(lines, head, _could_title(lines, head, places) and subtitled))
         else:
-            apart = head.block.role == "unnumbered" or head.name == "unnumbered" or (counts and not head.block.role)
+            apart = (
+                head.block.role == "unnumbered"
+                or head.name == "unnumbered"
+                or (counts and (bool(over) or not head.block.role))
+            )
             title = " ".join(head.text.split()) if head.block.level else tidy(head.text)
             marks.append(Mark(head.at, 1, "unnumbered" if apart else "chapter", title))
     return sorted([*marks, *_parts_above(lines, marks, candidates)], key=lambda mark: mark.at)
@@ -43,7 +54,8 @@ def story_marks(
 
 def _names(number: Line, title: Line) -> bool:
     """Whether the second heading is only the title that goes with the first."""
-    return number.is_bare_label and not title.label and not title.name and number.rank != "part" and number.block.role != "part"  # fmt: skip
+    is_part = "part" in (number.rank, number.block.role)
+    return number.is_bare_label and not (is_part or title.label or title.name) and title.block.gap < NEW_PAGE
 
 
 def _has_number_above(lines: Lines, head: Line, places: set[int]) -> bool:

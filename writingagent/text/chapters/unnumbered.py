@@ -44,4 +44,8 @@ def set_off_titles(lines: Lines, candidates: Sequence[Line]) -> list[Line]:
         return lines.spread(heads) * (1 + sum(family)) if fit and lines.spread(heads) >= least - 0.6 else 0
 
     best = max(families, key=merit, default=None)
-    return families[best] if best and merit(best) else []
+    if not best or not merit(best):
+        return []
+    # The file's first line has no gap above it to be judged by.
+    opening = [line for line in families.get((*best[:3], False), ())[:1] if best[3] and line.at == 0]
+    return [*opening, *families[best]]

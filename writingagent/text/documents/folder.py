@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...domain.errors import BadInput
 from ..chapters.detection import detect_chapters
-from ..chapters.labels import read_label, section_name
+from ..chapters.labels import looks_like_title, read_label, section_name
 from ..chapters.lines import UNITS
 from ..decoding import MOST_BYTES
 from . import SUFFIXES, read_document
@@ -16,6 +16,7 @@ from .document import NEW_PAGE, Block, Document, Gallery
 from .escaping import escape_inline, unmarked
 
 MOST_FILES = 5_000
+_CHAPTER_FILES = (".md", ".markdown", ".txt", ".docx")
 _NOT_CHAPTERS = ("readme", "license", "licence", "summary", "changelog")
 _ORDER = re.compile(r"\d+[a-z]?[-_. ]+(?=\S)")
 _OPENS = re.compile(r"(?i)prolog|intro|pr[ée]face|foreword|dedica|epigraph|пролог|楔子|序")
@@ -30,7 +31,7 @@ def manuscript_files(folder: Path) -> tuple[list[Path], list[Path]]:
         if len(found) + seen > 4 * MOST_FILES:
             raise BadInput(f"{folder} holds over {4 * MOST_FILES:,} files. Name the folder that has just the chapters.")
     texts = [path for path in found if path.suffix.lower() in (*SUFFIXES, ".doc", ".odt", ".rtf")]
-    wanted = [p for p in texts if p.suffix.lower() in (".md", ".markdown", ".txt", ".docx") and p.stem.lower() not in _NOT_CHAPTERS]  # fmt: skip
+    wanted = [p for p in texts if p.suffix.lower() in _CHAPTER_FILES and p.stem.lower() not in _NOT_CHAPTERS]
     if not wanted:
         raise BadInput(f"{folder} holds no markdown, text or DOCX files. Name the manuscript's file or folder.")
     if len(wanted) > MOST_FILES or sum(path.stat().st_size for path in wanted) > MOST_BYTES:
@@ -57,7 +58,9 @@ def read_folder(folder: Path) -> Document:
     notices = [n for document in documents for n in document.notices] + [f"Not taken as chapters: {left}."] * bool(left)
     author, language = (next(filter(None, (getattr(d, key) for d in documents)), "") for key in ("author", "language"))
     wrapper = "\n\n".join(filter(None, (document.wrapper for document in documents)))
-    return Document(tuple(blocks), _title(folder.name), author, language, gallery.images, tuple(dict.fromkeys(notices)), wrapper)  # fmt: skip
+    return Document(
+        tuple(blocks), _title(folder.name), author, language, gallery.images, tuple(dict.fromkeys(notices)), wrapper
+    )
 
 
 def _declared(document: Document, name: str) -> list[Block]:
@@ -69,10 +72,12 @@ def _declared(document: Document, name: str) -> list[Block]:
     else:
         starts = {at for at, block in enumerate(blocks) if block.level == 1}
     first = unmarked(blocks[0].text[:300]) if blocks else ""
-    if not blocks or not (blocks[0].level or 0 in starts or section_name(first) or read_label(first)):
+    typed = len(blocks) > 1 and looks_like_title(first) and (section_name(first) or read_label(first))
+    if not blocks or not (blocks[0].level or 0 in starts or typed):
         blocks.insert(0, Block(escape_inline(document.title or name)))
         starts = {at + 1 for at in starts}
     kind = section_name(unmarked(blocks[0].text[:300])) if not starts - {0} else ""
+    kind = "title-page" if name.lower() in ("title", "title page", "cover") else kind
     return [
         replace(block, level=1, gap=NEW_PAGE, role=kind or "chapter")
         if at == 0 or at in starts
@@ -95,6 +100,9 @@ def _place(path: Path) -> list[tuple[int, list[tuple[int, str]]]]:
         label = read_label(_title(name)) if not any(map(str.isdigit, name)) else None
         name = f"{label.style} {label.number}" if label and label.number else name
         apart = not name[:1].isdigit() and section_name(_title(name))
-        pieces = [(int(piece), "") if piece.isdecimal() else (10**9, piece) for piece in re.findall(r"\d+|[^\W\d_]+", name.casefold())]  # fmt: skip
+        pieces = [
+            (int(piece), "") if piece.isdecimal() else (10**9, piece)
+            for piece in re.findall(r"\d+|[^\W\d_]+", name.casefold())
+        ]
         places.append((0 if not apart else -1 if _OPENS.match(name) else 1, pieces))
     return places

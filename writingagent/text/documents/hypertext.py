@@ -137,7 +137,11 @@ class Converter:
             return self._table(element, marks)
         if element.tag == "figure":
             pictures, caption = element.findall(".//img"), element.find("figcaption")
-            if len(pictures) == 1 and caption is not None and element.text_content().strip() == caption.text_content().strip():  # fmt: skip
+            if (
+                len(pictures) == 1
+                and caption is not None
+                and element.text_content().strip() == caption.text_content().strip()
+            ):
                 return [self._image(pictures[0], unmarked(written(self._inside(caption, ()))))]
             return [self._joined(element, marks)]
         items, start = [], element.get("start", "1")

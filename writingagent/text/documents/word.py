@@ -52,10 +52,13 @@ def read_word(path: Path, gallery: Gallery) -> Document:
     rules.append("r[style-name='Figure Number'] => !")
     with path.open("rb") as file:
         result = mammoth.convert_to_html(
-            file, style_map="\n".join(rules), convert_image=mammoth.images.img_element(picture),
-            ignore_empty_paragraphs=False, include_embedded_style_map=False,
+            file,
+            style_map="\n".join(rules),
+            convert_image=mammoth.images.img_element(picture),
+            ignore_empty_paragraphs=False,
+            include_embedded_style_map=False,
             transform_document=transforms.paragraph(_with_alignment),
-        )  # fmt: skip
+        )
     root = parse_page(result.value, str(path))
     _attach_captions(root)
     notices = [
@@ -93,7 +96,11 @@ def _style_map(styles: Element) -> Iterator[str]:
         if not re.fullmatch(r"[\w -]+", name):
             continue
         if style.get(f"{_W}type") == "character":
-            tags = [tag for tag, key in (("strong", "b"), ("em", "i")) if inherited(style, f"w:rPr/w:{key}") in ("1", "true", "on")]  # fmt: skip
+            tags = [
+                tag
+                for tag, key in (("strong", "b"), ("em", "i"))
+                if inherited(style, f"w:rPr/w:{key}") in ("1", "true", "on")
+            ]
             tags += ["code"] * bool(re.search(r"(?i)code|verbatim", name))
             yield from [f"r[style-name='{name}'] => {' > '.join(tags)}"] * bool(tags)
         elif style.get(f"{_W}type") == "paragraph":
