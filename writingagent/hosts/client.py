@@ -103,6 +103,10 @@ class Client:
                     self._listing = {}
                 self._described[model] = await self._inspected(model)
                 self.notebook.learn(model, info=self._described[model])
+                # An estimate that is made with no network needs the other model's price too.
+                for other in {self.spec.strong, self.spec.fast} - self._described.keys():
+                    if (listed := from_listing((self._listing or {}).get(other, {}))).prices:
+                        self.notebook.learn(other, info=listed)
         return await self._completed(self._described[model], model)
 
     async def close(self) -> None:

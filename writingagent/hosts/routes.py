@@ -66,10 +66,10 @@ class Configured:
             await host.close()
 
     def _host(self, spec: HostSpec) -> "_OnDemand":
-        spec = replace(spec, strong="", fast="")
-        if not (host := next((host for known, host in self._hosts if known == spec), None)):
+        place = replace(spec, strong="", fast="")
+        if not (host := next((host for known, host in self._hosts if known == place), None)):
             host = _OnDemand(spec.label, lambda: connect(spec, self._home, self._settings, self._emit))
-            self._hosts.append((spec, host))
+            self._hosts.append((place, host))
         return host
 
 
