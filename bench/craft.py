@@ -101,16 +101,17 @@ def tells(lint, passages):
 
 
 def speed(lint, authors):
-    def seconds(text, samples):
+    def seconds(texts, samples):
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        lint([text], samples)
+        lint(texts, samples)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
     whole = "\n\n".join(work for works in authors.values() for work in works)
     for samples in ((), cut(whole, 3000)[:2]):
-        start = min(seconds(cut(whole, 20)[0], samples) for _ in range(5))
-        for words in (5_000, 200_000):
-            taken = min(seconds(cut(whole, words)[0], samples) for _ in range(5)) - start
+        start = min(seconds(cut(whole, 20)[:1], samples) for _ in range(5))
+        # One short text takes less time than start-up varies by, so twenty different ones are averaged.
+        for words, count in ((5_000, 20), (200_000, 1)):
+            taken = (min(seconds(cut(whole, words)[:count], samples) for _ in range(5)) - start) / count
             what = f"{words:,} words{' with a voice' * bool(samples)}"
             print(f"Lint of {what}: {1000 * taken:.0f} ms of CPU, {taken / start:.2f} times start-up")
 
