@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,7 +19,7 @@ from writingagent.brain.project import Project
 from writingagent.commands import Session
 from writingagent.domain.errors import WritingAgentError, explain
 from writingagent.domain.events import Event, FilesChanged, Noticed
-from writingagent.domain.questions import Answer, Question
+from writingagent.domain.questions import Answer, Choice, Question
 from writingagent.domain.settings import Settings
 from writingagent.domain.views import Action, Item, Items, Note, Tone, View
 
@@ -46,7 +47,7 @@ _GLANCE = 0.1
 class Cockpit(App[int]):
     TITLE = "Writing Agent"
     CSS_PATH = Path(__file__).parent.parent / "themes" / "cockpit.tcss"
-    BINDINGS = bindings("app", priority=("command", "palette", "settings"))
+    BINDINGS = bindings("app", priority=("command", "palette", "settings", "quit"))
     ENABLE_COMMAND_PALETTE = False
     SCOPE = "app"
 
@@ -58,7 +59,8 @@ class Cockpit(App[int]):
         self.home: Home | None = None
         self._attempts: dict[object, asyncio.Future[Any]] = {}
         self._harmless, self._ascii, self._moving = Harmless(), AsciiOnly(enabled=False), asyncio.Lock()
-        self._motion = self.animation_level
+        self._warned = False
+        self._motion, self._last_key = self.animation_level, 0.0
         for name, palette in PALETTES.items():
             self.register_theme(palette.theme(name))
         self.console.push_theme(PALETTES[self.settings.theme].styles())
@@ -77,7 +79,7 @@ class Cockpit(App[int]):
         self.set_keymap(self.keymap.own)
         if not self.workspace:
             await self.go_home()
-        self.call_after_refresh(lambda: self.attempt(self.dispatcher.greet()))
+        self.call_after_refresh(self._greet)
 
     async def on_unmount(self) -> None:
         for attempt in (attempts := list(self._attempts.values())):
@@ -164,10 +166,17 @@ class Cockpit(App[int]):
 
     async def on_event(self, event: events.Event) -> None:
         """An answer's key is acted on before the next is read, since what follows may be text."""
-        focused = self.focused if isinstance(event, events.Key) and not event.is_forwarded else None
-        answers = focused.parent if isinstance(focused, Sheet) else None
-        if not (isinstance(answers, Answers) and isinstance(event, events.Key) and answers.press(event)):
-            await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self._last_key, focused = time.monotonic(), self.focused
+            if isinstance(focused, Sheet) and isinstance(focused.parent, Answers) and focused.parent.press(event):
+                self._last_key = 0
+                return
+        await super().on_event(event)
+
+    def on_app_blur(self) -> None:
+        """The author may be turning to another program that reads the book."""
+        if self.workspace:
+            self.workspace.editor.save()
 
     @property
     def typing(self) -> bool:
@@ -179,9 +188,9 @@ class Cockpit(App[int]):
             or (isinstance(focused, TextArea) and not focused.read_only)
         )
 
-    async def at_ease(self, *, bare: bool = True) -> None:
-        """Wait until the author is not typing and, with `bare`, has no dialog open."""
-        while self.typing or (bare and len(self.screen_stack) > 1):
+    async def at_ease(self, *, bare: bool = True, still: float = 0) -> None:
+        """Wait until the author is not typing, has pressed no key for `still` seconds and, with `bare`, has no dialog."""
+        while self.typing or (bare and len(self.screen_stack) > 1) or time.monotonic() - self._last_key < still:
             await asyncio.sleep(_GLANCE)
 
     async def open(self, project: Project) -> Workspace:
@@ -247,8 +256,8 @@ class Cockpit(App[int]):
             self.reconsider()
         if job and job.has_moved():
             self.attempt(self.open(job.session.project))
-        elif self.workspace and (job is None or job.session.project_id == self.workspace.project.id):
-            self.workspace.happened(batch)
+        elif (shown := self.workspace) and shown.is_mounted and (not job or job.session.project_id == shown.project.id):
+            shown.happened(batch)
         elif self.home and job and job.stages:
             self.tell(f"{next(iter(job.stages.values())).capitalize()}…")
 
@@ -307,7 +316,7 @@ class Cockpit(App[int]):
     def action_help_quit(self) -> None:
         """Ctrl+C, when there is nothing to copy."""
         if not self.dispatcher.cancel():
-            self.tell(f"Press {self.keymap.keys('quit')[-1]} to quit.")
+            self.tell(f"Press {self.keymap.key('quit')} to quit.")
 
     async def action_settings(self) -> None:
         from .settings import SettingsDialog
@@ -317,9 +326,24 @@ class Cockpit(App[int]):
     def action_themes(self) -> None:
         self.attempt(self._themes())
 
+    async def action_leave_app(self) -> None:
+        from .asking import QuestionDialog
+
+        async def decided(answer: Answer) -> None:
+            if answer.choice == "quit":
+                await self.action_quit()
+
+        if not self.dispatcher.working:
+            return await self.action_quit()
+        choices = Choice("quit", "Quit; next time it carries on from here", "y"), Choice("stay", "Stay", "n")
+        await self.offer(QuestionDialog(Question("Work is under way.", choices, "stay"), "Quit"), decided)
+
     async def action_quit(self) -> None:
-        if not self.workspace or self.workspace.editor.action_done():
-            self.exit(0)
+        """If typing cannot be saved, the first try says so, and only a second one quits."""
+        if not self.workspace or self.workspace.editor.action_done() or self._warned:
+            return self.exit(0)
+        self._warned = True
+        self.tell("Your last typing is not saved in the book. Copy it somewhere (F7, Ctrl+C), or quit again.", "bad")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("command", "palette", "settings"):
@@ -331,6 +355,10 @@ class Cockpit(App[int]):
         super().copy_to_clipboard(text)
         if not self.is_web:
             self.attempt(asyncio.to_thread(_copy, text))
+
+    def _greet(self) -> None:
+        """Returns nothing, because Textual would await the task and stop drawing until it ended."""
+        self.attempt(self.dispatcher.greet())
 
     async def _themes(self) -> None:
         from .settings import Themes

@@ -7,14 +7,14 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from writingagent.brain import files
-from writingagent.commands import Command, Parameter, commands
+from writingagent.commands import commands
+from writingagent.commands.completing import candidates
 from writingagent.commands.parsing import Invocation, parse, split
 from writingagent.domain.errors import WritingAgentError
 
 from ..widgets.layout import Row, paragraph, plain
 from ..widgets.messages import cockpit
 from .finder import Finder
-from .form import options_of
 from .palette import offered_row
 
 _REMEMBERED = 200
@@ -27,7 +27,7 @@ class CommandBar(Finder[Invocation]):
     HINTS = (("enter", "run"), ("tab", "complete"), ("up", "history"))
 
     def __init__(self) -> None:
-        super().__init__("Command", "A command, such as: revise 3 --instruction \"Cut the ending\"", "-finder -low")
+        super().__init__("Command", 'A command, such as: revise 3 --instruction "Cut the ending"', "-finder -low")
         self._back, self._history = 0, list[str]()
 
     def on_mount(self) -> None:
@@ -35,12 +35,22 @@ class CommandBar(Finder[Invocation]):
         self._history = files.read(self._path).splitlines()
 
     def rows(self, query: str) -> list[Row]:
-        table, typed = commands(), query.lstrip()
-        found = [(f"{name} ", name, command.summary) for name, command in table.items() if name.startswith(typed)]
-        if name := max((name for name in table if typed.startswith(f"{name} ")), key=len, default=""):
-            found += self._arguments(table[name], typed)
-        rows = [offered_row(label, about, Text(), line) for line, label, about in found]
-        return rows or [paragraph(plain(table[name].help if name else "No command starts like that.", "muted"))]
+        table, (*before, word) = commands(), query.lstrip().split(" ")
+        command = table.get(" ".join(before[:2])) or table.get(" ".join(before[:1]))
+        about = {p.flag: p.help for p in command.parameters if not p.positional} if command else {}
+
+        def row(candidate: str) -> Row:
+            line = " ".join([*before, f'"{candidate}"' if " " in candidate else candidate])
+            return offered_row(
+                candidate, table[line].summary if line in table else about.get(candidate, ""), Text(), f"{line} "
+            )
+
+        found = candidates(cockpit(self).session, [*filter(None, before), word])
+        if not word and before and before[-1] not in about:
+            found += [flag for flag in about if flag not in before]
+        return list(map(row, found)) or [
+            paragraph(plain(command.help if command else "No command starts like that.", "muted"))
+        ]
 
     def action_complete(self) -> None:
         if self.sheet.value:
@@ -71,21 +81,3 @@ class CommandBar(Finder[Invocation]):
             with suppress(OSError):
                 files.write(self._path, "\n".join([*(h for h in self._history if h != line), line][-_REMEMBERED:]))
         self.finish(invocation)
-
-    def _arguments(self, command: Command, typed: str) -> list[tuple[str, str, str]]:
-        head, _, word = typed.rpartition(" ")
-        given = head[len(command.name) :].split()
-        flags = {p.flag: p for p in command.parameters if not p.positional}
-        positional = [p for p in command.parameters if p.positional]
-        wanted: Parameter | None = flags.get(given[-1]) if given else None
-        if wanted and wanted.kind is not bool:
-            flags = {}
-        else:
-            wanted = next((p for index, p in enumerate(positional) if index == len(given) or p.many), None)
-        values = [(c.id, c.detail or c.label) for c in options_of(cockpit(self), wanted)] if wanted else []
-        values += [(flag, parameter.help) for flag, parameter in flags.items() if flag not in given or parameter.many]
-        return [
-            (f'{head} "{value}" ' if " " in value else f"{head} {value} ", value, about)
-            for value, about in values
-            if value.startswith(word)
-        ]

@@ -50,7 +50,7 @@ class DiffDialog(Dialog[set[int]]):
         self.finish(set())
 
     def action_diff_layout(self) -> None:
-        self.beside = not (self.sheet.size.width - 3 >= WIDE if self.beside is None else self.beside)
+        self.beside = not (self.sheet.width >= WIDE if self.beside is None else self.beside)
         self.sheet.show(change_rows(self.before, self.after, beside=self.beside, verdict=self._verdict), keep=True)
 
     def _decide(self, taken: bool) -> None:
@@ -61,4 +61,8 @@ class DiffDialog(Dialog[set[int]]):
             self.sheet.step(1)
 
     def _verdict(self, number: int) -> Text:
-        return plain(*{True: ("✓ taken", "good"), False: ("✗ left out", "bad"), None: ("undecided", "muted")}[self.decided.get(number)])
+        return plain(
+            *{True: ("✓ taken", "good"), False: ("✗ left out", "bad"), None: ("undecided", "muted")}[
+                self.decided.get(number)
+            ]
+        )

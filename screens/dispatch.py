@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from writingagent.commands import Command, Session, commands
 from writingagent.domain.errors import Paused, WritingAgentError, explain
 from writingagent.domain.views import Action, Block, Fields, Note, Result, Table, View
@@ -88,8 +90,11 @@ class Dispatcher:
         app = self.app
         if app.workspace and not app.workspace.editor.action_done():
             return None
+        if command.writes and any(job.command.writes for job in self.jobs):
+            app.tell("A run is under way. Let it finish, or pause it first.", "warn")
+            return None
         job = Job(app, command, arguments, session or app.session)
-        if job.writes and app.workspace:
+        if job.command.writes and app.workspace:
             app.workspace.views.clear()
             app.workspace.show_last_view()
             app.workspace.follow()
@@ -108,12 +113,14 @@ class Dispatcher:
         except asyncio.CancelledError:
             if not job.cancelled:
                 raise
-            app.tell("Cancelled. Everything finished so far is saved.", "warn", _CARRY_ON if job.writes else None)
+            app.tell(
+                "Cancelled. Everything finished so far is saved.", "warn", _CARRY_ON if job.command.writes else None
+            )
         except WalkedAway as pause:
             app.tell(str(pause))
         except Exception as error:
             with app.reporting():
-                if not (job.writes and isinstance(error, WritingAgentError | OSError)):
+                if not (job.command.writes and isinstance(error, WritingAgentError | OSError)):
                     raise
                 await self._stopped(error)
         finally:
@@ -178,7 +185,7 @@ class Dispatcher:
                 app.deliver_binary(Path(path))
         if isinstance(result, Status) and command.name in ("use", "recover"):
             return
-        if isinstance(result, Status) and (job.writes or command.name == "new"):
+        if isinstance(result, Status) and command.writes:
             app.ring()
             return await self._when_free(_card(result), None)
         notes = [block for block in view.blocks if isinstance(block, Note)]
@@ -192,6 +199,7 @@ class Dispatcher:
             app.tell(said, notes[-1].tone if notes else "", view.next[0] if view.next else None)
         else:
             again = command.effect == "reads" and not command.waits
+            view = replace(view, title=view.title or command.name.capitalize())
             await self._when_free(view, Action("", command.name, job.arguments) if again else None)
 
     async def _when_free(self, view: View, source: Action | None) -> None:

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
+from textual.message import Message
 from textual.widgets import Input, Static
 
 from writingagent.commands import Command, Parameter
@@ -35,6 +36,9 @@ def options_of(app: "Cockpit", parameter: Parameter) -> Sequence[Choice]:
 
 
 class Argument(Field):
+    class Ticked(Message):
+        pass
+
     def __init__(self, parameter: Parameter, given: Any) -> None:
         values = given if isinstance(given, list | tuple) else [] if given is None else [given]
         spelled = "; ".join(("no", "yes")[v] if isinstance(v, bool) else " ".join(str(v).split()) for v in values)
@@ -47,6 +51,12 @@ class Argument(Field):
     def ticks(self) -> bool:
         """Whether the space bar ticks options here."""
         return self.parameter.many and bool(self.options)
+
+    @property
+    def how(self) -> str:
+        if self.parameter.many:
+            return " Space ticks one." if self.ticks else " Put ; between several."
+        return " The arrows choose." * bool(self.options)
 
     @property
     def words(self) -> list[str]:
@@ -62,6 +72,8 @@ class Argument(Field):
     async def _on_key(self, event: events.Key) -> None:
         if event.key == "space" and self.ticks:
             event.prevent_default()
+            event.stop()
+            self.post_message(self.Ticked())
 
 
 class Form(Dialog[dict[str, Any]]):
@@ -73,7 +85,11 @@ class Form(Dialog[dict[str, Any]]):
         self.command, self.blank = command, blanks(command, arguments)
         self.fields = [Argument(p, None if p in self.blank else arguments.get(p.name)) for p in command.parameters]
         self.field = next((field for field in self.fields if field.parameter in self.blank), self.fields[0])
-        self.about, self.options, self.preview = Static(id="about"), Sheet(id="options", steered=True), Sheet(id="preview", steered=True)
+        self.about, self.options, self.preview = (
+            Static(id="about"),
+            Sheet(id="options", steered=True),
+            Sheet(id="preview", steered=True),
+        )
         self._picked: str | None = None
 
     def body(self) -> ComposeResult:
@@ -87,15 +103,14 @@ class Form(Dialog[dict[str, Any]]):
         yield Horizontal(self.options, self.preview, id="offer")
 
     def on_mount(self) -> None:
-        self.field.focus()
+        self.set_focus(self.field)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(field := event.widget, Argument):
             self.field, self._picked = field, field.value
             if field.options is None:
                 field.options = options_of(cockpit(self), field.parameter)
-            how = " Space ticks one." if field.ticks else " Put ; between several." if field.parameter.many else " The arrows choose." * bool(field.options)
-            self.about.update(plain(field.parameter.help + how, "muted"))
+            self.about.update(plain(field.parameter.help + field.how, "muted"))
             self._list(field.options)
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -107,17 +122,18 @@ class Form(Dialog[dict[str, Any]]):
             else:
                 self._list(narrowed(field.value, field.options, choice_words))
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "space" and self.field.ticks:
-            event.stop()
-            self.options.action_choose()
+    def on_argument_ticked(self) -> None:
+        self._choose(self.options.value)
 
     def on_sheet_highlighted(self) -> None:
         choice = self.options.value
         self.preview.show(prose_rows(choice.detail) if choice else ())
 
     def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
-        if choice := event.value:
+        self._choose(event.value)
+
+    def _choose(self, choice: Choice | None) -> None:
+        if choice:
             words = self.field.words
             ticked = [word for word in words if word != choice.id] if choice.id in words else [*words, choice.id]
             self._fill("; ".join(ticked) if self.field.ticks else choice.id)

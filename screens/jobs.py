@@ -56,7 +56,8 @@ class Mailbox:
 
     def empty(self) -> None:
         self._due = False
-        if events := [self._events.popleft() for _ in range(len(self._events))]:
+        events = [self._events.popleft() for _ in range(len(self._events))]
+        if events and self._app.is_running:
             with self._app.reporting():
                 self._deliver(events)
 
@@ -83,11 +84,6 @@ class Job:
         """Whether the command has made or turned to another project since this was last asked."""
         was, self._project_id = self._project_id, self.session.project_id
         return bool(self._project_id) and was != self._project_id
-
-    @property
-    def writes(self) -> bool:
-        """Whether this is a run of the engine, which can be paused and ends with a card."""
-        return self.command.name in ("run", "write", "demo")
 
     def cancel(self) -> None:
         self.cancelled = True

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from writingagent.brain.project import Project
-from writingagent.brain.sitting import Page, recover
+from writingagent.brain.sitting import Page
 from writingagent.commands import commands
 from writingagent.domain.book import Unit
 from writingagent.domain.errors import BadInput
@@ -73,7 +73,6 @@ class Panes(Vertical):
 
     def on_mount(self) -> None:
         with cockpit(self).reporting():
-            recover(self.project)
             ids = [unit.id for unit in self.project.units]
             self.open(Page(self.places.last if self.places.last in ids else ids[0]) if ids else Page(path="plan.md"))
         self.take_focus()
@@ -174,10 +173,13 @@ class Panes(Vertical):
             self.screen.set_focus(self.picker.sheet)
 
     def happened(self, events: list[Event]) -> None:
+        from writingagent.engine.estimating import Estimated
+
         for event in events:
             if isinstance(event, DraftScored):
                 self._scored = event.unit
-            self.estimate = getattr(event, "estimate", self.estimate)
+            elif isinstance(event, Estimated):
+                self.estimate = event.estimate
         # Behind a dialog a draft waits, since each of its words would redraw the whole screen.
         if self.screen.is_active and (grown := [event.unit for event in events if isinstance(event, DraftGrew)]):
             self._stream(max(grown))
@@ -214,7 +216,7 @@ class Panes(Vertical):
             stage, tone = stage_of(jobs, status.phase if status else "", bool(app.questions.waiting))
             if status and status.reviews and not jobs:
                 stage, tone = "! waiting for you", "warn"
-            if any(job.writes for job in jobs):
+            if any(job.command.writes for job in jobs):
                 stage += (
                     " · pausing"
                     if self.project.recall("pause")
@@ -242,10 +244,17 @@ class Panes(Vertical):
         else:
             self.outline.toggle(entry.fold)
 
+    def on_descendant_focus(self) -> None:
+        if self.screen.focused not in (None, self.editor.document):
+            self.editor.action_done()
+
     def on_editor_saved(self, event: Editor.Saved) -> None:
         asked = self.picker.asked
         if event.finished and asked and event.page.unit == self.project.unit(asked.unit).id:
-            self.picker.answer(Answer("edit", event.page.read(self.project)))
+            with cockpit(self).reporting():
+                # The engine trims the answer, and must find the same text already saved.
+                text = event.page.read(self.project)
+                self.picker.answer(Answer("edit", event.page.save(self.project, text.strip(), text)))
         self.reload()
 
     def edit(self) -> None:
@@ -323,7 +332,7 @@ class Panes(Vertical):
         if asked := self.picker.asked:
             if not self.project.reviews.waiting(self.project.unit(asked.unit).id):
                 self.picker.answer(Answer("answered elsewhere"))
-            elif cockpit(self).settings.autonomous and any(job.writes for job in self.jobs):
+            elif cockpit(self).settings.autonomous and any(job.command.writes for job in self.jobs):
                 self.picker.answer(Answer("autonomous"))
 
     def _stream(self, newest: int) -> None:
@@ -331,7 +340,7 @@ class Panes(Vertical):
         drafts, editor = self.drafts, self.editor
         busy = editor.sitting or self.picker.asked or editor.streaming or self.pane.display
         behind = editor.page == self._followed and not editor.document.at_end
-        if self.following and not (busy or behind) and newest in drafts:
+        if self.following and not (busy or behind):
             self.open(Page(self.project.unit(newest).id))
             self._followed = editor.page
             editor.action_bottom()

@@ -12,6 +12,9 @@ from .jobs import Job
 if TYPE_CHECKING:
     from .app import Cockpit
 
+# A question that comes by itself waits for this many seconds without a key, so that none meant for reading answers it.
+_STILL = 0.7
+
 
 class WalkedAway(Paused):
     """The author closed a question without answering it."""
@@ -26,13 +29,13 @@ class Questions:
         """Ask as soon as the author is not typing, so that a letter meant for the text never answers."""
         app, beside = self.app, question.kind == "escalation" and question.unit
         job.mailbox.empty()
-        if job.writes and question.kind != "plain":
+        if unbidden := job.command.writes and question.kind != "plain":
             app.ring()
         self.waiting += 1
         app.show_progress()
         try:
             async with self._picker if beside else self._turn:
-                await app.at_ease(bare=bool(beside) or job.writes)
+                await app.at_ease(bare=bool(beside) or job.command.writes, still=_STILL * unbidden)
                 if beside:
                     return await (await app.open(job.session.project)).escalate(question)
                 return await self._in_a_dialog(job, question)
@@ -62,5 +65,7 @@ class Questions:
         else:
             answer = await self.app.converse(QuestionDialog(question, job.command.name.capitalize()))
         if answer is None:
-            raise WalkedAway("You left a question unanswered. Everything so far is saved, and it is asked again next time.")
+            raise WalkedAway(
+                "You left a question unanswered. Everything so far is saved, and it is asked again next time."
+            )
         return answer

@@ -23,7 +23,7 @@ class Workspace(Panes):
         if self.deciding and action in ("edit", "revise", "pause"):
             return False
         if action in ("run", "pause"):
-            return any(job.writes for job in self.jobs) == (action == "pause")
+            return any(job.command.writes for job in self.jobs) == (action == "pause")
         if action == "waiting":
             return not self.deciding if self.picker.asked else bool(self.status and self.status.reviews)
         if action in ("revise", "versions"):

@@ -11,6 +11,7 @@ from textual.widgets import Input, Static
 
 from writingagent.domain.questions import Answer, Choice, Question
 
+from .keys import types_a_character
 from .layout import Row, paragraph, plain
 from .messages import cockpit
 from .sheet import Sheet
@@ -22,6 +23,9 @@ class Field(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, secret: bool = False) -> None:
         super().__init__(value, placeholder, password=secret, compact=True)
         self.cursor_blink = False
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return super().check_consume_key(key, character) or types_a_character(key)
 
     def _on_paste(self, event: events.Paste) -> None:
         event.prevent_default()

@@ -13,6 +13,7 @@ from textual.widgets.text_area import Location, Selection
 from writingagent.text.harmless import harmless
 from writingagent.text.quotes import locate
 
+from .keys import types_a_character
 from .markdown import styled
 
 
@@ -103,6 +104,12 @@ class Document(TextArea):
         starts = sorted((row, u.start) for row, line in lines for u in self._underlines.get(line, ()))
         if starts:
             self.move_cursor(next((s for s in starts if s > self.cursor_location), starts[0]), center=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self.read_only and action in ("undo", "redo"))
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return super().check_consume_key(key, character) or (not self.read_only and types_a_character(key))
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
         return Offset() if self._still else super().scroll_cursor_visible(center, animate)

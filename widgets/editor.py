@@ -116,14 +116,14 @@ class Editor(Vertical):
     def action_done(self) -> bool:
         if not (sitting := self.sitting):
             return True
-        saved = self.save()
-        if not saved and not self._set_aside(sitting):
+        # A unit that has left the outline can never be saved, so its words go to a page of their own.
+        homeless = not self.save()
+        if homeless and not (self._set_aside(sitting) and self._is_gone()):
             return False
         sitting.close()
         self.sitting, self._unsaved = None, False
-        if not saved:
-            for page in recover(self.project):
-                cockpit(self).tell(f"What you typed is kept in {page.path or 'its versions'}.", "warn")
+        for page in recover(self.project) if homeless else ():
+            cockpit(self).tell(f"What you typed is kept in {self.project.folder / page.path}.", "warn")
         self._switch()
         if self._touched:
             self.post_message(self.Saved(self.page, True))
@@ -197,6 +197,9 @@ class Editor(Vertical):
         if self.sitting and self._unsaved:
             noted = asyncio.wrap_future(self._scribe.submit(self.sitting.note, self._typed))
             cockpit(self).attempt(noted)
+
+    def _is_gone(self) -> bool:
+        return bool(self.page.unit) and all(unit.id != self.page.unit for unit in self.project.units)
 
     def _set_aside(self, sitting: Sitting) -> bool:
         with cockpit(self).reporting():

@@ -1,8 +1,8 @@
 """The one table of keys. Bindings, the key bar, help, the palette and the key reference are made from it."""
 
+from msgspec import Struct
 from textual.binding import Binding, BindingType
 from textual.keys import Keys, format_key
-from msgspec import Struct
 
 from writingagent.domain.errors import BadInput, did_you_mean
 
@@ -33,7 +33,8 @@ SCOPES = {
         Key("messages", "M", "Read the messages so far"),
         Key("settings", "comma", "Change the settings"),
         Key("themes", "t", "Change the theme"),
-        Key("quit", "q,ctrl+q", "Save and quit"),
+        Key("leave_app", "q", "Quit, after asking if work is under way"),
+        Key("quit", "ctrl+q", "Save and quit, from anywhere"),
     )),
     "home": Scope("Home", "Your projects, with their progress and cost.", (
         Key("new", "n", "Start a new piece", "new"),
@@ -48,6 +49,7 @@ SCOPES = {
         Key("run", "r", "Write, or carry on writing", "write"),
         Key("pause", "p", "Pause once the chapter in hand is saved", "pause"),
         Key("edit", "e", "Edit the text in place", "edit"),
+        Key("outline", "o", "Show or hide the outline", "outline"),
         Key("revise", "i", "Give an instruction to revise the selection, or else the chapter", "revise"),
         Key("versions", "v", "Browse, compare and restore the chapter's versions", "versions"),
         Key("search", "slash,ctrl+f", "Search the prose and the canon", "search"),
@@ -59,8 +61,7 @@ SCOPES = {
         Key("previous", "left_square_bracket", "Go to the previous chapter"),
         Key("following", "right_square_bracket", "Go to the next chapter"),
         Key("live", "l", "Follow the draft that is being written"),
-        Key("outline", "o", "Show or hide the outline"),
-        Key("critic", "c", "Show or hide the critic"),
+        Key("critic", "c", "Show or hide the critic", "critic"),
         Key("focus_mode", "z,f11", "Focus mode: hide everything but the text"),
         Key("home", "H", "Go to your projects"),
         Key("back", "escape", "Go back"),
@@ -148,6 +149,11 @@ def shown(key: str) -> str:
     return "+".join([*map(str.capitalize, held), name.capitalize() if held or len(name) > 1 else name])
 
 
+def types_a_character(key: str) -> bool:
+    """Textual cannot tell this for a few keys, such as the slash, and would let them run actions from a field."""
+    return len(printed := format_key(key)) == 1 and printed.isascii()
+
+
 class Keymap:
     """The author's own keys, from the `keys` setting. `answer.ID` names a choice in a question."""
 
@@ -174,12 +180,14 @@ def reference() -> str:
     """Return the key reference, as it stands in `docs/keys.md`."""
     parts = [
         "# Keys",
-        "To change a key, put its action in the `keys` setting: `writing-agent config keys \"run=f5 edit=i,f2\"`.\n"
+        'To change a key, put its action in the `keys` setting: `writing-agent config keys "run=f5 edit=i,f2"`.\n'
         "An answer to a question is `answer.` and its id, as in `answer.approve=y`.\n"
         "`python -m writingagent.widgets.keys` prints this page.",
     ]
     for scope in SCOPES.values():
-        rows = [f"| {', '.join(f'`{k}`' for k in Keymap().keys(key.id))} | {key.does} | `{key.id}` |" for key in scope.keys]
+        rows = [
+            f"| {', '.join(f'`{k}`' for k in Keymap().keys(key.id))} | {key.does} | `{key.id}` |" for key in scope.keys
+        ]
         table = "\n".join(["| Key | What it does | Action |", "|---|---|---|", *rows]) if rows else ""
         parts += [f"## {scope.title}", scope.about, table]
     return "\n\n".join(filter(None, parts))

@@ -23,11 +23,17 @@ _STATES = {"committed": ("✓", "good"), "drafted": ("✎", "accent"), "review":
 _CARD_STATES = {"done": "good", "ready": "accent", "needs update": "warn"}
 _PAGES = {"Plan": "plan.md", "Blueprints": "outline.md", "Your instructions": "instructions.md"}
 _FOLDERS = {"Canon": "canon", "Sources": "sources", "Reports": "reports", "Front and back matter": "matter"}
-_ACTIONS = {
-    "canon": (Action("All facts", "memory"),),
-    "sources": (),
-    "reports": (),
-}
+ACTIONS = {
+    "canon": {
+        "Browse": "canon", "Who is where": "canon map", "Threads": "threads", "Timeline": "timeline",
+        "Contradictions": "contradictions",
+    },
+    "sources": {"Add a source": "sources add", "Evidence": "evidence", "Figures": "figures"},
+    "reports": {
+        "Spend": "spend", "Activity": "trace", "Cohesion": "cohesion", "Voice drift": "voice drift",
+        "Lessons": "lessons", "Evaluation (paid)": "eval", "Table read (paid)": "tableread",
+    },
+}  # fmt: skip
 
 
 class Entry(NamedTuple):
@@ -94,7 +100,7 @@ class Outline(Sheet):
         for title, path in _PAGES.items():
             yield self._line("  ", title, Entry(Page(path=path)))
         for title, name in _FOLDERS.items():
-            if name in _ACTIONS or (self.project.folder / name).is_dir():
+            if name in ACTIONS or (self.project.folder / name).is_dir():
                 yield from self._folder(title, Path(name), "")
 
     def _unit(self, unit: UnitStatus) -> Row:
@@ -127,8 +133,8 @@ class Outline(Sheet):
         yield self._line(indent[2:] + ("▾ " if unfolded else "▸ "), title, Entry(None, fold, within))
         if not unfolded:
             return
-        for action in _ACTIONS.get(fold, ()):
-            yield self._line(f"{indent}› ", action.label, Entry(action, within=fold))
+        for label, command in ACTIONS.get(fold, {}).items():
+            yield self._line(f"{indent}› ", label, Entry(Action(label, command), within=fold))
         if fold == "sources":
             from writingagent.research.sources import Library
 
@@ -141,7 +147,9 @@ class Outline(Sheet):
             yield from self._folder(child.name.capitalize(), path / child.name, fold)
         for page in files.pages_in(folder):
             name = page.stem.replace("-", " ").replace("_", " ")
-            yield self._line(f"{indent}  ", name[:1].upper() + name[1:], Entry(Page(path=f"{fold}/{page.name}"), within=fold))
+            yield self._line(
+                f"{indent}  ", name[:1].upper() + name[1:], Entry(Page(path=f"{fold}/{page.name}"), within=fold)
+            )
 
     def _line(self, lead: str, title: str, entry: Entry) -> Row:
         style = "heading" if entry.target == self.page else ""

@@ -16,7 +16,8 @@ from textual.strip import Strip
 from .keys import bindings
 from .layout import Row
 
-_GUTTER = 2
+# The cursor's bar at the left, and the scrollbar at the right, each with a gap.
+_MARGINS = 4
 _REACH = 3
 
 
@@ -40,7 +41,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, rows: Iterable[Row] = (), *, id: str | None = None, steered: bool = False) -> None:
         """A `steered` sheet never takes the focus: a field beside it moves its cursor."""
         super().__init__(id=id)
-        self.can_focus, self._steered, self._width = not steered, steered, 0
+        self.can_focus, self._steered, self.width = not steered, steered, 0
         self.rows, self.cursor = list(rows), -1
         self.cursor = self._next(1)
         self._forget()
@@ -115,8 +116,8 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
                 self.action_choose()
 
     def on_resize(self) -> None:
-        if self._width != (width := self.size.width - _GUTTER - 1):
-            first, self._width = not self._width, width
+        if self.width != (width := self.size.width - _MARGINS):
+            first, self.width = not self.width, width
             self._forget()
             if first and self.cursor > next((i for i, row in enumerate(self.rows) if row.value is not None), 0):
                 self.call_after_refresh(self._reveal)
@@ -140,7 +141,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         height = 0
         for row in self.rows:
-            if (height := height + len(row.lay(width - _GUTTER - 1))) > viewport.height:
+            if (height := height + len(row.lay(width - _MARGINS))) > viewport.height:
                 break
         return height
 
@@ -169,12 +170,12 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _lay(self, row: int = -1) -> None:
         """Lay out up to a row, and at least a page past what is in view. The rest is estimated."""
-        if self._width <= 0:
+        if self.width <= 0:
             return
         wanted = self.scroll_offset.y + 2 * self.size.height
         while (done := len(self._starts)) < len(self.rows) and (done <= row or len(self._lines) < wanted):
             self._starts.append(len(self._lines))
-            self._lines += [(done, line) for line in self.rows[done].lay(self._width)]
+            self._lines += [(done, line) for line in self.rows[done].lay(self.width)]
         self.virtual_size = Size(0, len(self._lines) * len(self.rows) // max(1, done))
         self._scroll_update(self.virtual_size)
 

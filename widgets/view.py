@@ -6,6 +6,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from writingagent.commands import commands
 from writingagent.domain.views import Action, Item, View
 
 from .blocks import view_rows
@@ -43,8 +44,9 @@ class ViewPane(Vertical):
         event.stop()
         if (item := event.value) and item.unit:
             self.post_message(Jumped(item.unit, item.quote))
-        elif actions := item.actions if item else self.view.next:
-            self._request(actions[0])
+        elif item and item.actions and commands()[item.actions[0].command].effect in ("reads", "changes"):
+            # Spending or deleting takes its own key, never a stray Enter.
+            self._request(item.actions[0])
 
     def on_key(self, event: events.Key) -> None:
         self._offer()

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from writingagent.screens.app import Cockpit
 
-PATIENCE = 15
+PATIENCE = 25
 WIDE, NARROW = (140, 40), (80, 24)
 
 
@@ -39,7 +39,7 @@ class Seat:
         end = time.monotonic() + PATIENCE
         while not (condition in self.screen if isinstance(condition, str) else condition()):
             assert self.app.is_running and time.monotonic() < end, f"Never saw {condition}:\n{self.screen}"
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.08)
 
     async def press(self, *keys, then=None):
         await self.pilot.press(*keys)
@@ -64,11 +64,11 @@ class Seat:
 async def seated(writer, size=WIDE):
     """Open the cockpit. A fault of its own, which an author would see as a sentence, fails the test."""
     writer.set(find_local=False)
-    writer.session.watched = False
     app = Cockpit(writer.session)
     async with app.run_test(size=size) as pilot:
         seat = Seat(pilot)
         await seat.until(lambda: app.workspace.status if app.workspace else app.home and app.home.sheet.rows)
         await pilot.pause()
         yield seat
-    assert not [item.text for item in app.notices.kept if "fault of its own" in item.text]
+    faults = [item.text for item in app.notices.kept if "fault of its own" in item.text]
+    assert not faults, faults

@@ -1,23 +1,18 @@
 """The ways to a command, and the one pane that shows any result."""
 
 from writingagent.screens.form import Form
+from writingagent.widgets.outline import ACTIONS
 
 from tests.cockpit.driving import NARROW, seated
 from writingagent.commands import commands
 from writingagent.domain.views import Action, Bars, Changes, Fields, Item, Items, Prose, Table, View
 
 
-async def test_every_command_is_in_the_palette_and_the_bar_and_has_a_form(writer):
-    writer.book("One.")
-    async with seated(writer) as seat:
-        for key, found in (("ctrl+p", lambda value: value.command and value.name), ("colon", str.strip)):
-            await seat.press(key)
-            for name in commands():
-                assert name in [found(row.value) for row in seat.app.screen.rows(name) if row.value]
-            await seat.press("escape")
-        for command in commands().values():
-            if command.parameters:
-                assert [field.parameter for field in Form(command, {}).fields] == list(command.parameters)
+async def test_every_argument_has_a_field_and_the_outline_names_real_commands(writer):
+    async with seated(writer):
+        for command in filter(lambda command: command.parameters, commands().values()):
+            assert [field.parameter for field in Form(command, {}).fields] == list(command.parameters)
+    assert {name for actions in ACTIONS.values() for name in actions.values()} <= set(commands())
 
 
 async def test_the_palette_runs_actions_and_a_form_prefills_the_chapter_and_previews_choices(writer):

@@ -5,12 +5,15 @@ import pty
 import select
 import sys
 import time
+from contextlib import nullcontext
 
 import pytest
+from writingagent.screens.app import Cockpit
 
-from tests.cockpit.driving import NARROW, PATIENCE, seated
+from tests.cockpit.driving import NARROW, PATIENCE, Seat, seated
 from writingagent.brain.sitting import Page, Sitting, recover
 from writingagent.domain.views import Action
+from writingagent.research.sources import Library, Source
 
 LONG = "\n\n".join(f"Paragraph {n} of the tide table." for n in range(1, 60))
 
@@ -22,13 +25,14 @@ def whys(project, number=1):
 async def test_a_sitting_makes_one_version_and_undo_works(writer):
     project = writer.book("The ferry left.", "Two.")
     async with seated(writer, NARROW) as seat:
-        await seat.type("equite rightly, ")
+        await seat.type("equite/rightly: so, ")
         await seat.press("ctrl+end")
         await seat.type(" Wrong.")
-        await seat.press("ctrl+z", "escape")
+        await seat.press("ctrl+z", "escape", "ctrl+z")
+        assert seat.document.text == writer.text(1)
         await seat.type("eAnd then")
         await seat.press("ctrl+q")
-    assert writer.text(1) == "quite rightly, The ferry left.And then"
+    assert writer.text(1) == "quite/rightly: so, The ferry left.And then"
     assert len(whys(project)) == 3
 
 
@@ -56,6 +60,22 @@ async def test_a_page_is_edited_from_the_outline_and_a_broken_one_is_reported(wr
         await seat.press("escape", then="line 2")
         await seat.press("e", "backspace", "backspace", "backspace", "escape")
     assert project.plan.title == "The Harbour"
+
+
+async def test_damaged_settings_and_a_failed_save_are_told_and_cost_nothing(writer):
+    project = writer.book("One.")
+    async with seated(writer) as seat:
+        await seat.type("eKept. ")
+        (project.folder / "versions" / project.unit(1).id / "0002.md").mkdir()
+        await seat.press("escape", then="could not be used")
+        assert "Kept. One." in seat.screen and not seat.document.read_only
+        (project.folder / "versions" / project.unit(1).id / "0002.md").rmdir()
+        await seat.press("escape")
+    assert writer.text(1) == "Kept. One."
+    (writer.home.config / "settings.toml").write_text("theme = 'plaid'")
+    async with Cockpit(writer.session).run_test() as pilot:
+        await Seat(pilot).until("theme cannot be 'plaid'")
+        assert "Kept. One." in Seat(pilot).screen
 
 
 async def test_the_place_is_remembered_across_units_and_launches(writer):
@@ -105,8 +125,6 @@ async def test_odd_text_shows_as_it_is_and_does_nothing(writer, host):
 
 
 async def test_craft_marks_and_a_citations_source_show_at_the_cursor(writer):
-    from writingagent.research.sources import Library, Source
-
     project = writer.book("Wait.")
     (source,) = Library(project).add(Source(title="Tide Tables", text="The tide turns twice a day at the bar."))
     project.manuscript.save(project.unit(1), f"It was a testament to the tide.\n\nThe tide turns twice [@{source.id}]")
@@ -121,8 +139,6 @@ async def test_craft_marks_and_a_citations_source_show_at_the_cursor(writer):
 
 
 async def test_the_authors_own_editor_makes_a_version(writer, tmp_path, monkeypatch):
-    from contextlib import nullcontext
-
     script = tmp_path / "editor.py"
     script.write_text("import sys; open(sys.argv[1], 'a').write('\\nAdded outside.')")
     writer.environment["VISUAL"] = f"{sys.executable} {script}"
@@ -160,7 +176,7 @@ def test_a_page_keeps_both_the_authors_lines_and_the_engines(writer):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
-async def test_typing_survives_a_kill(writer):
+def test_typing_survives_a_kill(writer):
     project = writer.book("The ferry left.")
     ours, theirs = pty.openpty()
     writer.environment["TERM"] = "xterm-256color"
@@ -182,6 +198,5 @@ async def test_typing_survives_a_kill(writer):
             process.kill()
     os.close(ours)
     os.close(theirs)
-    async with seated(writer) as seat:
-        assert "At last. The ferry left." in seat.screen
+    assert "At last. The ferry left." in writer.cli("read", "--chapter", 1).stdout
     assert "recovered" in whys(project)[-1]

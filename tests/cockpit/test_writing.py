@@ -42,9 +42,12 @@ async def test_a_new_piece_goes_from_the_topic_to_an_exported_file(writer):
         assert seat.screen.splitlines()[1].count("Draft") == 2
         await seat.press("2", then="Finished")
         await seat.press("X", then="[ ]")
-        await seat.type("md\n", then="Saved")
+        await seat.press("down", "space", "down", "down", "down", "space")
+        assert seat.screen.count("[x]") == 2
+        await seat.press("enter", then="Saved")
     project = writer.project
     assert project.manuscript.current(project.unit(1)).why == "draft 2"
+    assert {path.suffix for path in (project.folder / "exports").iterdir()} == {".epub", ".md"}
     assert "quiet harbour" in project.plan.body
     assert writer.text(1)[:40] in next((project.folder / "exports").glob("*.md")).read_text()
 
@@ -62,7 +65,17 @@ async def test_a_first_launch_offers_a_model_and_masks_the_key(host, tmp_path):
         await seat.press("escape")
         await seat.idle()
         await seat.press("d", then="Is this the outline?")
-        assert "scripted demo" in str(seat.workspace.masthead.render())
+        assert writer.project.demo
+
+
+async def test_the_demo_plays_at_launch_and_quits_from_a_dialog(writer):
+    writer.session.demo = True
+    async with seated(writer, NARROW) as seat:
+        await seat.until("Is this the outline?")
+        await seat.press("a", then="Which draft goes on?")
+        assert seat.workspace.unit.number == 1
+        await seat.press("ctrl+q")
+        assert seat.app.return_code == 0
 
 
 @pytest.mark.parametrize(
