@@ -9,8 +9,9 @@ from tests.publish.conftest import exported
 from writingagent.domain.book import Unit
 
 PIECES = [
-    "word ", "extraordinarily ", "码头", "*", "**", "~~", "`", "\n", "\n\n", "\n\n", "\\\n", "> ", "- ", "7. ", "    ", "\t",
-    "## ", "#### ", "---", "```", '"', "'", "<br>", "<b>", "&#1;", "&nbsp;", "\x0c", "\u200b", "\uffff", "[^1]", "[^1]: ",
+    "word ", "extraordinarily ", "码头", "*", "**", "~~", "`", "\n", "\n\n", "\n\n", "\\\n", "> ", "- ", "7. ",
+    "    ", "\t", "## ", "#### ", "---", "```", '"', "'", "<br>", "<b>", "&#1;", "&nbsp;",
+    "\x0c", "\u200b", "\uffff", "[^1]", "[^1]: ",
     "\n\n[^1]: ", "[a](#day-1)", "[*b* `c`](https://example.org/a_(b))", "[](https://example.org)", "<!--", "-->",
     "![](images/chart.png)", '![x](images/chart.png "a <b>")', "\n\n|a|b|\n|-|-|\n|", "|", "  \n", "]]>",
 ]  # fmt: skip

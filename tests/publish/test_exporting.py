@@ -40,7 +40,7 @@ async def test_the_folder_is_set_for_all_projects_or_for_one(writer, tmp_path):
         tmp_path / "b.md",
         tmp_path / "b.txt",
     }
-    assert list(await exported(writer, output=tmp_path / "c.HTML")) == ["html"]
+    assert list(await exported(writer, ".HTM", output=tmp_path / "c.HTML")) == ["html"]
 
 
 async def test_an_export_never_replaces_the_brains_own_files(writer, tmp_path):

@@ -92,6 +92,8 @@ def _listed(session: Session) -> Matter:
     facts, pages = facts_of(session.home, project), []
     for page in read_pages(project, facts, language_of(project)):
         path = page_path(project, page.kind)
+        if page.kind == "bibliography" and not path.exists():
+            continue
         needs = page.missing or ("its text",) * (not page.text.strip() and page.kind not in COMPUTED)
         needs += ("author",) * (page.kind == "title" and "author" not in facts)
         pages.append(MatterPage(page.kind, page.place, str(path) * path.exists(), page.included, needs))

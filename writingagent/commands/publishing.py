@@ -41,7 +41,7 @@ def _formats(session: Session) -> list[Choice]:
 
 @command("Publish", "changes")
 def export(
-    session: Session, formats: Annotated[Sequence[str], "pdf, epub, docx, html, md, txt, or all.", _formats] = (), *,
+    session: Session, formats: Annotated[Sequence[str], "pdf, epub, docx, html, md, txt, or all.", _formats], *,
     output: Annotated[Path | None, "The file or folder to write to. Default: the export_dir setting."] = None,
     layout: Annotated[
         Literal["book", "article", "manuscript"] | None, "manuscript is the standard form for submissions."
@@ -52,7 +52,7 @@ def export(
     from ..publish import exporting
     from ..publish.formats import formats_named
 
-    chosen = formats_named(formats) or ([exporting.format_of(output)] if output else [])
+    chosen = formats_named(formats)
     if not chosen:
         raise BadInput(f"Name a format: {', '.join(choice.id for choice in _formats(session))}.")
     project = session.project
@@ -92,7 +92,7 @@ async def deliver(session: Session, output: Path | None) -> list[Path]:
     if session.settings.auto_promote and not session.project.demo:
         await _promote(session)
     usual = ["md", "epub" if session.project.plan.mode == "book" else "html"]
-    result = await asyncio.to_thread(export, session, () if output else usual, output=output)
+    result = await asyncio.to_thread(export, session, [output.suffix] if output else usual, output=output)
     for notice in (*result.notices, *result.failures.values()):
         session.emit(Noticed(notice, "warn"))
     if not result.files:

@@ -1,6 +1,7 @@
 """A piece of any length, told briefly enough for one prompt."""
 
 from ..hosts.routes import Role
+from ..research.marks import without_marks
 from ..text.counting import count_tokens
 from ..text.paragraphs import joined, one_line
 from .briefing import the_plan
@@ -19,13 +20,17 @@ async def overview(studio: Studio, role: Role, *, planned: bool = False) -> str:
     plan = cut(str(the_plan(project.plan)), room // 3)
     room -= count_tokens(plan)
     if planned:
-        told = [(unit, unit.purpose or studio.canon.summary(unit).text) for unit in project.units]
+        told = [
+            (unit, unit.purpose or studio.canon.summary(unit).text or project.manuscript.text(unit))
+            for unit in project.units
+        ]
     else:
         told = [(unit, chapter.text) for unit, chapter in project.manuscript.chapters()]
         if sum(count_tokens(text) for _, text in told) > room:
             told = [(unit, studio.canon.summary(unit).text or text) for unit, text in told]
     # With more units than there is room for, an even spread of them stands for the rest.
     told = told[:: -(-len(told) * 40 // max(40, room)) or 1]
+    told = [(unit, without_marks(text)) for unit, text in told]
     lines = [cut(f"{unit.number}. {unit.title}: {one_line(text)}", room // len(told)) for unit, text in told]
     total = sum(count_tokens(text) for _, text in told)
     whole = [f"{unit.number}. {unit.title}\n{text}" for unit, text in told]

@@ -43,7 +43,8 @@ class TableRead(BaseModel):
 async def table_read(studio: Studio, persona: str = "") -> Report:
     """Read the piece from its first word to its last, and save the report."""
     project, plan = studio.project, studio.project.plan
-    reader = persona.strip() or plan.audience or f"a demanding reader of {plan.genre or 'such work'}"
+    usual = f"one of its intended readers ({plan.audience})" if plan.audience else "a demanding general reader"
+    reader = persona.strip() or usual
     language = language_name(language_of(project))
     system = prompt("tableread", reader=reader, title=plan.title, noun=plan.noun, language=language)
     waiting, memory, impression, points, read = (

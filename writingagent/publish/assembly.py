@@ -31,7 +31,7 @@ from ..text.blocks import (
     with_leaves,
     with_runs,
 )  # fmt: skip
-from ..text.chapters.labels import is_only_a_label, read_label, section_name
+from ..text.chapters.labels import is_only_a_label, read_label
 from ..text.language import detect, language_code
 from ..text.markdown import parse, printable
 from ..text.names import slug
@@ -49,6 +49,7 @@ if TYPE_CHECKING:
 
 _LANGUAGE_TAG = r"[A-Za-z]{2,3}(-[A-Za-z]{4})?(-[A-Za-z]{2}|-\d{3})?"
 _OUTWARD = r"(?i)https?://[a-z0-9]([\w.-]*[a-z0-9])?(:\d+)?([/?][^#]*)?(#[^#]*)?|mailto:[\w.+%-]+@[\w.-]+(\?[^#]*)?"
+_NEVER_NUMBERED = r"(?i)(pr[oó]|[eé]p[ií])log|пролог|эпилог"
 _ROLES: dict[str, Role] = {
     "title": "imprint", "copyright": "copyright", "dedication": "dedication", "epigraph": "epigraph",
     "glossary": "hanging", "bibliography": "hanging",
@@ -66,6 +67,8 @@ def typeset(book: Book) -> Book:
     marks = Typography(book.language)
 
     def leaf(block: Block) -> Block:
+        if isinstance(block, Paragraph):
+            return Paragraph(marks.runs(block.runs), block.role, block.anchor)
         if isinstance(block, Figure):
             return replace(block, caption=marks.text(block.caption))
         if isinstance(block, Entry):
@@ -149,7 +152,7 @@ class _Assembly:
 
     def _numbers(self) -> dict[str, str]:
         """Chapters get no number if most of their titles bring one. Unwritten ones keep theirs."""
-        units: list[Unit] = [u for u in self.project.units if not (u.unnumbered or section_name(u.title))]
+        units: list[Unit] = [u for u in self.project.units if not (u.unnumbered or re.match(_NEVER_NUMBERED, u.title))]
         own = {unit.id for unit in units if not unit.title or _has_number(unit.title)}
         if self.plan.mode == "article" or self.layout == "article" or 2 * len(own) > len(units):
             return {}
