@@ -118,3 +118,26 @@ async def test_a_family_name_changes_for_all_who_share_it(book, writer):
     await writer.do("rename", old="Quill", new="Vane")
     assert await statements(writer) == ["Ann Vane is Mara Vane's sister.", "Mara Vane had grey eyes."]
     assert "[[mara-vane|Mara Vane]]" in page(writer, "Ann Vane").read_text()
+
+
+async def test_two_changed_facts_in_one_paragraph_are_patched_in_turn(writer, host):
+    boat = "Mara Quill owned the Kestrel."
+    reads(host, fact("Mara Quill", EYES), fact("Mara Quill", boat, "possession"))
+    writer.book(f"{EYES}\n\n{boat}", "Mara turned her grey eyes on the Kestrel.")
+    await writer.do("sync")
+    edit(chapter(writer, 1), "grey", "green")
+    edit(chapter(writer, 1), "Kestrel", "Heron")
+    writer.answers(diff=["accept"] * 3)
+    for _ in range(2):
+        await writer.do("impact", free=True)
+    assert (writer.text(2), writer.project.reviews.waiting()) == ("Mara turned her green eyes on the Heron.", [])
+
+
+async def test_a_fact_is_traced_through_a_rewritten_paragraph_and_past_a_losing_draft(writer, host):
+    reads(host, fact("Mara Quill", EYES))
+    project = writer.book(f"The ferry was late and the rain came on hard. {EYES}", "Mara shut her grey eyes.")
+    project.history(project.unit(1)).add(f"Another opening altogether. {EYES}", "engine", "draft 2")
+    await writer.do("sync")
+    chapter(writer, 1).write_text("Nobody waited by then, for lamps were out all over town. Mara Quill had green eyes.")
+    found = await writer.do("impact", free=True)
+    assert (listed(found), "green" in found.changes[0].now) == ([(2, "Mara shut her grey eyes.")], True)

@@ -6,7 +6,9 @@ from writingagent.canon.slice import build_slice
 from writingagent.canon.store import Canon
 from writingagent.domain.book import Unit
 from writingagent.domain.canon import Fact, Reading
+from writingagent.domain.errors import BadInput
 from writingagent.text.counting import count_tokens
+from writingagent.text.similarity import embedder
 
 LINES = {
     "eyes": fact("Mara Quill", "Mara Quill had grey eyes."),
@@ -162,3 +164,9 @@ async def test_the_semantic_setting_loads_the_named_model_and_says_when_it_canno
     await writer.write(1)
     assert set(asked) == {"my/folder"}
     assert any("needs its extra" in event.sentence() for event in writer.events)
+
+
+def test_a_folder_that_holds_no_model_is_refused_with_the_next_step(tmp_path):
+    pytest.importorskip("onnxruntime")
+    with pytest.raises(BadInput, match="turn semantic off"):
+        embedder(str(tmp_path))

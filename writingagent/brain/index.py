@@ -55,7 +55,7 @@ class Index:
         words = [" ".join(found) for word in query.split()[:_MOST_TERMS] if (found := terms(word))]
         whole = " ".join(words)
         each = " ".join(f'"{word}"' for word in words)
-        matches = dict.fromkeys([f'"{whole}"', each, f'{each[:-1]}*"', " ".join(map(_any_form, words))])
+        matches = dict.fromkeys([f'"{whole}"', f'"{whole}*"', each, f'{each[:-1]}*"', " ".join(map(_any_form, words))])
 
         def search(db: sqlite3.Connection) -> list[Hit]:
             found: dict[tuple[str, int], Hit] = {}

@@ -6,10 +6,12 @@ from functools import cache
 
 from msgspec import Struct
 
+from ..brain.history import History
 from ..domain.canon import Fact
 from ..text.diff import hunks
 from ..text.names import digest
 from ..text.quotes import locate
+from ..text.terms import stems
 from .recording import filed
 from .store import Canon
 
@@ -48,11 +50,21 @@ def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
             and Alteration(fact, "", "").id not in settled
         ):
             unit = project.unit(fact.unit)
-            history, now = project.history(unit), project.manuscript.text(unit)
-            texts = (history.text(version.number) for version in reversed(history.versions))
-            was = next((text for text in texts if locate(text, fact.quote)), "")
-            hunk = next((hunk for hunk in changes(was, now) if locate(hunk.before, fact.quote)), None)
-            yield Alteration(fact, hunk.before, hunk.after) if hunk else Alteration(fact, fact.quote, "")
+            was = next((text for text in _earlier_texts(project.history(unit)) if locate(text, fact.quote)), "")
+            found, words = changes(was, project.manuscript.text(unit)), stems(fact.quote)
+            hunk = next((hunk for hunk in found if locate(hunk.before, fact.quote)), None)
+            # A paragraph that was rewritten or moved shows as one cut and another added.
+            moved = (other.after for other in found if 2 * len(stems(other.after) & words) > len(words))
+            yield Alteration(fact, hunk.before if hunk else fact.quote, (hunk and hunk.after) or next(moved, ""))
+
+
+def _earlier_texts(history: History) -> Iterator[str]:
+    """Yield the texts that the present one came from, nearest first, and only then the other drafts."""
+    number = history.head.parent if history.head else 0
+    while number:
+        yield history.text(number)
+        number = history[number].parent
+    yield from (history.text(version.number) for version in reversed(history.versions))
 
 
 def _on_pages(canon: Canon) -> Iterator[Alteration]:

@@ -1,7 +1,7 @@
 """The passages that may rely on a fact that has changed, as far as code can tell."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from msgspec import Struct
 
@@ -54,8 +54,13 @@ def reliances(canon: Canon, change: Alteration) -> list[Reliance]:
 
 def _swaps(change: Alteration) -> dict[str, str]:
     """Map the few words of the fact that the edit replaced to those that took their place."""
-    span = (0, len(change.before)) if change.on_page else locate(change.before, change.fact.quote)
-    return dict(_replaced(change.before, change.after, *span)) if span else {}
+    before, swaps = change.before, {}
+    start, end = (0, len(before)) if change.on_page else locate(before, change.fact.quote) or (0, 0)
+    sentences = [change.after[slice(*span)] for span in sentence_spans(change.after)]
+    for a, b in (span for span in sentence_spans(before) if span[0] < end and start < span[1]):
+        for now in get_close_matches(before[a:b], sentences, 1, 0.4):
+            swaps |= dict(_replaced(before[a:b], now, start - a, end - a))
+    return swaps
 
 
 def _replaced(before: str, after: str, start: int, end: int) -> Iterator[tuple[str, str]]:

@@ -74,7 +74,8 @@ def _items(block: Items, ink: Ink) -> Iterator[str]:
         yield from ink.wrapped(text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
         place = f"ch {item.unit}" * bool(item.unit)
         lines = (f"“{one_line(item.quote)}” {place}".rstrip(), item.detail)
-        for line in filter(None, lines if item.quote else (" · ".join(filter(None, (place, item.detail))),)):
+        quoted = one_line(item.quote) not in one_line(text)
+        for line in filter(None, lines if quoted else (" · ".join(filter(None, (place, item.detail))),)):
             yield from ink.wrapped(line, "dim", indent=indent)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Struct
 
 from ..brain.project import Project
-from ..domain.errors import BadInput
+from ..domain.errors import BadInput, Conflict
 from ..domain.events import FilesChanged, Noticed
 from ..domain.views import Action, Bars, Block, Done, Item, Items, Note, Result, View, counted
 from .session import Session
@@ -204,7 +204,11 @@ async def impact(
     for review in (r for r in project.reviews.waiting() if r.id in offered and session.author.present):
         unit = project.unit(review.unit)
         before = project.manuscript.current(unit)
-        await changes.put_to_author(project, review, session.author)
+        try:
+            await changes.put_to_author(project, review, session.author)
+        except Conflict:
+            project.reviews.close(review, "out of date")
+            session.emit(Noticed("That paragraph has changed since. Run `impact` again for a fresh patch.", "warn"))
         if project.manuscript.current(unit) != before:
             accepted += 1
             session.emit(FilesChanged((unit.number,)))

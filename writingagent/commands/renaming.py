@@ -39,7 +39,8 @@ class Renamed(Result, frozen=True):
     noun: str
 
     def view(self) -> View:
-        done = f"Canon, the plan, the outline and {counted(len(self.changed), self.noun)} now say {self.new}."
+        text = f" So {'does' if len(self.changed) == 1 else 'do'} {counted(len(self.changed), self.noun)}."
+        done = f"Canon, the plan and the outline now say {self.new}." + text * bool(self.changed)
         blocks: list[Block] = [Note(done, "good")]
         if self.waiting:
             items = tuple(Item(p.renamed, "", p.unit, p.quote) for p in self.passages if p.unit in self.waiting)

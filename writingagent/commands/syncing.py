@@ -75,14 +75,16 @@ class Synced(Result, frozen=True):
     failed: bool = False
 
     def view(self) -> View:
+        price = f", for about {dollars(self.estimate)}" if self.estimate and not self.read else ""
         lines = {
             f"Took in your edits to {counted(len(self.edited), self.noun)}.": self.edited,
             f"Canon read {counted(len(self.read), self.noun)}. Cost: {dollars(self.usd)}.": self.read,
-            f"Still to read: {counted(len(self.unread), self.noun)}.": self.unread,
+            f"Still to read: {counted(len(self.unread), self.noun)}{price}.": self.unread,
             f"{counted(self.changed_facts, 'fact')} changed, which other passages may rely on.": self.changed_facts,
         }
         notes = [Note(line) for line, shown in lines.items() if shown] or [Note("Canon is up to date.", "good")]
-        steps = (Action("See what relied on them", "impact"),) * bool(self.changed_facts)
+        steps = (Action("Read them", "sync"),) * bool(self.unread)
+        steps += (Action("See what relied on the changed facts", "impact"),) * bool(self.changed_facts)
         steps += (Action("Check continuity", "consolidate"), Action("Browse canon", "canon")) * bool(self.read)
         return View("", (*notes, *(Note(problem, "warn") for problem in self.problems)), steps)
 

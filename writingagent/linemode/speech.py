@@ -45,7 +45,8 @@ def items_of(view: View) -> list[Item]:
 
 def spoken_item(item: Item) -> str:
     place = f"In chapter {item.unit}" if item.unit else "Quote"
-    where = f"{place}: “{one_line(item.quote)}”" if item.quote else f"Chapter {item.unit}" * bool(item.unit)
+    quoted = one_line(item.quote) not in one_line(item.text)
+    where = f"{place}: “{one_line(item.quote)}”" if quoted else f"Chapter {item.unit}" * bool(item.unit)
     return " ".join(filter(None, map(closed, (item.text, where, item.detail))))
 
 
