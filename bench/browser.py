@@ -38,7 +38,7 @@ class Tab:
                 self.replies[event["id"]] = event.get("result", {})
             elif method == "Network.webSocketFrameReceived" and details["response"]["opcode"] == 2:
                 data = base64.b64decode(details["response"]["payloadData"]).decode(errors="replace")
-                self.drawn += re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", data)
+                self.drawn += re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", data).replace("\xa0", " ")
             elif method in ("Network.requestWillBeSent", "Network.webSocketCreated"):
                 self.addresses.append(details.get("request", details)["url"])
             elif method == "Runtime.exceptionThrown":

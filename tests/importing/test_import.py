@@ -148,8 +148,8 @@ async def test_a_folder_is_read_in_a_persons_order_and_notes_follow_their_marks(
 @pytest.mark.parametrize("language", ["en", "fr", "ru", "zh"])
 async def test_export_then_import_gives_the_same_units(writer, tmp_path, form, language):
     project = writer.book("Before it all.", EVERYTHING, "Second.", "Third.", "Fourth.", "After.", language=language)
-    layout = [("The Wreck", "", True), ("Day 1", "The Sea", False), ("1984", "The Sea", False)]
-    layout += [("Notes", "Part Two", False), ("Chapter 4", "Part Two", False), ("Epilogue", "", True)]
+    layout = [("The Wreck", "", True), ("Day 1", "The Sea", False), ("Rain: A Memoir", "The Sea", False)]
+    layout += [("The Toll", "Part Two", False), ("Book Club", "Part Two", False), ("Epilogue", "", True)]
     project.change_outline(
         lambda units: [replace(u, title=t, part=p, unnumbered=n) for u, (t, p, n) in zip(units, layout, strict=True)]
     )

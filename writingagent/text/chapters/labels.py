@@ -13,10 +13,12 @@ Rank = Literal["chapter", "part", "other"]
 
 _ORNAMENT = " \t\n\u3000*_#=~-–—•·§◆◇■●☆★|"
 _PARTING = " \t\n\u3000.:,;)]】-–—、：．。·|*_"
-_WORD = re.compile(r"[^\s.:,;()\[\]\-–—、：．。|*_#]+")
+_WORD = re.compile(r"[^\W\d_]{4,}(?=\d)|[^\s.:,;()\[\]\-–—、：．。|*_#]+")
+# The notes by which Aozora Bunko marks indents and headings.
+_TYPESETTING = re.compile("［＃[^］]*］")
 _NUMBER = rf"[{HAN}\d]{{1,8}}"
 _HAN_LABEL = re.compile(
-    rf"[【\[]?(?:[第제]\s*({_NUMBER})\s*([{known.HAN_CHAPTER}{known.HAN_PART}{known.HAN_SECTION}])"
+    rf"(?:[^\W\d第]{{2,10}}\s+(?=第))?[【\[]?(?:[第제]\s*({_NUMBER})\s*([{known.HAN_CHAPTER}{known.HAN_PART}{known.HAN_SECTION}])"
     rf"|([卷巻])[之第]?({_NUMBER})(?=\s|$)|[（(]?([{HAN}]{{1,5}})(?:[)）]|(?=[\s、．.]|$)))"
 )
 _SENTENCE_END = re.compile(r"""[.!?…。！？:：]["'”’»«」』）)\]*_]*\s*$""")
@@ -38,7 +40,7 @@ class Label(Struct, frozen=True):
 
 def bare(line: str) -> str:
     """Return a line without the ornaments around it."""
-    line = line.strip(_ORNAMENT)
+    line = (_TYPESETTING.sub("", line) if "［＃" in line else line).strip(_ORNAMENT)
     return line[1:-1].strip() if line[:1] == "[" and line.find("]") == len(line) - 1 else line
 
 
@@ -56,7 +58,7 @@ def looks_like_title(line: str) -> bool:
         return True
     if len(line) <= 90 and not ends_sentence(line) and line[-1] not in "—–-":
         return True
-    capitalised = sum(word[0].isupper() for word in words) > 0.7 * len(words)
+    capitalised = sum(word[0].isupper() for word in words) > 0.7 * len(words) and not line.split()[-1].islower()
     return capitalised and len(line) <= 120 and line[0] not in _OPENS_SPEECH
 
 
@@ -73,7 +75,9 @@ def section_name(line: str) -> str:
 def is_only_a_label(title: str) -> bool:
     """Whether a title is nothing but a chapter's number, so that printing the number again would repeat it."""
     label = read_label(title)
-    return bool(label and not label.title and (label.rank != "other" or label.style.startswith("bare")))
+    if label is None or label.title or (label.number is None and label.rank != "chapter"):
+        return False
+    return label.rank != "other" or label.style.startswith("bare")
 
 
 def read_label(line: str) -> Label | None:

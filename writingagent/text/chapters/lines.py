@@ -13,6 +13,8 @@ from .numerals import folded
 
 UNITS = ("chapter", "unnumbered")
 STORY = (*UNITS, "part")
+# A whole paragraph that was given a heading's style by mistake stays text.
+_LONGEST_HEADING = 1000
 _NOT_A_LINE = ("> ", "|", "```", "~~~", "[^", "![", "- ", "<!--")
 
 
@@ -100,5 +102,9 @@ def tidy(title: str) -> str:
 def _line(at: int, block: Block) -> Line:
     text = block.text
     short = len(text) <= LONGEST + 40 and text.count("\n") < 3 and text != SCENE_BREAK
-    text = unmarked(text).strip() if block.level or (short and not text.startswith(_NOT_A_LINE)) else ""
+    text = (
+        unmarked(text).strip()
+        if (block.level and len(text) <= _LONGEST_HEADING) or (short and not text.startswith(_NOT_A_LINE))
+        else ""
+    )
     return Line(at, block, text, read_label(text) if text else None, section_name(text) if text else "")

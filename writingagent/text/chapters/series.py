@@ -14,17 +14,20 @@ _NOT_DIVISIONS = frozenset(
     ["fig", "figure", "table", "plate", "page", "p", "note", "footnote", "step", "example", "exercise", "illustration"]
 )
 _LARGEST_SKIP = 3
-_CONTENTS_ENTRY = 1200
+# In characters: a contents entry with a synopsis, and one with only a title.
+_CONTENTS_ENTRY, _BARE_ENTRY = 1200, 120
 _LEAST_SPREAD = 1.3
 
 
-def series_by_style(lines: Lines, candidates: Iterable[Line]) -> dict[str, list[Line]]:
-    """Return each style's believable headings."""
+def series_by_style(lines: Lines, candidates: Sequence[Line]) -> dict[str, list[Line]]:
+    """Return each style's believable headings. Other lines count too, since a list is known by its whole run."""
+    allowed = {line.at for line in candidates}
     styles: dict[str, list[Line]] = defaultdict(list)
-    for line in candidates:
+    for line in lines.all:
         if (label := line.label) and label.style not in _NOT_DIVISIONS:
             styles[label.style + " titled" * bool(label.style.startswith("bare") and label.title)].append(line)
-    return {style: kept for style, heads in styles.items() if (kept := _believed(lines, heads))}
+    believed = {style: [h for h in _believed(lines, heads) if h.at in allowed] for style, heads in styles.items()}
+    return {style: heads for style, heads in believed.items() if heads}
 
 
 def main_series(lines: Lines, styles: dict[str, list[Line]]) -> list[Line]:
@@ -88,8 +91,15 @@ def _believed(lines: Lines, heads: list[Line]) -> list[Line]:
     # The text after a chain's last heading may be anything, so it says nothing about the chain.
     sizes = [median(bodies[head.at] for head in chain[:-1] or chain) for chain in chains]
     usual = max((size for size, chain in zip(sizes, chains, strict=True) if len(chain) > 1), default=0)
-    listed = [len(c) > 1 and size < min(_CONTENTS_ENTRY, usual / 8) for c, size in zip(chains, sizes, strict=True)]
-    chains = [(chain, size) for chain, size, is_list in zip(chains, sizes, listed, strict=True) if not is_list]
+    slight = min(_CONTENTS_ENTRY, usual / 8)
+    start = min((c[0].at for c, size in zip(chains, sizes, strict=True) if len(c) > 1 and size >= slight), default=0)
+
+    def is_list(chain: list[Line], size: float) -> bool:
+        """Contents, or notes chapter by chapter. Once the book has begun, short chapters may be just that."""
+        announced = any(lines[chain[0].at - back].name in ("contents", "notes") for back in (1, 2, 3))
+        return len(chain) > 1 and size < slight and (chain[0].at < start or announced or size < _BARE_ENTRY)
+
+    chains = [pair for pair in zip(chains, sizes, strict=True) if not is_list(*pair)]
     if heads[0].rank != "other":
         return _without_strays(sorted((head for chain, _ in chains for head in chain), key=lambda head: head.at))
     kept: list[Line] = []

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from ..documents.document import NEW_PAGE
+from .labels import ends_sentence
 from .lines import UNITS, Line, Lines
 
 # Subsections of about this many characters are chapters in their own right.
@@ -21,10 +22,19 @@ def title_heading(lines: Lines, heads: Sequence[Line]) -> Line | None:
         or first.number == 1
     ):
         return None
+    if (
+        any(line.block.role == "title-page" for line in lines.all[: first.at])
+        and first.at + 1 < lines.end
+        and not lines[first.at + 1].block.level
+    ):
+        return None
     if len(heads) == 1:
         return None if any(line.is_prose for line in lines.all[: first.at]) else first
     alone = all(head.block.level > first.block.level for head in heads[1:])
-    empty = not any(line.is_prose for line in lines.all[: heads[1].at]) and heads[1].block.level <= first.block.level
+    empty = (
+        not any(line.is_prose or ends_sentence(line.text) for line in lines.all[first.at + 1 : heads[1].at])
+        and heads[1].block.level <= first.block.level
+    )
     return first if alone or empty else None
 
 

@@ -1,5 +1,6 @@
 """From the lines that head the chapters to marks: each one's kind, its title, and the parts above them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -24,8 +25,9 @@ def story_marks(
     places = {head.at for head in heads}
     over = {head.at for head in heads if _has_number_above(lines, head, places)}
     over = over if len(over) * 2 > len(heads) else {at for at in over if lines[at - 1].rank == "chapter"}
-    numbered = sum(bool(head.label) or head.at in over for head in heads if not head.name and head.rank != "part")
-    counts = numbered * 2 > sum(not head.name and head.rank != "part" for head in heads) or bool(over)
+    chapters = [head for head in heads if not head.name and "part" not in (head.rank, head.block.role)]
+    styles = Counter(head.label.style for head in chapters if head.label)
+    counts = labelled or bool(over) or max(styles.values(), default=0) > max(1, len(chapters) / 2)
     bare = [head for head in heads if head.is_bare_label]
     subtitled = sum(_could_title(lines, head, places) for head in bare) * 2 > len(bare)
     has_parts = not labelled and any(head.rank != "part" and not head.name for head in heads)
@@ -45,7 +47,7 @@ def story_marks(
             apart = (
                 head.block.role == "unnumbered"
                 or head.name == "unnumbered"
-                or (counts and (bool(over) or not head.block.role))
+                or (counts and not labelled and (bool(over) or not head.block.role))
             )
             title = " ".join(head.text.split()) if head.block.level else tidy(head.text)
             marks.append(Mark(head.at, 1, "unnumbered" if apart else "chapter", title))

@@ -21,7 +21,7 @@ def listed_titles(lines: Lines, candidates: Sequence[Line], titles: frozenset[st
 
 
 def set_off_titles(lines: Lines, candidates: Sequence[Line]) -> list[Line]:
-    """Return the largest family of lines that are set alike, unlike the text, and each followed by a chapter's worth."""
+    """Return the best family of lines that are set alike, unlike the text, and each followed by a chapter's worth."""
     gaps = Counter(line.block.gap for line in lines.all if line.is_prose)
     usual = gaps.most_common(1)[0][0] if gaps else 1
     families: dict[tuple[bool, ...], list[Line]] = defaultdict(list)
@@ -34,7 +34,9 @@ def set_off_titles(lines: Lines, candidates: Sequence[Line]) -> list[Line]:
         ].block.gap > block.gap:
             continue
         if any(lines[line.at + step].is_prose for step in (1, 2)):
-            families[text.isupper(), block.set_off, block.text.startswith("**"), block.gap > usual].append(line)
+            # The file's first line has no gap above it to be judged by.
+            for apart in (True, False) if line.at == 0 else (block.gap > usual,):
+                families[text.isupper(), block.set_off, block.text.startswith("**"), apart].append(line)
 
     def merit(family: tuple[bool, ...]) -> float:
         heads = families[family]
@@ -44,8 +46,4 @@ def set_off_titles(lines: Lines, candidates: Sequence[Line]) -> list[Line]:
         return lines.spread(heads) * (1 + sum(family)) if fit and lines.spread(heads) >= least - 0.6 else 0
 
     best = max(families, key=merit, default=None)
-    if not best or not merit(best):
-        return []
-    # The file's first line has no gap above it to be judged by.
-    opening = [line for line in families.get((*best[:3], False), ())[:1] if best[3] and line.at == 0]
-    return [*opening, *families[best]]
+    return families[best] if best and merit(best) else []
