@@ -141,3 +141,11 @@ async def test_a_fact_is_traced_through_a_rewritten_paragraph_and_past_a_losing_
     chapter(writer, 1).write_text("Nobody waited by then, for lamps were out all over town. Mara Quill had green eyes.")
     found = await writer.do("impact", free=True)
     assert (listed(found), "green" in found.changes[0].now) == ([(2, "Mara shut her grey eyes.")], True)
+
+
+async def test_a_rename_withdraws_nothing_from_a_chapter_that_was_edited_just_before(book, writer):
+    edit(chapter(writer, 1), SISTER, f"{SISTER} It rained.")
+    writer.answers(plain=["all"])
+    await writer.do("rename", old="Mara", new="Nora")
+    assert "Nora Quill had grey eyes." in await statements(writer)
+    assert (await writer.do("impact", free=True)).changes == ()

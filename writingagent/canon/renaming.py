@@ -101,8 +101,10 @@ class Renaming:
         """A unit that canon has read counts as read with either name, so a rename costs nothing later."""
         before = self._canon.summary(unit)
         after = replace(before, text=self(before.text))
-        if text is not None and digest(text) in (before.read, before.renamed):
-            after = replace(after, read=digest(text), renamed=digest(self(text)), names=self.words)
+        if text is not None and before.read:
+            after = replace(after, names=self.words)
+            if digest(text) in (before.read, before.renamed):
+                after = replace(after, read=digest(text), renamed=digest(self(text)))
         if after != before:
             write_summary(self._canon.summary_path(unit), after)
 
