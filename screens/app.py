@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.constants import TEXTUAL_ANIMATIONS
 from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.widgets import Input, TextArea
@@ -59,8 +60,7 @@ class Cockpit(App[int]):
         self.home: Home | None = None
         self._attempts: dict[object, asyncio.Future[Any]] = {}
         self._harmless, self._ascii, self._moving = Harmless(), AsciiOnly(enabled=False), asyncio.Lock()
-        self._warned = False
-        self._motion, self._last_key = self.animation_level, 0.0
+        self._warned, self._last_key = False, 0.0
         for name, palette in PALETTES.items():
             self.register_theme(palette.theme(name))
         self.console.push_theme(PALETTES[self.settings.theme].styles())
@@ -94,7 +94,7 @@ class Cockpit(App[int]):
                 self.keymap = Keymap(self.settings.keys)
                 if self.is_running:
                     self.set_keymap(self.keymap.own)
-        self.animation_level = "none" if self.settings.reduced_motion else self._motion
+        self.animation_level = "none" if self.settings.reduced_motion else TEXTUAL_ANIMATIONS
         plain = self.settings.ascii_only or "utf" not in (getattr(sys.__stdout__, "encoding", "") or "utf").lower()
         if plain != self._ascii.enabled:
             self._ascii.enabled = plain
@@ -189,7 +189,7 @@ class Cockpit(App[int]):
         )
 
     async def at_ease(self, *, bare: bool = True, still: float = 0) -> None:
-        """Wait until the author is not typing, has pressed no key for `still` seconds and, with `bare`, has no dialog."""
+        """Wait until the author is not typing, has been `still` for some seconds and, with `bare`, has no dialog."""
         while self.typing or (bare and len(self.screen_stack) > 1) or time.monotonic() - self._last_key < still:
             await asyncio.sleep(_GLANCE)
 

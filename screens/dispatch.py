@@ -73,7 +73,9 @@ class Dispatcher:
 
         given: Mapping[str, Any] | None = {}
         if command.parameters:
-            here = {"chapter": self._chapter()} if any(p.name == "chapter" for p in command.parameters) else {}
+            workspace, names = self.app.workspace, [parameter.name for parameter in command.parameters]
+            at_hand = {"chapter": self._chapter(), "passage": workspace and workspace.editor.document.selected_text}
+            here = {name: value for name, value in at_hand.items() if value and name in names}
             given = await self.app.converse(Form(command, {**here, **arguments}))
         return None if given is None else await self.run(command, given, session)
 

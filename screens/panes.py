@@ -80,7 +80,6 @@ class Panes(Vertical):
         self.set_interval(_KEEP_PLACE_EVERY, self._store_place)
 
     def on_unmount(self) -> None:
-        self.places.store()
         if self._watching:
             self._watching.cancel()
 

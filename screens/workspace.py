@@ -1,7 +1,6 @@
 """The workspace: its panes, and what each key does to them."""
 
 from writingagent.brain.sitting import Sitting
-from writingagent.commands import commands
 from writingagent.domain.errors import BadInput
 from writingagent.domain.questions import Question
 from writingagent.domain.views import Action, Item
@@ -102,7 +101,7 @@ class Workspace(Panes):
         await cockpit(self).offer(Assistant(self.project))
 
     def action_export(self) -> None:
-        cockpit(self).attempt(cockpit(self).dispatcher.through_form(commands()["export"], {}))
+        cockpit(self).request(Action("Export", "export"))
 
     def action_previous(self) -> None:
         self._turn(-1)

@@ -9,11 +9,11 @@ from rich.text import Text
 
 from writingagent.domain.views import Bars, Block, Changes, Fields, Item, Items, Note, Prose, Table, View
 
-from .layout import BLANK, TONE_MARKS, Row, columns, fitted, heading, paragraph, plain, spread, wrapped
+from .layout import BLANK, TONE_MARKS, Row, columns, heading, paragraph, plain, spread, wrapped
 from .markdown import prose_rows
 
 _FIGURE = re.compile(r"[-+~$]*[\d.,]+ ?[%s]?|unknown|")
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+_NARROWEST = 7
 
 
 def view_rows(view: View, *, numbered: bool = False) -> list[Row]:
@@ -28,7 +28,7 @@ def view_rows(view: View, *, numbered: bool = False) -> list[Row]:
 
 
 def item_row(item: Item, *, place: bool = True) -> Row:
-    lead = plain(TONE_MARKS[item.tone], item.tone)
+    lead = plain(TONE_MARKS[item.tone] or "· ", item.tone or "muted")
     quote = f"“{item.quote}”" if item.quote and item.quote not in item.text else ""
     where = plain(f"→ {item.unit}" * bool(item.unit and place), "accent")
 
@@ -83,8 +83,13 @@ def _table(table: Table) -> list[Row]:
         most = next((most for most in range(width, 1, -1) if sum(min(n, most) for n in natural) <= room), 2)
         return [min(n, most) for n in natural]
 
+    def cramped(width: int) -> bool:
+        return any(size < min(whole, _NARROWEST) for size, whole in zip(widths(width), natural, strict=True))
+
     def line(cells: tuple[str, ...], style: str = "") -> Row:
         def lay(width: int) -> list[Text]:
+            if cramped(width):
+                return [] if style else _record(table.columns, cells, width)
             laid = [
                 wrapped(plain(cell.rjust(size) if figure else cell, style), size)
                 for cell, size, figure in zip(cells, widths(width), figures, strict=True)
@@ -93,8 +98,14 @@ def _table(table: Table) -> list[Row]:
 
         return Row(lay)
 
-    rule = Row(lambda width: [plain("  ".join("─" * size for size in widths(width)), "rule")])
+    rule = Row(lambda width: [] if cramped(width) else [plain("  ".join("─" * n for n in widths(width)), "rule")])
     return [line(table.columns, "key"), rule, *map(line, rows)]
+
+
+def _record(names: tuple[str, ...], cells: tuple[str, ...], width: int) -> list[Text]:
+    """Return a table's row as running text, for where its columns cannot fit."""
+    pairs = [plain(f"{name}: ", "muted") + plain(cell) for name, cell in zip(names, cells, strict=True) if cell]
+    return [*wrapped(plain(cells[0], "bold"), width), *wrapped(Text(", ").join(pairs[bool(cells[0]) :]), width, "  ")]
 
 
 def _bars(chart: Bars) -> list[Row]:
@@ -106,11 +117,9 @@ def _bars(chart: Bars) -> list[Row]:
         def lay(width: int) -> list[Text]:
             left, right = min(labels, width // 3), min(readings, width // 2)
             room = max(4, min(50, width - left - right - 4))
-            whole, part = divmod(round(abs(size) / most * room * 8), 8)
-            drawn = fitted(plain("▇" * whole + _EIGHTHS[part] * (not whole and bool(size)), "primary"), room)
-            return columns(
-                (wrapped(plain(label), left), [drawn], wrapped(plain(reading, "muted"), right)), (left, room, right)
-            )
+            drawn = plain(("▇" * round(abs(size) / most * room) or "▏" * bool(size)) + " ", "primary")
+            rest = width - left - 2
+            return columns((wrapped(plain(label), left), wrapped(drawn + plain(reading, "muted"), rest)), (left, rest))
 
         return Row(lay)
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from rich.text import Text
-from textual.geometry import Offset
+from textual import events
+from textual.geometry import Offset, Spacing
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location, Selection
@@ -32,8 +33,9 @@ class Document(TextArea):
     def __init__(self, text: str = "", *, read_only: bool = True) -> None:
         self._underlines: dict[str, list[Underline]] = {}
         self._styled: dict[str, Text] = {}
-        self._resting: dict[tuple[str, int, int], Strip] = {}
+        self._resting: dict[tuple[str | int, ...], Strip] = {}
         self._still = False
+        self.top: Location = (0, 0)
         super().__init__(harmless(text), read_only=read_only, highlight_cursor_line=False, max_checkpoints=1000)
         self.cursor_blink = self.match_cursor_bracket = False
 
@@ -47,14 +49,35 @@ class Document(TextArea):
         row, column = self.cursor_location
         return next((u for u in self._underlines.get(self.document[row], ()) if u.start <= column <= u.end), None)
 
-    def open(self, text: str, cursor: Location = (0, 0), scroll: int = 0) -> None:
+    def open(self, text: str, cursor: Location = (0, 0), top: Location = (0, 0)) -> None:
         self._underlines.clear()
         self._styled.clear()
         self._resting.clear()
-        self.load_text(harmless(text))
-        self.move_cursor(self.clamp_visitable(cursor))
-        self._scroll_update(self.virtual_size)
-        self.scroll_to(y=scroll, animate=False, immediate=True, force=True)
+        with self._held_still():
+            self.load_text(harmless(text))
+            self.move_cursor(self.clamp_visitable(cursor))
+        self.top = top
+        self._back_to_top()
+
+    def set_margins(self, above: int, left: int, right: int) -> None:
+        """Padding alone would leave the lines broken for the old width."""
+        if self.styles.padding != (padding := Spacing(above, right, 0, left)):
+            self.styles.padding = padding
+            self.on_resize()
+
+    def on_resize(self, event: events.Resize | None = None) -> None:
+        """The same words stay at the top when the lines break anew."""
+        if event:
+            event.prevent_default()
+        if self.wrap_width and self.wrap_width != self.wrapped_document._width:
+            with self._held_still():
+                self._rewrap_and_refresh_virtual_size()
+        self._back_to_top()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if self.wrap_width and self.wrap_width == self.wrapped_document._width and not self._still:
+            self.top = self.wrapped_document.offset_to_location(Offset(0, round(new_value)))
 
     def become(self, text: str, *, follow: bool = False) -> None:
         """Change the text to this, keeping the cursor, the selection and the scroll position."""
@@ -141,12 +164,21 @@ class Document(TextArea):
         (top, _), (foot, _) = sorted(self.selection)
         if top <= row <= foot:
             return super().render_line(y)
-        key = self.document[row], column, self.wrap_width
+        key = self.document[row], column, self.wrap_width, *self.wrapped_document.get_offsets(row)
         if key not in self._resting:
             if len(self._resting) > 1000:
                 self._resting.clear()
             self._resting[key] = super().render_line(y)
         return self._resting[key]
+
+    def _watch_show_vertical_scrollbar(self) -> None:
+        """The scrollbar's column is always kept free, so the lines and the place can stay as they are."""
+
+    def _back_to_top(self) -> None:
+        with self._held_still():
+            self._scroll_update(self.virtual_size)
+            y = self.wrapped_document.location_to_offset(self.clamp_visitable(self.top)).y
+            self.scroll_to(y=y, animate=False, immediate=True, force=True)
 
     @contextmanager
     def _held_still(self) -> Iterator[None]:

@@ -14,6 +14,7 @@ from textual.widgets import Static
 from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page, Sitting, recover
 from writingagent.domain.critique import Finding
+from writingagent.domain.views import Action
 from writingagent.text.counting import count_words
 from writingagent.text.quotes import locate
 
@@ -43,10 +44,11 @@ class Editor(Vertical):
         super().__init__()
         self.project, self.places, self.page = project, places, Page()
         self.document, self._note = Document(), Static(id="note")
+        self._note.display = False
         self.sitting: Sitting | None = None
         self.streaming = self._unsaved = self._touched = False
         self._findings: tuple[Finding, ...] = ()
-        self._typed, self._verdict = "", ""
+        self._typed = self._verdict = self._metrics = self._said = ""
         self._due: dict[str, Timer] = {}
         # One thread, so that notes reach the disk in order and a slow disk never delays a key.
         self._scribe = ThreadPoolExecutor(1)
@@ -63,7 +65,7 @@ class Editor(Vertical):
         text = page.read(self.project) if draft is None else draft
         self.page, self.streaming, self._findings = page, draft is not None, ()
         self.document.open(text, *self.places.of(page))
-        self._note.display = False
+        self._say("", "")
         return True
 
     def reload(self) -> None:
@@ -135,6 +137,10 @@ class Editor(Vertical):
     def action_finding(self) -> None:
         self.document.next_underline()
 
+    def action_praise(self) -> None:
+        arguments = {"chapter": self.project.unit(self.page.unit).number, "passage": self.document.selected_text}
+        cockpit(self).request(Action("Praise", "praise", arguments))
+
     def action_top(self) -> None:
         self.document.move_cursor((0, 0))
 
@@ -146,18 +152,20 @@ class Editor(Vertical):
             await self.app.run_action("revise", self.query_ancestor("Workspace"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "praise":
+            return bool(self.page.unit and self.document.selected_text)
         return bool(self.sitting) or action not in ("done", "keep", "revise_selection")
 
     def keep_place(self) -> None:
-        if self.page != Page() and self.document.size.height:
-            self.places.keep(self.page, self.document.cursor_location, self.document.scroll_offset.y)
+        if self.page != Page():
+            self.places.keep(self.page, self.document.cursor_location, self.document.top)
 
     def on_resize(self) -> None:
         self.set_measure()
 
     def set_measure(self) -> None:
         margin = max(1, (self.size.width - cockpit(self).settings.measure) // 2)
-        self.document.styles.padding = (int(self.size.height > 24), margin - 1, 0, margin)
+        self.document.set_margins(int(self.size.height > 24), margin, margin - 1)
 
     def on_unmount(self) -> None:
         """However the app ends, the last keys reach the scratch file."""
@@ -166,6 +174,8 @@ class Editor(Vertical):
             if self._unsaved:
                 self._set_aside(self.sitting)
             self.sitting.close()
+        self.keep_place()
+        self.places.store()
         self._scribe.shutdown()
 
     def on_text_area_changed(self) -> None:
@@ -229,21 +239,22 @@ class Editor(Vertical):
         if self.sitting and self.page.unit and app.settings.craft_marks:
             app.attempt(self._mark_craft(text, spans), "marks")
         else:
+            self._metrics = ""
             self.document.underline(spans)
             self._explain()
 
     async def _mark_craft(self, text: str, spans: list[Underline]) -> None:
         app = cockpit(self)
 
-        def find() -> list[Underline]:
-            from writingagent.craft.lint import marks
+        def find() -> tuple[list[Underline], str]:
+            from writingagent.craft.lint import survey
             from writingagent.craft.registers import register_for
 
             plan, home = self.project.plan, app.session.home
-            found = marks(text, register_for(plan, app.settings, home), plan.language or "en", home)
-            return [Underline(mark.start, mark.end, "nit", mark.note) for mark in found]
+            report = survey(text, register_for(plan, app.settings, home), plan.language or "en", home)
+            return [Underline(mark.start, mark.end, "nit", mark.note) for mark in report.marks], report.summary
 
-        found = await asyncio.to_thread(find)
+        found, self._metrics = await asyncio.to_thread(find)
         if self.sitting and text == self.document.text:
             self.document.underline(spans + found)
             self._explain()
@@ -256,8 +267,10 @@ class Editor(Vertical):
             self._say("", "")
         elif "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
             cockpit(self).attempt(self._quote_source(line, column), "source")
+        elif under:
+            self._say(under.note, "bad" if under.style == "finding" else "warn")
         else:
-            self._say(under.note if under else "", "bad" if under and under.style == "finding" else "warn")
+            self._say(self._metrics if self.sitting else "", "muted")
 
     async def _quote_source(self, line: str, column: int) -> None:
         def find() -> str:
@@ -270,6 +283,6 @@ class Editor(Vertical):
             self._say(words, "accent")
 
     def _say(self, words: str, style: str) -> None:
-        self._note.display = bool(words)
-        if words:
+        if words != self._said:
+            self._said, self._note.display = words, bool(words)
             self._note.update(plain(words, style))

@@ -72,6 +72,7 @@ SCOPES = {
         Key("keep", "ctrl+s", "Make a version now", "save a version"),
         Key("revise_selection", "ctrl+r", "Give an instruction to revise the selection", "revise selection"),
         Key("finding", "f8,f", "Go to the next underlined finding"),
+        Key("praise", "P", "Keep the selection as an example of your voice"),
         Key("top", "ctrl+home,g", "Go to the start"),
         Key("bottom", "ctrl+end,G", "Go to the end"),
     )),

@@ -8,10 +8,12 @@ from writingagent.brain import files
 from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page
 
+Spot = tuple[int, int]
+
 
 class _Kept(Struct):
     last: str = ""
-    places: dict[str, tuple[tuple[int, int], int]] = {}
+    places: dict[str, tuple[Spot, Spot]] = {}
 
 
 class Places:
@@ -25,14 +27,14 @@ class Places:
         """The id of the unit last read."""
         return self._kept.last
 
-    def of(self, page: Page) -> tuple[tuple[int, int], int]:
-        """Return the cursor and the scroll position."""
-        return self._kept.places.get(page.unit or page.path, ((0, 0), 0))
+    def of(self, page: Page) -> tuple[Spot, Spot]:
+        """Return the line and column of the cursor, and of the first words in view."""
+        return self._kept.places.get(page.unit or page.path, ((0, 0), (0, 0)))
 
-    def keep(self, page: Page, cursor: tuple[int, int], scroll: int) -> None:
+    def keep(self, page: Page, cursor: Spot, top: Spot) -> None:
         last = page.unit or self.last
-        if (self.of(page), self.last) != ((cursor, scroll), last):
-            self._kept.places[page.unit or page.path], self._kept.last, self._changed = (cursor, scroll), last, True
+        if (self.of(page), self.last) != ((cursor, top), last):
+            self._kept.places[page.unit or page.path], self._kept.last, self._changed = (cursor, top), last, True
 
     def store(self) -> None:
         if self._changed:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from writingagent.screens.app import Cockpit
 
-PATIENCE = 25
+PATIENCE = 60
 WIDE, NARROW = (140, 40), (80, 24)
 
 

@@ -26,7 +26,9 @@ async def test_the_palette_runs_actions_and_a_form_prefills_the_chapter_and_prev
         await seat.type("soon\n", then="whole number")
         await seat.press("escape")
         await seat.type(" style\n", then="Persona")
-        await seat.press("tab", "tab", "down", "down")
+        next(field for field in seat.app.screen.fields if field.parameter.name == "persona").focus()
+        await seat.pilot.pause()
+        await seat.press("down", "down")
         persona = seat.app.screen.options.value
         assert persona.detail.split()[0].strip("*#") in seat.screen
         await seat.press("enter", then=lambda: writer.session.settings.persona == persona.id)
@@ -54,6 +56,7 @@ async def test_a_view_leads_to_the_text_and_back_and_runs_an_action_on_one_key(w
         Items((Item("First point"), Item("A sound", "It recurs.", 2, "buoy rang", "warn", (steer,))), "Points"),
         Table(("Role", "Cost"), (("writer", "$1.20"), ("critic", "$0.30"))),
         Bars((("whole", 2, "two"), ("half", 1, "one"))),
+        Table(tuple(f"c{n}" for n in range(60)), (("Mara", *[""] * 58, "last"),)),
         Fields((("Genre", "mystery"),)),
         Changes("a red door", "a blue door"),
         Prose("Some *fine* prose."),
@@ -63,7 +66,7 @@ async def test_a_view_leads_to_the_text_and_back_and_runs_an_action_on_one_key(w
         await seat.press("down", then="Tell the writer")
         whole, half = (line.count("▇") for line in seat.screen.splitlines() if "▇" in line)
         assert whole == 2 * half and seat.style_of("fine").italic and seat.style_of("red").strike
-        assert "writer  $1.20" in seat.screen and "Genre  mystery" in seat.screen
+        assert "writer  $1.20" in seat.screen and "Genre  mystery" in seat.screen and "c59: last" in seat.screen
         await seat.press("enter", then="Far out")
         assert seat.document.selected_text == "buoy rang"
         await seat.press("escape", "1", then="Noted")

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import sys
 import time
@@ -15,7 +16,7 @@ from writingagent.brain.sitting import Page, Sitting, recover
 from writingagent.domain.views import Action
 from writingagent.research.sources import Library, Source
 
-LONG = "\n\n".join(f"Paragraph {n} of the tide table." for n in range(1, 60))
+LONG = "\n\n".join(f"{'The tide table runs on. ' * 9}Paragraph {n}" for n in range(1, 60))
 
 
 def whys(project, number=1):
@@ -86,7 +87,17 @@ async def test_the_place_is_remembered_across_units_and_launches(writer):
         await seat.press("left_square_bracket", "right_square_bracket")
         assert (seat.document.cursor_location, seat.document.scroll_y) == place and place[1] > 20
     async with seated(writer, NARROW) as seat:
-        assert (seat.workspace.unit.number, seat.document.cursor_location, seat.document.scroll_y) == (2, *place)
+        await seat.until(lambda: (seat.document.cursor_location, seat.document.scroll_y) == place)
+        assert seat.workspace.unit.number == 2
+
+
+async def test_every_word_shows_once_at_any_width(writer):
+    text = "\n\n".join(" ".join(f"w{n}x{m}" for m in range(40)) for n in range(3))
+    writer.book(text)
+    async with seated(writer, (110, 32)) as seat:
+        for width in (110, 80, 131, 70):
+            await seat.pilot.resize_terminal(width, 32)
+            await seat.until(lambda: re.findall(r"w\d\w*", seat.screen) == text.split())
 
 
 async def test_a_growing_draft_follows_only_a_reader_at_its_foot(writer):
@@ -96,7 +107,7 @@ async def test_a_growing_draft_follows_only_a_reader_at_its_foot(writer):
         await seat.idle()
         await seat.press("G")
         editor.stream(LONG)
-        await seat.until("Paragraph 59")
+        await seat.until("59")
         await seat.press("pageup", "pageup")
         scroll = seat.document.scroll_y
         editor.stream(LONG + "\n\nThe end." * 9)
@@ -131,6 +142,7 @@ async def test_craft_marks_and_a_citations_source_show_at_the_cursor(writer):
     async with seated(writer) as seat:
         await seat.press("G", "left", then="twice a day at the bar")
         await seat.press("g", "e", then=lambda: seat.style_of("testament").underline)
+        await seat.press("down", then="tells ")
         await seat.press("escape")
         writer.set(craft_marks=False, measure=30)
         seat.app.reconsider()
