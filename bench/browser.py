@@ -56,10 +56,11 @@ class Tab:
     async def wave_through(self):
         """Take the usual answer to every question but the escalation."""
         while await asyncio.sleep(0.5, True):
-            for words, key in (("Accept the outline", "a"), ("Let the critic choose", "c")):
+            for words, key in (("Accept the outline", "a"), ("Which draft goes on", "c")):
                 if words in self.drawn:
                     await asyncio.sleep(1)
                     await self.press(key)
+                    print(f"answered: {words}", flush=True)
                     await asyncio.sleep(0.5)
                     self.drawn = self.drawn.replace(words, "")
 

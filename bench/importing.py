@@ -50,9 +50,7 @@ def main(folder):
         body = re.split(r"(?m)^(?:\*\*\* ?(?:START|END) OF|End of (?:the )?Project Gutenberg).*", read_text(longest))
         (tenfold := Path(scratch, "tenfold.txt")).write_text(max(body, key=len) * 10, encoding="utf-8")
         once, ten = (min((imported(p, scratch) for _ in range(3)), key=lambda r: r[1]) for p in (longest, tenfold))
-        print(
-            f"{longest.name}: {once[1]:.2f} s. Ten times the text, in {len(ten[0]['units'])} units: {ten[1] / once[1]:.1f}×"
-        )
+        print(f"{longest.name}: {once[1]:.2f} s. Tenfold, in {len(ten[0]['units'])} units: {ten[1] / once[1]:.1f}×")
     return int(not right)
 
 

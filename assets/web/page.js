@@ -15,5 +15,9 @@ const start = window.onload;
 window.onload = async (event) => {
   await document.fonts.load('16px "Roboto Mono"').catch(() => {});
   start(event);
-  document.querySelector(".xterm-helper-textarea").focus();
+  // Focus is reported over the socket, so it waits until that is open.
+  new MutationObserver((_, observer) => {
+    observer.disconnect();
+    document.querySelector(".xterm-helper-textarea").focus();
+  }).observe(document.body, { attributeFilter: ["class"] });
 };

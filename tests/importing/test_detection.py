@@ -176,3 +176,8 @@ def test_a_skipped_number_is_reported():
 )
 def test_marked_headings_decide(headings, expected):
     assert titles(book(*headings), markdown=True) == expected
+
+
+def test_a_closing_word_that_is_a_number_is_not_taken_for_the_next_chapters():
+    found = sections("# Rain\n\nHow many?\n\nThree.\n\n# Sun\n\nIt shone.", markdown=True)
+    assert [(s.mark.title, s.text) for s in found] == [("Rain", "How many?\n\nThree."), ("Sun", "It shone.")]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, cast
 
 from msgspec import Struct
 
@@ -88,7 +88,9 @@ def authorship(
         history, passages, words = project.history(unit), list[Passage](), Counter[str]()
         for hand, group in groupby(history.by_paragraph(version.number), key=lambda pair: pair[1]):
             texts, first = [text for text, _ in group], passages[-1].last + 1 if passages else 1
-            passages.append(Passage(hand, first, first + len(texts) - 1, sum(map(count_words, texts)), texts[0][:60]))
+            passages.append(
+                Passage(cast(Hand, hand), first, first + len(texts) - 1, sum(map(count_words, texts)), texts[0][:60])
+            )
             words[hand] += passages[-1].words
         if words.keys() - {"author", "imported"}:
             while version:

@@ -75,14 +75,15 @@ def _story_so_far(studio: Studio, tokens: int) -> str:
 
 
 def _describe_written_arcs(studio: Studio, total: int) -> None:
-    """Arcs that are wholly written are described from their summaries, so that the planner invents none of them."""
-    units, ranges = studio.project.units, spans(total)
-    arcs = [
-        f"{_OLD_ARC}{n}, numbers {span[0]} to {span[-1]}: Already written. It ends: "
-        + one_line(studio.canon.summary(last := units[span[-1] - 1]).text or last.title)[:500]
-        for n, span in enumerate(ranges, 1)
-        if span[-1] <= len(units)
-    ]
+    """Arcs that have begun are described from their summaries, so that the planner invents nothing about them."""
+    units, ranges, arcs = studio.project.units, spans(total), list[str]()
+    for number, span in enumerate(ranges, 1):
+        if len(ranges) > 1 and span[0] <= len(units):
+            last = units[min(span[-1], len(units)) - 1]
+            latest = one_line(studio.canon.summary(last).text or last.purpose or last.title)[:500]
+            arcs.append(
+                f"{_OLD_ARC}{number}, numbers {span[0]} to {span[-1]}: Fixed as far as {last.number}, where: {latest}"
+            )
 
     def described(text: str) -> str:
         outline = parse_outline(text)

@@ -46,7 +46,8 @@ class Reading:
     """A manuscript as read and divided. Its `marks` can be corrected until it is kept."""
 
     def __init__(self, source: Path, mode: Mode = "book", level: int = 0, starting: str = "") -> None:
-        self.source, self.mode = source, mode
+        self.source = source
+        self.mode: Mode = mode
         self.document = document = read_folder(source) if source.is_dir() else read_document(source)
         if not any(character.isalnum() for block in document.blocks for character in block.text):
             raise BadInput(f"{source} holds no text, so there is nothing to import. Check that it is the right file.")

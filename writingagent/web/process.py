@@ -31,6 +31,7 @@ class CockpitProcess(AppService):
         else:
             await self.set_terminal_size(width, height)
             await self.send_meta({"type": "attach"})
+        await self.focus()
         unsaid, self._unsaid = self._unsaid, []
         for message in unsaid:
             await self._say(message)

@@ -193,7 +193,9 @@ def _saved(
     model_of: tuple[Unit, int] | None = None,
 ) -> int:
     """Save a version in which each paragraph keeps the hand that wrote it. If two did, the author's counts."""
-    by_text = {_NOTE_LABEL.sub("", p): hand for p, hand in sorted(written, key=lambda pair: pair[1] != "engine")}
-    hands = tuple(by_text.get(_NOTE_LABEL.sub("", paragraph), "author") for paragraph in paragraphs(text))
+    by_text: dict[str, Hand] = {
+        _NOTE_LABEL.sub("", p): hand for p, hand in sorted(written, key=lambda pair: pair[1] != "engine")
+    }
+    hands = tuple[Hand, ...](by_text.get(_NOTE_LABEL.sub("", paragraph), "author") for paragraph in paragraphs(text))
     source = project.history(model_of[0])[model_of[1]] if model_of else project.history(unit)[parent]
     return project.history(unit).add(text, "author", why, parent=parent, hands=hands, model=source.model).number

@@ -131,7 +131,8 @@ def _number_first(line: str, spans: list[re.Match[str]]) -> Label | None:
         named_last = len(spans) == 2 and (rank := _rank(spans[1][0])) == "chapter" and not line[0].islower()
         return _label(line, spans[1].end(), "chapter", "chapter", None) if named_last and len(spans[1][0]) > 3 else None
     if taken < len(spans) and (rank := _rank(spans[taken][0])) != "other":
-        if line[spans[taken].end() :][:1] != " " or line[spans[taken].end() :].lstrip()[:1] in "-–—" or line.isupper():
+        rest = line[spans[taken].end() :]
+        if rest[:1] != " " or rest.lstrip()[:1] in "-–—" or line.isupper():
             style = "chapter" if rank == "chapter" else folded(spans[taken][0])
             return _label(line, spans[taken].end(), rank, style, number)
     end = spans[taken - 1].end()

@@ -1,8 +1,9 @@
 """A document's blocks as candidates for headings, and the marks that detection puts on them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from ..documents.escaping import unmarked
 from .labels import LONGEST, Label, bare, ends_sentence, looks_like_title, read_label, section_name
 from .numerals import folded
 
+T = TypeVar("T")
 UNITS = ("chapter", "unnumbered")
 STORY = (*UNITS, "part")
 # A whole paragraph that was given a heading's style by mistake stays text.
@@ -31,7 +33,7 @@ class Mark(Struct, frozen=True):
 
 
 class Line(Struct, frozen=True):
-    """`text` is the block without markup, or empty if it is too long to be a heading. `name` is as in `section_name`."""
+    """`text` is the block without markup, or empty if it is too long for a heading. `name` is as in `section_name`."""
 
     at: int
     block: Block
@@ -86,6 +88,14 @@ class Lines:
         bodies = self.bodies(heads)
         before = self.size(0, heads[0].at) if heads else 0
         return sum(bodies) ** 2 / max(1, before**2 + sum(size**2 for size in bodies))
+
+
+def with_previous(items: Sequence[T]) -> Iterator[tuple[T | None, T]]:
+    return zip([None, *items], items, strict=False)
+
+
+def with_next(items: Sequence[T]) -> Iterator[tuple[T, T | None]]:
+    return zip(items, [*items[1:], None], strict=False)
 
 
 def key(text: str) -> str:

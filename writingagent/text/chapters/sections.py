@@ -1,14 +1,13 @@
 """Cutting a document at its marks. Every block lands in one section, as its heading or its text."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..documents.document import SCENE_BREAK, Block
 from ..footnotes import relabelled, with_their_notes
-from .lines import UNITS, Mark
+from .lines import UNITS, Mark, with_next
 
 # Text under a part's heading opens its first chapter, unless it has this many characters.
 _OWN_UNIT = 3000
@@ -34,7 +33,7 @@ def cut(blocks: Sequence[Block], marks: Sequence[Mark]) -> list[Section]:
     bodies: list[list[str]] = []
     carried: Sequence[Block] = []
     part, front, stacked = "", True, False
-    for mark, following in pairwise([*marks, None]):
+    for mark, following in with_next(marks):
         body = [*carried, *blocks[mark.at + mark.taken : following.at if following else len(blocks)]]
         carried = []
         if mark.kind == "part":

@@ -6,7 +6,7 @@ from statistics import median
 
 from ..documents.document import NEW_PAGE
 from .labels import ends_sentence
-from .lines import UNITS, Line, Lines
+from .lines import UNITS, Line, Lines, with_previous
 
 # Subsections of about this many characters are chapters in their own right.
 _CHAPTER_SIZED = 6000
@@ -49,7 +49,7 @@ def chapter_headings(lines: Lines, heads: Sequence[Line], level: int = 0) -> lis
 def _declared(lines: Lines, heads: Sequence[Line]) -> list[Line]:
     """The first heading of each section, and any other at its level."""
     found, level = [], 0
-    for earlier, head in pairwise([None, *heads]):
+    for earlier, head in with_previous(heads):
         opens = earlier is None or any(line.block.gap >= NEW_PAGE for line in lines.all[earlier.at + 1 : head.at + 1])
         if opens or head.block.level <= level or (head.block.role in UNITS and found[-1].block.role == "part"):
             found.append(head)

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from ..documents.document import NEW_PAGE
 from .labels import ends_sentence
-from .lines import Line, Lines, Mark, tidy
+from .lines import Line, Lines, Mark, tidy, with_next, with_previous
 
 # How far below a part's heading its first chapter may start, in characters.
 _PART_REACH = 3000
@@ -21,10 +20,12 @@ def story_marks(
     if not labelled and sum(head.label is not None and head.number is None for head in heads) * 2 <= len(heads):
         # Among other titles, "Book Club" is no number that is unknown here.
         heads = [head if head.number is not None else replace(head, label=None) for head in heads]
-    heads = [b for a, b in pairwise([None, *heads]) if not (a and a.at + 1 == b.at and _names(a, b))]
+    heads = [b for a, b in with_previous(heads) if not (a and a.at + 1 == b.at and _names(a, b))]
     places = {head.at for head in heads}
     over = {head.at for head in heads if _has_number_above(lines, head, places)}
-    over = over if len(over) * 2 > len(heads) else {at for at in over if lines[at - 1].rank == "chapter"}
+    ways = {at: label.style for at in over if (label := lines[at - 1].label)}
+    shared = {style for style, count in Counter(ways.values()).items() if count > max(1, len(heads) / 2)}
+    over = {at for at in over if ways[at] in shared or lines[at - 1].rank == "chapter"}
     chapters = [head for head in heads if not head.name and "part" not in (head.rank, head.block.role)]
     styles = Counter(head.label.style for head in chapters if head.label)
     counts = labelled or bool(over) or max(styles.values(), default=0) > max(1, len(chapters) / 2)
@@ -33,7 +34,7 @@ def story_marks(
     has_parts = not labelled and any(head.rank != "part" and not head.name for head in heads)
     deepest = max((head.block.level for head in heads), default=0)
     marks = []
-    for head, following in pairwise([*heads, None]):
+    for head, following in with_next(heads):
         groups = bool(following and following.block.level > head.block.level > 0 and head.block.level < deepest)
         if head.block.role == "part" or (has_parts and head.rank == "part" and head.at not in over):
             marks.append(_part(lines, head, places))
@@ -62,7 +63,9 @@ def _names(number: Line, title: Line) -> bool:
 
 def _has_number_above(lines: Lines, head: Line, places: set[int]) -> bool:
     above = lines[head.at - 1]
-    plain_number = above.is_bare_label and above.rank != "part" and above.at not in places
+    plain_number = (
+        above.is_bare_label and above.rank != "part" and above.at not in places and above.block.role == head.block.role
+    )
     return plain_number and head.block.level > 0 and head.block.role != "part" and head.block.gap <= above.block.gap
 
 
@@ -98,7 +101,7 @@ def _parts_above(lines: Lines, marks: Sequence[Mark], candidates: Sequence[Line]
     free = {line.at for line in candidates} - {at for mark in marks for at in range(mark.at, mark.at + mark.taken)}
     places, found = {mark.at for mark in marks}, []
     again = sum(lines[mark.at].number == 1 for mark in marks if mark.kind == "chapter") > 1
-    for earlier, mark in pairwise([None, *marks]):
+    for earlier, mark in with_previous(marks):
         if mark.kind == "part" or (earlier and earlier.kind == "part"):
             continue
         above, floor = [], earlier.at + earlier.taken if earlier else 0

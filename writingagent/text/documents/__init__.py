@@ -1,6 +1,7 @@
 """Reading a file of any supported format as markdown. Each format's library loads on first use."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -43,10 +44,14 @@ def read_document(path: Path, root: Path | None = None, gallery: Gallery | None 
             "Open it in the program that made it, and save a fresh copy."
         ) from error
     return replace(
-        document, blocks=tuple(replace(block, text=harmless(block.text)) for block in document.blocks),
-        title=harmless(document.title), author=harmless(document.author), images=gallery.images,
+        document, blocks=tuple(replace(block, text=_clean(block.text)) for block in document.blocks),
+        title=_clean(document.title), author=_clean(document.author), images=gallery.images,
         notices=tuple(dict.fromkeys([*document.notices, *gallery.notices])),
     )  # fmt: skip
+
+
+def _clean(text: str) -> str:
+    return normalize("NFC", harmless(text))
 
 
 def _read(path: Path, kind: str, root: Path, gallery: Gallery) -> Document:

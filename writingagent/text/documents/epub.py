@@ -44,8 +44,8 @@ def read_epub(path: Path, gallery: Gallery) -> Document:
                 if start is not None and not start.xpath("descendant-or-self::*[self::h1|self::h2|self::h3|self::h4]"):
                     titles[start] = Block(escape_inline(" ".join(title.split())), min(depth, 6))
         blocks = Converter(pages, picture, titles).blocks()
-    fields = (first_text(package, tag) for tag in ("title", "creator", "language"))
-    return Document(tuple(_without_echoes(blocks) if titles else blocks), *fields)
+    title, author, language = (first_text(package, tag) for tag in ("title", "creator", "language"))
+    return Document(tuple(_without_echoes(blocks) if titles else blocks), title, author, language)
 
 
 def _page(archive: ZipFile, name: str) -> Element:
