@@ -198,3 +198,13 @@ async def test_manual_mode_can_hold_every_unit_and_go_autonomous_mid_run(writer,
 async def test_autonomous_mode_reports_a_verdict_that_the_critic_was_unsure_of(writer, host):
     writer.set(min_confidence=0.95)
     assert [f.rule for f in (await writer.write(chapters=1)).units[0].unresolved] == ["confidence"]
+
+
+async def test_a_diff_accepted_after_an_edit_of_its_paragraph_asks_about_the_clash(writer):
+    project = writer.book(f"She waited. {FLAW}")
+    await writer.do("revise", chapter=1, instruction="Mend the tide.")
+    project.manuscript.save(project.unit(1), f"She waited long. {FLAW}")
+    await writer.do("review", accept=True)
+    assert writer.text(1) == f"She waited long. {FLAW}"
+    await writer.do("review", accept=True)
+    assert (writer.text(1), project.reviews.waiting()) == (f"She waited. {MENDED}", [])

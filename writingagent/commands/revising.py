@@ -93,6 +93,8 @@ async def review(
         elif not await changes.put_to_author(project, item, session.author):
             return waiting(project, item)
         session.emit(FilesChanged((number,)))
+        if more := project.reviews.waiting(item.unit):
+            return waiting(project, more[0])
         return Done("That change is settled.", (Action("Read it", "read", {"chapter": number}),))
     answer = given[0] if given else await session.author.ask(escalation.question(project, item))
     if answer.choice == "stop":
@@ -146,6 +148,8 @@ async def revise(
     if not settled:
         return waiting(project, proposal, left=True)
     session.emit(FilesChanged((chapter,)))
+    if clashes := [r for r in project.reviews.waiting(unit.id) if r.version > revised.number]:
+        return waiting(project, clashes[0], left=True)
     if project.manuscript.current(unit) == base:
         return Revised(chapter, False, f"The text is unchanged. The revision is kept as version {revised.number}.")
     undo = Action("Undo", "restore", {"chapter": chapter, "v": base.number})

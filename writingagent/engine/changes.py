@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ..brain.project import Project
 from ..domain.book import Unit
 from ..domain.critique import Review
-from ..domain.errors import BadInput, Conflict
+from ..domain.errors import BadInput
 from ..domain.questions import Author, Choice, Question
 from ..domain.views import Changes, Note, View, counted
 from ..text.diff import hunks, with_hunks
@@ -89,31 +89,33 @@ def settle(project: Project, review: Review, accepted: Collection[int] | None) -
         raise BadInput(f"There is no change {unknown[0]}: this diff has {len(every)}. It is still waiting in `review`.")
     with project.writing():
         if taken:
-            current = project.manuscript.current(unit)
-            over = current.number if current else review.base
-            text = after if len(taken) == len(every) else with_hunks(before, after, taken)
-            merged = merge(before, history.text(over), text)
-            if not merged.clean:
-                raise Conflict(
-                    "The same paragraphs have been edited since this change was proposed. Reject it and revise again."
-                )
-            whole = history[review.version]
-            if (over, merged.text) != (whole.parent, after):
-                whole = history.add(merged.text, whole.by, f"accepted from version {review.version}", parent=over)
-            project.manuscript.put(unit, whole.number, over=over)
+            _apply(project, unit, review, after if len(taken) == len(every) else with_hunks(before, after, taken))
         else:
             # An instruction whose result was refused must not go on shaping later work.
             for instruction in project.instructions:
                 if instruction.unit == unit.id and one_line(history[review.version].why).endswith(instruction.text):
                     project.withdraw(instruction)
-        outcome = (
-            "accepted"
-            if len(taken) == len(every)
-            else f"accepted {', '.join(map(str, taken))}"
-            if taken
-            else "rejected"
+        which = "" if len(taken) == len(every) else " " + ", ".join(map(str, taken))
+        project.reviews.close(review, f"accepted{which}" if taken else "rejected")
+
+
+def _apply(project: Project, unit: Unit, review: Review, text: str) -> None:
+    """Paragraphs that were edited since the diff was made stay as they are, and are asked about in a new diff."""
+    history, current = project.history(unit), project.manuscript.current(unit)
+    over, version = current.number if current else review.base, history[review.version]
+    merged, why = merge(history.text(review.base), history.text(over), text), f"accepted from version {version.number}"
+    if merged.text == history.text(over):
+        version = history[over]
+    elif (over, merged.text) != (version.parent, history.text(version.number)):
+        version = history.add(merged.text, version.by, why, parent=over)
+    project.manuscript.put(unit, version.number, over=over)
+    if not merged.clean:
+        theirs = history.add(
+            merged.theirs, history[review.version].by, "the other side of a merge", parent=version.number
         )
-        project.reviews.close(review, outcome)
+        propose(
+            project, unit, version.number, theirs.number, "You have edited these paragraphs since, so they were left."
+        )
 
 
 def _quoted(paragraph: str) -> str:
