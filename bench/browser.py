@@ -95,9 +95,7 @@ async def play(tab, link, downloads, screenshot):
         if screenshot:
             screenshot.write_bytes(base64.b64decode((await tab.do("Page.captureScreenshot"))["data"]))
     await tab.press("f")
-    await until(
-        lambda: [p for p in downloads.glob("*") if p.suffix != ".crdownload" and p.stat().st_size], "a download"
-    )
+    await until(lambda: any(downloads.glob("*.epub")) and not any(downloads.glob("*.crdownload")), "the download")
     print("downloaded:", *(f"{path.name} ({path.stat().st_size:,} bytes)" for path in downloads.iterdir()))
     foreign = [a for a in tab.addresses if not a.startswith(("http://127.0.0.1:", "ws://127.0.0.1:", "data:"))]
     if foreign or tab.errors:

@@ -118,3 +118,69 @@ def test_oversized_files_and_zip_bombs_are_refused_unread(tmp_path):
     for path in (large, bomb):
         with pytest.raises(BadInput, match="limit"):
             read_document(path)
+
+
+def test_utf8_with_a_damaged_byte_is_refused_by_line_and_not_garbled():
+    with pytest.raises(BadInput, match="line 2"):
+        decode("Маша живёт у реки.\nДом ".encode() + b"\xff" + " стар.".encode())
+
+
+def test_a_page_break_sets_a_title_apart_but_never_parts_a_paragraph(tmp_path):
+    import docx
+    from docx.enum.text import WD_BREAK
+
+    document = docx.Document()
+    paragraph = document.add_paragraph("It rained")
+    paragraph.add_run().add_break(WD_BREAK.PAGE)
+    paragraph.add_run("all day.")
+    document.add_page_break()
+    document.add_paragraph("Sun")
+    document.save(path := tmp_path / "pages.docx")
+    assert [(b.text, b.gap > 1) for b in read_document(path).blocks][1:] == [("Sun", True)]
+    assert read_document(path).markdown == "It rained all day.\n\nSun"
+
+
+def test_a_heading_that_is_only_an_automatic_number_is_kept(tmp_path):
+    import docx
+
+    document = docx.Document()
+    for text in ("It rained.", "It shone."):
+        numbering = document.add_heading("", 1)._p.get_or_add_pPr().get_or_add_numPr()
+        numbering.get_or_add_ilvl().val, numbering.get_or_add_numId().val = 0, 5
+        document.add_paragraph(text)
+    document.save(path := tmp_path / "numbered.docx")
+    assert read_document(path).markdown == "# 1\n\nIt rained.\n\n# 2\n\nIt shone."
+
+
+def test_a_chapter_that_links_back_to_the_contents_is_no_footnote(tmp_path):
+    (path := tmp_path / "book.html").write_text(
+        '<p>See <a id="t" href="#c">1</a></p><div id="c"><h2><a href="#t">Rain</a></h2><p>It rained.</p></div>',
+        encoding="utf-8",
+    )
+    assert read_document(path).markdown == "See 1\n\n## Rain\n\nIt rained."
+
+
+def test_an_epub_with_no_headings_takes_them_from_its_contents(tmp_path):
+    from ebooklib import epub
+
+    book = epub.EpubBook()
+    book.set_title("The Harbour")
+    pages = [
+        epub.EpubHtml(name, f"{name}.xhtml", title=name, content=f"<p>{name}</p><p>So it was.</p>")
+        for name in ("Rain", "Sun")
+    ]
+    for item in (*pages, epub.EpubNcx()):
+        book.add_item(item)
+    book.toc = book.spine = pages
+    epub.write_epub(path := tmp_path / "plain.epub", book)
+    assert read_document(path).markdown == "# Rain\n\nSo it was.\n\n# Sun\n\nSo it was."
+
+
+def test_a_pdf_gives_its_text_and_says_what_it_cannot(tmp_path):
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(str(path := tmp_path / "page.pdf"))
+    canvas.drawString(72, 720, "The tide *never* came in.")
+    canvas.save()
+    read = read_document(path)
+    assert read.markdown == "The tide \\*never\\* came in." and "only its text" in read.notices[0]

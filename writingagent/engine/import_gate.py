@@ -11,6 +11,7 @@ from ..text.paragraphs import one_line
 from .importing import Reading
 
 _KINDS = {"chapter": "chapter", "unnumbered": "unnumbered", "part": "part", "matter": "other"}
+_GLIMPSE = 28
 _CHOICES = (
     Choice("accept", "Import it like this", "a"),
     Choice("join", "Join a row to the one above", "j", "Its heading becomes text.", "Which rows? Such as 4, or 4 7 9."),
@@ -26,7 +27,7 @@ def found_view(reading: Reading, problem: str = "") -> View:
     rows = []
     for row, mark in enumerate(reading.marks, 1):
         section, words = by_place.get(mark.at, (None, 0))
-        title, opening = (reading.title_of(section), one_line(section.text[:200])[:40]) if section else (mark.title, "")
+        title, opening = (reading.title_of(section), _opening(section.text)) if section else (mark.title, "")
         rows.append((str(row), "matter" if mark.kind == "other" else mark.kind, title, f"{words:,}", opening))
     blocks: list[Block] = [Table(("Row", "Kind", "Title", "Words", "Opens with"), tuple(rows))]
     blocks += [Note(text, "warn") for text in reading.notices] + [Note(problem, "bad")] * bool(problem)
@@ -48,6 +49,11 @@ async def approved(reading: Reading, author: Author) -> bool:
         except BadInput as error:
             problem = str(error)
     return True
+
+
+def _opening(text: str) -> str:
+    start = one_line(text[:200])
+    return start if len(start) <= _GLIMPSE else (start[:_GLIMPSE].rpartition(" ")[0] or start[: _GLIMPSE // 2]) + "…"
 
 
 def _corrected(reading: Reading, choice: str, text: str) -> Sequence[Mark]:

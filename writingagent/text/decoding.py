@@ -17,7 +17,8 @@ def decode(data: bytes, name: str = "The file") -> str:
     try:
         # Valid UTF-8 is never left to a guess: it is what we write ourselves.
         text = data.decode("utf-8")
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
+        _refuse_broken_utf8(data, name, error.start)
         text = "\0"
     if "\0" in text:
         import chardet
@@ -30,6 +31,15 @@ def decode(data: bytes, name: str = "The file") -> str:
     if "\0" in text:
         raise Damaged(f"{name} is not readable text. Save it as UTF-8, or restore it from a backup.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _refuse_broken_utf8(data: bytes, name: str, fault: int) -> None:
+    """UTF-8 with a few bad bytes would pass for another encoding, and every accent in it would be garbled."""
+    sound = data.decode("utf-8", "ignore")
+    accented, bad = len(sound) - len(sound.encode("ascii", "ignore")), len(data) - len(sound.encode())
+    if accented > 4 * bad:
+        line = data.count(b"\n", 0, fault) + 1
+        raise Damaged(f"{name}, line {line}: a character is damaged. Retype it and save, or restore a backup.")
 
 
 def read_text(path: Path) -> str:

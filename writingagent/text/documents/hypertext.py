@@ -57,6 +57,11 @@ class Converter:
                 self._gap = 1
                 while self._due:
                     found.append(Block(self._note(*self._due.pop(0)), role=block.role))
+        # A note whose mark stood where marks are not read, as in code, is kept as text.
+        for page, body in dict.fromkeys(self.pages.notes.values()):
+            if body not in self._labels:
+                self._page = page
+                found += self._children(body, "", ())
         return found
 
     def _note(self, page: str, body: Element) -> str:
@@ -76,9 +81,7 @@ class Converter:
             yield replace(self._titles[element], role=role)
         if "break-before:always" in style or "break-before:page" in style or (own and tag == "section"):
             self._gap = NEW_PAGE
-        if tag == "hr" and "page" in classes(element):
-            self._gap = NEW_PAGE
-        elif tag == "hr":
+        if tag == "hr":
             yield Block(SCENE_BREAK, role=role)
         elif tag in _HEADINGS:
             if text := written(self._inside(element, ())):

@@ -93,7 +93,10 @@ class Pages:
         if "noteref" not in declared(link):
             # With nothing declared, a note is what a mark in running text points to, and which points back.
             own = {(name, e.get("id") or e.get("name")) for e in (link, link.getparent(), link.getprevious()) if e is not None}  # fmt: skip
-            if not _NOTE_MARK.fullmatch(link.text_content().strip()):
+            if not _NOTE_MARK.fullmatch(mark := link.text_content().strip()) or body.xpath(".//h1|.//h2|.//h3"):
+                return
+            line = next(link.iterancestors("p", "div", "li", "td", "h1", "h2", "h3", "h4", "blockquote"), link)
+            if line.text_content().lstrip().startswith(mark):
                 return
             if not any(resolved(page, back.get("href", "")) in own for back in body.iter("a")):
                 return

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import mammoth
-from mammoth import transforms
+from mammoth import documents, transforms
 
 from ...domain.views import counted
 from .archives import first_text, open_archive, read_xml
@@ -48,7 +50,7 @@ def read_word(path: Path, gallery: Gallery) -> Document:
             suffix = (image.content_type or "").rpartition("/")[2].removeprefix("x-").removesuffix("+xml")
             return {"src": gallery.add(f"picture.{suffix}", file.read())}
 
-    rules = [*_style_map(styles), f"p.{_CENTRED} => p.center:fresh", "br[type='page'] => hr.page", "u => em"]
+    rules = [*_style_map(styles), f"p.{_CENTRED} => p.center:fresh", "br[type='page'] => br.page", "u => em"]
     rules.append("r[style-name='Figure Number'] => !")
     with path.open("rb") as file:
         result = mammoth.convert_to_html(
@@ -57,10 +59,11 @@ def read_word(path: Path, gallery: Gallery) -> Document:
             convert_image=mammoth.images.img_element(picture),
             ignore_empty_paragraphs=False,
             include_embedded_style_map=False,
-            transform_document=transforms.paragraph(_with_alignment),
+            transform_document=transforms.paragraph(partial(_as_shown, count(1))),
         )
     root = parse_page(result.value, str(path))
     _attach_captions(root)
+    _lift_page_breaks(root)
     notices = [
         *[f"{counted(changes, 'tracked change')} taken as accepted: insertions are in, deletions out."] * bool(changes),
         *[f"{counted(comments, 'comment')} left out of the text; the original file keeps them."] * bool(comments),
@@ -73,7 +76,13 @@ def read_word(path: Path, gallery: Gallery) -> Document:
     return Document(tuple(blocks), title or first_text(core, "title"), author, language, notices=tuple(notices))
 
 
-def _with_alignment(paragraph: Any) -> Any:
+def _as_shown(numbers: Iterator[int], paragraph: Any) -> Any:
+    """Keep two things that Word shows and mammoth drops: centring, and a heading that is only an automatic number."""
+    heading = re.match(r"(?i)heading 1$|chapter", paragraph.style_name or "")
+    if heading and paragraph.numbering:
+        number = documents.run([documents.text(str(next(numbers)))])
+        texts = transforms.get_descendants_of_type(paragraph, documents.Text)
+        return paragraph if any(text.value.strip() for text in texts) else paragraph.copy(children=[number])
     if paragraph.alignment == "center" and paragraph.style_id in (None, "Normal") and not paragraph.numbering:
         return paragraph.copy(style_id=_CENTRED)
     return paragraph
@@ -117,3 +126,14 @@ def _attach_captions(root: Element) -> None:
         if above is not None and len(pictures := above.findall(".//img")) == 1 and not above.text_content().strip():
             pictures[0].set("title", caption.text_content())
             caption.drop_tree()
+
+
+def _lift_page_breaks(root: Element) -> None:
+    """A page break says where a chapter may start, and never parts a paragraph."""
+    for mark in root.xpath("//body/*//br[@class='page']"):
+        (paragraph,) = mark.xpath("ancestor::*[parent::body]")
+        following = paragraph if (mark.tail or "").strip() or mark.getnext() is not None else paragraph.getnext()
+        if following is not None and not (following is paragraph and (mark.getparent().text or "").strip()):
+            following.set("style", "break-before:page")
+        mark.tail = " " + (mark.tail or "")
+        mark.drop_tag()
