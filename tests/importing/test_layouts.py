@@ -83,6 +83,16 @@ LAYOUTS = {
         text(*each("港灣記 第{}回　風起", "一二三")),
         ["風起"] * 3,
     ),
+    "contents that say chapter, over a text that does not": (text(listing("CHAPTER {}"), *each("{}")), list(ROMAN)),
+    "a heading that is printed twice": (text(*each("CHAPTER {0}\n\nCHAPTER {0}")), [f"CHAPTER {n}" for n in ROMAN]),
+    "chapters of another book, quoted": (
+        text(*each("{}", "12345"), "Chapter 8", ..., *each("{}", "67"), "Chapter 9", ..., *each("{}", "89")),
+        list("123456789"),
+    ),
+    "a long Chinese heading with no blank line under it": (
+        "\n".join(f"第{n}回　{'風起雲湧' * 3}　{'潮落月明' * 3}\n" + "\n".join(textwrap.wrap("港口的燈還亮著，她沿著碼頭走了很久" * 50 + "。", 35)) for n in "一二三"),
+        [f"{'風起雲湧' * 3}　{'潮落月明' * 3}"] * 3,
+    ),
     "a full stop after the word": (text(*each("CHAPTER. {}.")), [f"CHAPTER. {n}" for n in ROMAN]),
     "no space before the number": (text(*each("Chapter{}", "123")), ["Chapter1", "Chapter2", "Chapter3"]),
     "a title in lower case": (text(*each("Chapter {}: in which it rains", "123")), ["in which it rains"] * 3),

@@ -34,13 +34,25 @@ def main_series(lines: Lines, styles: dict[str, list[Line]]) -> list[Line]:
     """Return the headings of the chapters, or none."""
     spreads = {style: lines.spread(heads) for style, heads in styles.items()}
     fit = [style for style, heads in styles.items() if len(heads) > 1 and spreads[style] >= _LEAST_SPREAD]
-    named = [style for style, heads in styles.items() if heads[0].rank == "chapter"]
-    if named and (not fit or set(named) & set(fit) or all(len(styles[s]) <= len(styles[named[0]]) for s in fit)):
+    rival = max(fit, key=spreads.__getitem__, default="")
+
+    def prevails(style: str) -> bool:
+        """The word "chapter" outranks any other series, unless it is only in a list or in a mention or two."""
+        first = styles[style][0]
+        if first.rank != "chapter" or not any(lines.bodies(styles[style])[:-1] or [1]):
+            return False
+        if not rival or (style in fit and spreads[style] * 2 >= spreads[rival]):
+            return True
+        covers = lines.size(first.at, lines.end) > lines.size(0, first.at)
+        alone = len(styles[style]) == 1 and first.at > styles[rival][0].at
+        return (first.number or 1) == 1 and covers and not alone
+
+    if named := list(filter(prevails, styles)):
         best = max(named, key=spreads.__getitem__)
     elif fit:
         # Numbers that start again under a series that does not are its subsections, unless that series is of parts.
         unbroken = [s for s in fit if styles[s][0].rank != "part" and not restarts(styles[s]) and spreads[s] >= 1.8]
-        best = max(fit, key=spreads.__getitem__)
+        best = rival
         over = [s for s in unbroken if len(restarts(styles[best])) <= len(styles[s]) <= len(styles[best])]
         best = max(over, key=spreads.__getitem__) if over and restarts(styles[best]) else best
     else:
@@ -101,7 +113,7 @@ def _believed(lines: Lines, heads: list[Line]) -> list[Line]:
 
     chains = [pair for pair in zip(chains, sizes, strict=True) if not is_list(*pair)]
     if heads[0].rank != "other":
-        return _without_strays(sorted((head for chain, _ in chains for head in chain), key=lambda head: head.at))
+        return _without_strays(lines, sorted((head for chain, _ in chains for head in chain), key=lambda head: head.at))
     kept: list[Line] = []
     for chain, size in chains:
         starts = (chain[0].number or 0) <= 2 or (len(chain) > 2 and not kept)
@@ -132,7 +144,7 @@ def _chains(heads: list[Line]) -> list[list[Line]]:
     return chains
 
 
-def _without_strays(heads: list[Line]) -> list[Line]:
+def _without_strays(lines: Lines, heads: list[Line]) -> list[Line]:
     """Drop a running head, or a mention such as "Chapter 3." between chapters 7 and 8."""
     kept: list[Line] = []
     for head, following in zip(heads, [*heads[1:], None], strict=True):
@@ -141,7 +153,9 @@ def _without_strays(heads: list[Line]) -> list[Line]:
             interrupts = following and following.number == last.number + 1 != head.number
             unlike = _signature(head) != _signature(last) or ends_sentence(head.text) != ends_sentence(last.text)
             falls_back = head.number is not None and 1 < head.number < last.number
-            if head.text == last.text and head.number != 1 and following and following.text == head.text:
+            doubled = head.number == last.number and lines.size(last.at + 1, head.at) < _BARE_ENTRY
+            running = head.text == last.text and head.number != 1 and following and following.text == head.text
+            if running or (doubled and not any(line.is_prose for line in lines.all[last.at : head.at])):
                 continue
             if (interrupts and (head.number != last.number or unlike)) or (falls_back and unlike):
                 continue

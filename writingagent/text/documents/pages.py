@@ -58,12 +58,16 @@ def resolved(page: str, address: str) -> tuple[str, str]:
     return target, unquote(fragment)
 
 
+def _id(element: Element) -> str | None:
+    return element.get("id") or element.get("name")
+
+
 class Pages:
     """`notes` maps each footnote's link to its page and body. `styles` maps class names to their declarations."""
 
     def __init__(self, roots: Mapping[str, Element], gallery: Gallery, sheets: Iterable[str] = ()) -> None:
         self.roots, self.gallery = roots, gallery
-        self.ids = {(name, e.get("id") or e.get("name")): e for name, root in roots.items() for e in root.xpath("//*[@id]|//a[@name]")}  # fmt: skip
+        self.ids = {(name, _id(e)): e for name, root in roots.items() for e in root.xpath("//*[@id]|//a[@name]")}
         self.styles: dict[str, str] = {}
         for sheet in [*sheets, *(style.text or "" for root in roots.values() for style in root.iter("style"))]:
             for rule in re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", sheet).split("}"):
@@ -92,7 +96,7 @@ class Pages:
             return
         if "noteref" not in declared(link):
             # With nothing declared, a note is what a mark in running text points to, and which points back.
-            own = {(name, e.get("id") or e.get("name")) for e in (link, link.getparent(), link.getprevious()) if e is not None}  # fmt: skip
+            own = {(name, _id(e)) for e in (link, link.getparent(), link.getprevious()) if e is not None}
             if not _NOTE_MARK.fullmatch(mark := link.text_content().strip()) or body.xpath(".//h1|.//h2|.//h3"):
                 return
             line = next(link.iterancestors("p", "div", "li", "td", "h1", "h2", "h3", "h4", "blockquote"), link)

@@ -90,7 +90,9 @@ class _Layout:
             elif len(lines) > 1 and (at == start or not self._wraps(lines[at - 1], line)) and _is_heading(line):
                 yield from self._paragraphs(lines[start:at], gap)
                 start, gap = at, gap if at == start else 0
-                if at + 1 == len(lines) or not self._wraps(line, lines[at + 1]):
+                # Chinese wraps at a fixed column, so a heading that stops short of it is whole.
+                whole = self.scale == 2 and len(line) < self.width - 1
+                if at + 1 == len(lines) or whole or not self._wraps(line, lines[at + 1]):
                     yield Block(escape(line.strip()), gap=gap)
                     start, gap = at + 1, 0
         yield from self._paragraphs(lines[start:], gap)
@@ -112,7 +114,12 @@ class _Layout:
         indented = min(map(_indent, lines)) > self.margin
         if self.scale == 2:
             return indented
-        if all(_opens_in_capital(line) and not line.isupper() for line in lines) and (indented or len(lines) > 3):
+        spills = len(lines) == 2 and self._wraps(*lines) and len(lines[1]) < len(lines[0]) / 2
+        if (
+            not spills
+            and all(_opens_in_capital(line) and not line.isupper() for line in lines)
+            and (indented or len(lines) > 3)
+        ):
             return not all(map(ends_sentence, lines))
         return sum(not self._runs_on(a, b) for a, b in pairwise(lines)) > 0.6 * (len(lines) - 1)
 
@@ -127,7 +134,8 @@ class _Layout:
         verse, pieces = self._is_verse(lines), [lines[0].strip()]
         centred = len(lines) == 1 and _indent(lines[0]) > self.margin + 12
         for line, following in pairwise(lines):
-            if verse:
+            couplet = self.scale == 2 and len(line) == len(following) and _indent(line) == _indent(following) > 0
+            if verse or (couplet and len(line) < self.width - 1):
                 pieces.append(LINE_BREAK)
             elif self._runs_on(line, following):
                 wide = _WIDE.match(line[-1]) or _WIDE.match(following.lstrip())
