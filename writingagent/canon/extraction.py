@@ -20,6 +20,7 @@ from ..text.language import language_name
 from ..text.names import digest
 from ..text.paragraphs import joined, sentence_spans
 from ..text.quotes import locate
+from ..text.tags import tagged
 from ..text.terms import stems
 from .pages import fileable
 from .search import wording
@@ -136,7 +137,7 @@ async def _read_piece(models: Models, canon: Canon, unit: Unit, text: str) -> li
     known = await asyncio.to_thread(_known, canon, unit, text)
     # The journal knows a reading by its text alone: canon that grew meanwhile is no reason to pay again.
     call = Call(
-        "extractor", "extract", system, (known, f"<text>\n{text}\n</text>"), _ANSWER, unit.id,
+        "extractor", "extract", system, (known, tagged("text", text)), _ANSWER, unit.id,
         basis=digest(system, text), temperature=0,
     )  # fmt: skip
     try:
@@ -212,8 +213,7 @@ async def _summary(models: Models, plan: Plan, unit: Unit, parts: list[str], roo
             prompt("summarise", noun=plan.noun, language=_language(plan)),
         )
         calls = [
-            Call("extractor", "summarise", system, (f"<text>\n{g}\n</text>",), 1000, unit.id, temperature=0)
-            for g in groups
+            Call("extractor", "summarise", system, (tagged("text", g),), 1000, unit.id, temperature=0) for g in groups
         ]
         parts = [(await models.structured(call, _Digest)).summary[:1400] for call in calls][: len(parts) - 1]
     return parts[0]

@@ -10,6 +10,7 @@ from ..hosts.calls import Call
 from ..text.counting import count_tokens
 from ..text.language import language_name
 from ..text.paragraphs import ending, joined, one_line
+from ..text.tags import tagged
 from .arcs import spans
 from .planning import StoryPlan, ThesisPlan, is_planned, plan_sections
 from .studio import Studio
@@ -48,7 +49,7 @@ async def _infer_plan(studio: Studio, more: int) -> None:
     parts = (
         joined([f"Title: {plan.title}", plan.body]),
         f"## What is written, by {plan.noun}\n{_story_so_far(studio, min(room - count_tokens(last), 12_000))}",
-        f"## Its last lines\n<text>\n{last}\n</text>",
+        "## Its last lines\n" + tagged("text", last),
         joined(["## The author's wishes for the rest", "\n".join(wishes)]) if wishes else "",
         prompt("plan_written", noun=plan.noun, more=more),
         prompt("plan_story" if plan.fiction else "plan_thesis", language=language),

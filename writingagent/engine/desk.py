@@ -20,6 +20,7 @@ from ..text.counting import count_tokens
 from ..text.diff import hunks
 from ..text.names import digest
 from ..text.paragraphs import ending, joined, paragraphs, sentence_spans
+from ..text.tags import tagged
 from ..text.terms import keywords
 from .briefing import Briefing, assignment, blueprint, house_rules, the_plan
 from .studio import Studio, take_in_edits
@@ -173,7 +174,7 @@ class Desk:
         )
         if shown := ending(before, len(before) * room // max(1, count_tokens(before))):
             heading = f"The previous {noun}" if shown == before else f"How the previous {noun} ends"
-            sections.append(Section(heading, f"<previous>\n{shown}\n</previous>", "so that this one follows on"))
+            sections.append(Section(heading, tagged("previous", shown), "so that this one follows on"))
         elif not before and (previous := self.previous):
             heading = f"The previous {noun}, which is being written at the same time"
             sections.append(Section(heading, blueprint(previous, self.project.plan), "there is no text of it yet"))

@@ -14,6 +14,7 @@ from ..hosts.models import Written
 from ..text.counting import count_words
 from ..text.language import base_code
 from ..text.paragraphs import joined, paragraphs
+from ..text.tags import tagged
 from ..text.terms import terms
 from .desk import TOKENS_PER_WORD, Desk
 
@@ -76,7 +77,7 @@ async def extended(desk: Desk, written: Written, variant: int) -> Written:
         if words >= _SHORT * target or (round_ and words >= 0.8 * target):
             break
         desk.keep(written, f"draft {variant + 1}, before it was extended")
-        shown = f"<draft>\n{written.text}\n</draft>"
+        shown = tagged("draft", written.text)
         if round_ == 0 and words < 0.7 * target:
             more = await write(desk, "expand", shown, prompt("expand", noun=noun, length=words), variant=variant)
             text = max(written.text, more.text, key=count_words)
@@ -94,7 +95,9 @@ async def extended(desk: Desk, written: Written, variant: int) -> Written:
 
 def _prose_only(text: str, unit: Unit) -> str:
     """Drop what a model puts around the prose: a greeting, the title again, our own tags or a fence."""
-    bare = re.sub(r"\A(?:<draft>|```(?:markdown|md|text)?)\n(.*)\n(?:</draft>|```)\Z", r"\1", text, flags=re.S)
+    bare = re.sub(
+        r"\A(?:<draft[^>\n]*>|```(?:markdown|md|text)?)\n(.*)\n(?:</draft[^>\n]*>|```)\Z", r"\1", text, flags=re.S
+    )
     blocks, title = paragraphs(text if "```" in bare else bare), terms(unit.title)
     while len(blocks) > 1 and (
         _PREAMBLE.fullmatch(blocks[0])

@@ -17,6 +17,7 @@ from ..text.language import language_name
 from ..text.names import digest
 from ..text.paragraphs import joined
 from ..text.quotes import apply_edits, locate
+from ..text.tags import tagged
 from . import changes
 
 if TYPE_CHECKING:
@@ -83,8 +84,8 @@ async def _judged(models: "Models", canon: Canon, change: Alteration, batch: lis
     """For each passage, return it as the model mends it, else as code does, else None if it does not rely."""
     plan = canon.project.plan
     system = prompt("impact", language=language_name(plan.language) or "the language of the text")
-    edit = f"<was>\n{change.before}\n</was>\n<now>\n{change.after or '(cut)'}\n</now>"
-    shown = joined([f"<passage number={n}>\n{item.paragraph}\n</passage>" for n, item in enumerate(batch, 1)])
+    edit = joined([tagged("was", change.before), tagged("now", change.after or "(cut)")])
+    shown = joined([tagged("passage", item.paragraph, n) for n, item in enumerate(batch, 1)])
     fact = f"The old fact, about {change.fact.entity}: {change.fact.statement}"
     call = Call("auditor", "impact", system, (fact, edit, shown), 4000, temperature=0.2)
     try:

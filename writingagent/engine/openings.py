@@ -14,6 +14,7 @@ from ..domain.errors import Unreadable
 from ..hosts.models import Written
 from ..text.counting import count_words
 from ..text.paragraphs import joined
+from ..text.tags import tagged
 from .cards.scheduler import Scheduler
 from .cards.tree import ROOT
 from .desk import Desk
@@ -65,7 +66,7 @@ async def write_draft(desk: Desk, variant: int, aim: str = "", on_start: Callabl
     task = prompt("draft", noun=desk.project.plan.noun, approach=_approach(variant))
     left, text, answers, usd = desk.studio.settings.writer_lookups, "", list[str](), 0.0
     while True:
-        so_far = (f"<draft>\n{text}\n</draft>", prompt("draft_resume")) if text else (task,)
+        so_far = (tagged("draft", text), prompt("draft_resume")) if text else (task,)
         parts = aim, *answers, *so_far, prompt("draft_lookups", left=left) if left else ""
         words = max(desk.progress.target - count_words(text), min(desk.progress.target, _FEWEST_WORDS))
         written = await write(desk, "draft", *parts, words=words, variant=variant, on_start=on_start)
@@ -106,7 +107,7 @@ async def _best_skeleton(desk: Desk, count: int) -> str:
         for n in range(count)
     )
     skeletons = [written.text for written in await desk.studio.together(*asked)]
-    shown = joined([f"<skeleton number={n}>\n{text}\n</skeleton>" for n, text in enumerate(skeletons, 1)])
+    shown = joined([tagged("skeleton", text, n) for n, text in enumerate(skeletons, 1)])
     with suppress(Unreadable):
         pick = await desk.ask(
             lambda call: models.structured(call, Pick), "critic", "pick", shown, prompt("skeleton_pick", noun=noun)

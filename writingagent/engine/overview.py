@@ -4,6 +4,7 @@ from ..hosts.routes import Role
 from ..research.marks import without_marks
 from ..text.counting import count_tokens
 from ..text.paragraphs import joined, one_line
+from ..text.tags import tagged
 from .briefing import the_plan
 from .studio import Studio
 
@@ -34,7 +35,7 @@ async def overview(studio: Studio, role: Role, *, planned: bool = False) -> str:
     lines = [cut(f"{unit.number}. {unit.title}: {one_line(text)}", room // len(told)) for unit, text in told]
     total = sum(count_tokens(text) for _, text in told)
     whole = [f"{unit.number}. {unit.title}\n{text}" for unit, text in told]
-    return joined([plan, f"<piece>\n{joined(whole if total <= room else lines)}\n</piece>"])
+    return joined([plan, tagged("piece", joined(whole if total <= room else lines))])
 
 
 def cut(text: str, tokens: int) -> str:

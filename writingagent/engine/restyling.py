@@ -13,6 +13,7 @@ from ..domain.book import Unit
 from ..domain.events import FilesChanged
 from ..hosts.models import Written
 from ..text.counting import count_words
+from ..text.tags import tagged
 from .desk import Desk
 from .drafting import write
 from .reading import read_unread
@@ -88,7 +89,7 @@ async def _revoiced(desk: Desk) -> tuple[Written | None, str]:
     for _ in range(_TRIES):
         again = prompt("rewrite_restyle_again", fault=fault) if fault else ""
         task = prompt("rewrite_restyle", noun=plan.noun, quotations="" if plan.fiction else " and quotation")
-        written = await write(desk, "restyle", f"<draft>\n{text}\n</draft>", task, again, words=words)
+        written = await write(desk, "restyle", tagged("draft", text), task, again, words=words)
         if not written.complete or not _SHORTEST <= count_words(written.text) / max(1, words) <= _LONGEST:
             fault = "the new text was unfinished, or far from the old length"
         elif missing := lost(text, written.text, quotations=not plan.fiction):

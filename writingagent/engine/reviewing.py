@@ -16,6 +16,7 @@ from ..hosts.quoting import located
 from ..hosts.replies import upto
 from ..text.names import digest
 from ..text.paragraphs import joined
+from ..text.tags import tagged
 from .desk import Desk
 from .escalation import fingerprint
 
@@ -139,7 +140,7 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     order = sorted(texts, key=texts.__getitem__)
     random.Random(digest(*sorted(texts.values()))).shuffle(order)
     several = len(order) > 1
-    shown = [f"<draft{f' number={place}' * several}>\n{texts[n]}\n</draft>" for place, n in enumerate(order, 1)]
+    shown = [tagged("draft", texts[n], place * several) for place, n in enumerate(order, 1)]
     measured = [
         f"- {f'Draft {place}: ' * several}{check.evidence}"
         for place, n in enumerate(order, 1)

@@ -16,6 +16,7 @@ from ..hosts.replies import upto
 from ..text.counting import count_words
 from ..text.paragraphs import joined
 from ..text.quotes import apply_edits, locate
+from ..text.tags import tagged
 from .desk import Desk
 from .drafting import extended, write
 from .specialists.style import Stylist
@@ -53,7 +54,7 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
         if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
             return base
-    parts = f"<draft>\n{text}\n</draft>", prompt("rewrite", noun=noun, notes=notes)
+    parts = tagged("draft", text), prompt("rewrite", noun=noun, notes=notes)
     written = await write(desk, "rewrite", *parts, words=desk.progress.target or count_words(text))
     written = written if orders else await extended(desk, written, 0)
     return base if written.text == text else desk.keep(written, f"rewritten {why}", parent=base).number
@@ -65,13 +66,13 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Sur
     if span is None:
         raise BadInput("That passage is not in the text any more. Select it again.")
     before, part, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
-    scope = f"Change nothing outside this passage:\n<passage>\n{part}\n</passage>" if passage else ""
+    scope = "Change nothing outside this passage:\n" + tagged("passage", part) if passage else ""
     task, again, usd = prompt("patch", notes=joined([notes, scope])), "", 0.0
     partly = None
     for variant in range(3):
         try:
             patch, written = await desk.ask(
-                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", f"<draft>\n{text}\n</draft>",
+                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", tagged("draft", text),
                 task, again, limit=4000, variant=variant, temperature=0.4,
             )  # fmt: skip
         except Unreadable:

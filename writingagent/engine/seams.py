@@ -17,6 +17,7 @@ from ..research.marks import without_code
 from ..text.counting import count_words
 from ..text.paragraphs import ending, paragraphs
 from ..text.quotes import apply_edits, locate
+from ..text.tags import tagged
 from .studio import Studio
 from .touching import touch_up
 
@@ -52,9 +53,9 @@ async def stitch(studio: Studio, before: Unit, unit: Unit) -> Stitch:
     first = "\n\n".join(paragraphs(text)[:2])
     opening = first[: _SHOWN * 2] if text.startswith(first) else text[:_SHOWN]
     shown = (
-        f"<ending>\n{ending(manuscript.text(before), _SHOWN)}\n</ending>",
+        tagged("ending", ending(manuscript.text(before), _SHOWN)),
         f"# {unit.title}",
-        f"<opening>\n{opening}\n</opening>",
+        tagged("opening", opening),
     )
     try:
         seam, written = await studio.models.priced(

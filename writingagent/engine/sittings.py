@@ -13,6 +13,7 @@ from ..publish.reports import Point
 from ..text.counting import count_tokens
 from ..text.paragraphs import joined, paragraphs
 from ..text.quotes import locate
+from ..text.tags import tagged
 from .studio import Studio
 
 # Models attend less well to the middle of a very long prompt, whatever their window.
@@ -33,7 +34,7 @@ class Sitting(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return joined([f'<unit number="{u.number}">\n# {u.title}\n\n{text}\n</unit>' for u, text in self.passages])
+        return joined([tagged("unit", f"# {u.title}\n\n{text}", u.number) for u, text in self.passages])
 
     @property
     def tokens(self) -> int:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from ..domain.assets import prompt
 from ..domain.errors import Overflow, Unreadable
 from ..text.quotes import locate
+from ..text.tags import tagged
 from .calls import Call
 from .models import Models
 from .replies import upto
@@ -32,7 +33,7 @@ async def located(models: Models, text: str, items: Sequence[tuple[str, str]], a
         points = "\n".join(
             f"{n}. {items[i][0]} Given as: {items[i][1] or '(no quotation)'}" for n, i in enumerate(missing, 1)
         )
-        parts = (f"<text>\n{text}\n</text>", points)
+        parts = (tagged("text", text), points)
         call = Call(
             "extractor", "requote", prompt("requote"), parts, unit=after.unit, attempt=after.attempt, temperature=0
         )

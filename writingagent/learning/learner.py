@@ -15,6 +15,7 @@ from ..hosts.replies import upto
 from ..text.counting import UNSPACED
 from ..text.names import slug
 from ..text.paragraphs import joined, one_line
+from ..text.tags import tagged
 from ..text.terms import keywords, terms
 from .genres import genre_of
 from .skills import About, Library, Origin, Skill
@@ -74,7 +75,7 @@ async def draw_lessons(
 ) -> list[Skill]:
     """Study notes, given by the ids of their evidence, and save a skill for each general lesson in them."""
     plan, particulars = canon.project.plan, Particulars(canon, list(notes.values()))
-    listed = joined([f"<note number={n}>\n{note[:1500]}\n</note>" for n, note in enumerate(notes.values(), 1)])
+    listed = joined([tagged("note", note[:1500], n) for n, note in enumerate(notes.values(), 1)])
     again, clean = "", list[Lesson]()
     for attempt in range(2):
         call = Call(

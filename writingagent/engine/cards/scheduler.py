@@ -13,6 +13,7 @@ from ...domain.events import FilesChanged
 from ...hosts.models import Written
 from ...text.paragraphs import ending, joined, paragraphs
 from ...text.quotes import apply_edits
+from ...text.tags import tagged
 from ..desk import Desk
 from ..drafting import write
 from ..revising import Patch
@@ -140,7 +141,7 @@ class Scheduler:
         blocks = [paragraphs(piece) for piece in pieces]
         if len(blocks) < 2:
             return joined(pieces)
-        joins = [f"<join>\n{blocks[n][-1]}\n\n[join]\n\n{blocks[n + 1][0]}\n</join>" for n in range(len(blocks) - 1)]
+        joins = [tagged("join", joined([blocks[n][-1], "[join]", blocks[n + 1][0]])) for n in range(len(blocks) - 1)]
         with suppress(Unreadable):
             patch, written = await self.desk.ask(
                 lambda call: self.studio.models.priced(call, Patch),
@@ -174,7 +175,7 @@ def _snapshot(card: Card, tree: Tree) -> str:
     sections = {
         "This card is part of": "\n".join(f"- {above.goal}" for above in line[:-1]),
         "Memos and findings, which are not for the reader": joined([_memo(other) for other in needed]),
-        "The text just before this card": f"<previous>\n{before}\n</previous>" * bool(before),
+        "The text just before this card": tagged("previous", before) * bool(before),
         "What a later card writes; leave it for then": after * (card.kind == "write"),
         f"This card: {card.kind}": card.goal,
     }

@@ -22,6 +22,7 @@ from ...learning.skills import Library, Skill
 from ...learning.trust import Duel, Use, add_to_record, read_record, reconcile
 from ...text.counting import count_tokens
 from ...text.paragraphs import joined, paragraphs, sentence_spans
+from ...text.tags import tagged
 from ..briefing import blueprint
 from ..desk import Desk
 from ..learning import learn
@@ -147,7 +148,7 @@ class Lessons(Specialist):
             written = await write_draft(rival, 0)
             rival.keep(written, f"drafted without the skill {skill.name}, to test it")
             texts = random.Random(with_it).sample([with_it, written.text], 2)
-            shown = joined([f"<draft number={n}>\n{text}\n</draft>" for n, text in enumerate(texts, 1)])
+            shown = joined([tagged("draft", text, n) for n, text in enumerate(texts, 1)])
             call = Call(
                 "critic",
                 "duel",

@@ -11,6 +11,7 @@ from ...domain.errors import Unreadable
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
+from ...text.tags import tagged
 from ..desk import Desk
 from . import Specialist
 
@@ -41,7 +42,7 @@ class Panel(Specialist):
             with suppress(Unreadable):
                 task = prompt("panel", lens=lenses[seat])
                 return await desk.ask(
-                    judge, "critic", "panel", f"<draft>\n{text}\n</draft>", task, variant=seat, temperature=0.3
+                    judge, "critic", "panel", tagged("draft", text), task, variant=seat, temperature=0.3
                 )
             return Finding("substance", "A member of the panel could not check this draft.", blocking=False)
 

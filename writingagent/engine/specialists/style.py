@@ -21,6 +21,7 @@ from ...text.language import base_code
 from ...text.names import digest
 from ...text.paragraphs import joined
 from ...text.quotes import normalised
+from ...text.tags import tagged
 from ..briefing import blueprint
 from ..desk import Desk
 from . import Specialist
@@ -128,8 +129,8 @@ class Stylist(Specialist):
         )
 
     def _shown(self, passages: list[str]) -> str:
-        tagged = [f"<example>\n{passage}\n</example>" for passage in passages if passage]
-        return joined([prompt("craft_examples"), *tagged]) if tagged else ""
+        examples = [tagged("example", passage) for passage in passages if passage]
+        return joined([prompt("craft_examples"), *examples]) if examples else ""
 
     def _copies(self, desk: Desk, text: str, theirs: list[str]) -> list[Finding]:
         """What the chapter already had is no copy, since a sample may have been taken from it."""
