@@ -14,7 +14,14 @@ from .answers import Answers
 # Seconds to the first token, tokens a second, and dollars a million tokens of fresh input, cached input and output.
 MODELS = {"strong": (1.0, 50, (1.0, 0.1, 3.0)), "fast": (0.6, 100, (0.2, 0.02, 0.6))}
 _BLOCK = 256
-_PROSE_STEPS = {"write this": "draft", "rewrite the": "rewrite", "too short": "expand", "falls short": "extend", "write only the": "passage", "settle the": "think"}
+_PROSE_STEPS = {
+    "write this": "draft",
+    "rewrite the": "rewrite",
+    "too short": "expand",
+    "falls short": "extend",
+    "write only the": "passage",
+    "settle the": "think",
+}
 
 
 @dataclass
@@ -50,7 +57,7 @@ class Asked:
         self.step = named.get("name") or next((step for words, step in _PROSE_STEPS.items() if words in task), "prose")
         self.unit = int([0, *re.findall(r"Blueprint of \w+ (\d+)", self.text)][-1])
         self.words = int([0, *re.findall(r"Length: (\d+) words", self.text)][-1])
-        self.drafts = re.findall(r"<draft[^>\n]*>\n(.*?)\n</draft>", self.text, re.S)
+        self.drafts = re.findall(r"<draft[^>\n]*>\n(.*?)\n</draft[^>\n]*>", self.text, re.S)
 
 
 class StandIn(ThreadingHTTPServer):

@@ -16,7 +16,7 @@ MODEL = "scripted-demo"
 UNSCRIPTED = f"{LABEL}: there is no script for this. With a model set up, its answer would be here."
 
 _WORDS_A_PIECE, _SECONDS_A_PIECE, _SECONDS_TO_JUDGE = 4, 0.05, 0.8
-_DRAFT = re.compile(r"<draft[^>\n]*>\n(.*?)\n</draft>", re.S)
+_DRAFT = re.compile(r"<draft[^>\n]*>\n(.*?)\n</draft[^>\n]*>", re.S)
 
 
 class DemoHost:
