@@ -80,7 +80,7 @@ def _as_shown(numbers: Iterator[int], paragraph: Any) -> Any:
     """Keep two things that Word shows and mammoth drops: centring, and a heading that is only an automatic number."""
     heading = re.match(r"(?i)heading 1$|chapter", paragraph.style_name or "")
     if heading and paragraph.numbering:
-        number = documents.run([documents.text(str(next(numbers)))])
+        number = documents.run([documents.text(str(next(numbers)))])  # pyright: ignore[reportCallIssue]
         texts = transforms.get_descendants_of_type(paragraph, documents.Text)
         return paragraph if any(text.value.strip() for text in texts) else paragraph.copy(children=[number])
     if paragraph.alignment == "center" and paragraph.style_id in (None, "Normal") and not paragraph.numbering:
