@@ -221,7 +221,7 @@ def measure(host, units, words):
             terminal.press(ESCAPE, rest=0.5)
             diffs = [(terminal.press("v", "Change 1", rest=0.5), terminal.press(ESCAPE, rest=0.5))[0] for _ in range(5)]
             show("5,000-word diff, opening the timeline", 1000 * median(diffs), "ms", 100)
-            turns = [terminal.press(key, f"Opening{n}", rest=0.3) for key, n in (("]", 2), ("[", 1)) * 10]
+            turns = [terminal.press(key, f"Opening{n}", rest=0.3) for key, n in (("]", 2), ("[", 1)) * 20]
             show("unit switch, p95", 1000 * p95(turns), "ms", 100)
             show("key to paint, reading, p95", 1000 * p95([terminal.press(DOWN) for _ in range(KEYS)]), "ms", 50)
             terminal.press("/", "as you type", rest=2)

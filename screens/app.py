@@ -1,7 +1,6 @@
 """The cockpit. This class only wires the panes, the settings and the commands together."""
 
 import asyncio
-import gc
 import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -32,6 +31,7 @@ from ..widgets.keys import SCOPES, Keymap, bindings
 from ..widgets.messages import Jumped, Requested
 from ..widgets.notices import Notices
 from ..widgets.sheet import Sheet
+from .collector import spare_imports
 from .dispatch import Dispatcher
 from .jobs import Job
 from .questions import Questions
@@ -391,8 +391,7 @@ def _copy(text: str) -> None:
 
 def launch(session: Session) -> int:
     """Run the cockpit until the author quits, and return the exit status."""
-    # What is imported by now lives for ever, so the collector need never walk it between two keys.
-    gc.freeze()
+    spare_imports()
     app = Cockpit(session)
     app.run()
     return app.return_code or 0

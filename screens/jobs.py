@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .app import Cockpit
 
 T = TypeVar("T")
-FRAME = 1 / 15
+FRAME = 1 / 10
 
 
 async def offstage(work: Coroutine[Any, Any, T]) -> T:

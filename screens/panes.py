@@ -3,6 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -315,9 +316,14 @@ class Panes(Vertical):
 
     async def _renew_view(self) -> None:
         if source := (entry := self.views[-1])[1]:
-            result = await offstage(commands()[source.command].invoke(cockpit(self).session, source.arguments))
+            try:
+                result = await offstage(commands()[source.command].invoke(cockpit(self).session, source.arguments))
+            except BadInput:
+                # What it showed has just been removed.
+                self.views = [other for other in self.views if other is not entry]
+                return self.show_last_view() if self.pane.display else None
             if self.views and self.views[-1] is entry:
-                self.views[-1] = result.view(), source
+                self.views[-1] = replace(view := result.view(), title=view.title or entry[0].title), source
                 self.pane.show(self.views[-1][0], keep=True)
 
     def _reload_page(self) -> None:

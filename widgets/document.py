@@ -93,8 +93,10 @@ class Document(TextArea):
                 self.history.clear()
                 self.selection = Selection(*map(self.clamp_visitable, was))
         if follow:
-            self.move_cursor(self.document.end)
-            self.scroll_end(animate=False)
+            with self._held_still():
+                self.move_cursor(self.document.end)
+            self._scroll_update(self.virtual_size)
+            self.scroll_end(animate=False, immediate=True)
 
     def underline(self, spans: Sequence[Underline]) -> None:
         """Underline spans that are given as offsets into the whole text."""

@@ -168,11 +168,11 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         self._starts: list[int] = []
         self._strips: dict[tuple[int, bool], Strip] = {}
 
-    def _lay(self, row: int = -1) -> None:
-        """Lay out up to a row, and at least a page past what is in view. The rest is estimated."""
+    def _lay(self, row: int = -1, line: int = 0) -> None:
+        """Lay out up to a row, and to the end of the page in view or the one at `line`. The rest is estimated."""
         if self.width <= 0:
             return
-        wanted = self.scroll_offset.y + 2 * self.size.height
+        wanted = max(line, self.scroll_offset.y) + self.size.height + _REACH
         while (done := len(self._starts)) < len(self.rows) and (done <= row or len(self._lines) < wanted):
             self._starts.append(len(self._lines))
             self._lines += [(done, line) for line in self.rows[done].lay(self.width)]
@@ -195,6 +195,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
             self.scroll_to_region(Region(0, top, 1, height), animate=False, force=True, immediate=True)
 
     def _turn_to(self, y: int) -> None:
+        self._lay(line=y)
         self.scroll_to(y=y, animate=False, immediate=True)
         top = self.scroll_offset.y
         seen = [i for i, _ in self._lines[top : top + self.size.height] if self.rows[i].value is not None]

@@ -111,6 +111,16 @@ async def test_settings_and_keys_reach_the_open_project(writer):
         assert not seat.document.read_only
 
 
+async def test_in_a_browser_an_export_is_offered_as_a_download(writer, monkeypatch):
+    writer.book("One.")
+    delivered = []
+    async with seated(writer) as seat:
+        monkeypatch.setattr(type(seat.app), "is_web", True)
+        monkeypatch.setattr(seat.app, "deliver_binary", delivered.append)
+        await seat.type(":export md\n", then="Saved")
+    assert ["One." in path.read_text() for path in delivered] == [True]
+
+
 async def test_home_lists_opens_and_deletes_projects(writer):
     writer.book("Alpha.", title="Anchor")
     writer.book("Beta.", "Gamma.", title="Buoy")

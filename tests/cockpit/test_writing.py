@@ -134,6 +134,8 @@ async def test_a_run_can_be_steered_paused_and_cancelled(writer, host):
     async with seated(writer) as seat:
         await seat.press("r", then="drafting 1")
         await seat.type("nKeep it raining\n", then="Noted")
+        await seat.press("m", then="drafting 1 · manual")
+        await seat.press("m", then="drafting 1 · autonomous")
         await seat.press("p", then="pausing")
         gate.set()
         await seat.until("Paused")

@@ -18,9 +18,7 @@ class Cockpit:
     ] = ""
     craft_marks: Annotated[bool, Meta(description="Mark clichés and other craft points as you edit.")] = True
     bell: Annotated[bool, Meta(description="Ring the terminal's bell when a run ends or needs you.")] = True
-    reduced_motion: Annotated[
-        bool, Meta(description="Nothing slides or scrolls by itself, and drafts arrive a paragraph at a time.")
-    ] = False
+    reduced_motion: Annotated[bool, Meta(description="No animation, and drafts arrive a paragraph at a time.")] = False
     ascii_only: Annotated[bool, Meta(description="Draw with ASCII alone, for a terminal that garbles the rest.")] = (
         False
     )
