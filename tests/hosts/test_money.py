@@ -167,7 +167,7 @@ async def test_budget_mode_is_leaner_and_keeps_the_writer(host, writer):
     assert [asked.body["model"] for asked in host.calls("draft")] == ["strong"] * 3
     assert {asked.body["model"] for asked in host.asked if asked.step != "draft"} == {"fast"}
     assert bill(host) < 0.7 * standard
-    assert (writer.session.settings.max_revisions, writer.session.settings.context_tokens) == (1, 1000)
+    assert (writer.session.settings.max_revisions, writer.session.settings.context_tokens) == (1, 800)
     writer.set(max_revisions=4)
     assert writer.session.settings.max_revisions == 4
 

@@ -50,7 +50,7 @@ async def plan_arcs(studio: Studio, guidance: str) -> None:
     def add(arc: _Arc) -> None:
         if (done := len(_lines(project))) < len(ranges):
             span = ranges[done]
-            line = f"- Arc {done + 1}, numbers {span[0]} to {span[-1]}: {one_line(arc.title)}. {one_line(arc.course)}"
+            line = f"- Arc {done + 1}, numbers {span[0]} to {span[-1]}: {one_line(arc.title).rstrip('.')}. {one_line(arc.course)}"
             _change_preamble(project, lambda text: text + ("\n" if done else "\n\n") + line)
 
     while len(ranges) > 1 and (done := len(_lines(project))) < len(ranges):

@@ -32,7 +32,10 @@ _GATE_OF: dict[str, Gate] = {"continuity": "continuity", "voice": "voice", "grou
 
 
 def _as_share(value: Any) -> Any:
-    return min(1.0, value / 100) if isinstance(value, int | float) and value > 1 else value
+    """Some servers do not bound numbers. A percentage is read as one, and nonsense as no confidence."""
+    if not isinstance(value, int | float):
+        return value
+    return min(1.0, value / 100) if value > 1 else max(0.0, value)
 
 
 class _Blocking(BaseModel):
@@ -119,7 +122,7 @@ async def review(desk: Desk, versions: list[int]) -> int:
     findings = (*desk.history[best].caveats, *critique.findings, *(f for check in found for f in check.findings))
     critique = replace(
         critique,
-        findings=tuple(f for f in findings if fingerprint(f) not in desk.progress.dismissed),
+        findings=tuple(f for f in dict.fromkeys(findings) if fingerprint(f) not in desk.progress.dismissed),
         notes=_notes(critique, found),
     )
     desk.history.judge(best, critique)

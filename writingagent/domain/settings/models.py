@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 # What budget mode makes of settings that are at their defaults. hosts/casting.py has the roles that it moves.
-_LEAN = {"drafts": 1, "max_revisions": 1, "context_tokens": 1000}
+_LEAN = {"drafts": 1, "max_revisions": 1, "context_tokens": 800}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
