@@ -1,7 +1,7 @@
 """Every text that a unit has ever had, and who wrote each paragraph of it."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..domain.critique import Critique, Finding, Hand, Version
-from ..domain.errors import BadInput
+from ..domain.errors import BadInput, Damaged
 from ..text.counting import count_words
+from ..text.decoding import decode
 from ..text.diff import aligned
 from ..text.names import digest
 from ..text.paragraphs import paragraphs
@@ -26,14 +27,25 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def _stored(path: Path) -> str | None:
+    with suppress(Damaged):
+        return files.read(path).strip("\n")
+    return None
+
+
+def _as_read_back(text: str) -> str:
+    return decode(text.encode(), "That text").strip("\n")
+
+
 def _read_log(path: Path) -> _Log:
     """Without its log, a history is rebuilt from the texts, all taken as the author's so that none is changed."""
-    if log := files.load(path, _Log):
+    log = files.load(path, _Log)
+    if log and log.head in (0, *(version.number for version in log.versions)):
         return log
     versions = []
     for page in files.pages_in(path.parent):
         if page.stem.isdecimal():
-            text, number = files.read(page).strip("\n"), int(page.stem)
+            text, number = _stored(page) or "", int(page.stem)
             hands: tuple[Hand, ...] = ("author",) * len(paragraphs(text))
             versions.append(
                 Version(number, digest(text), "author", "recovered", now(), count_words(text), hands, number)
@@ -64,7 +76,20 @@ class History:
         raise BadInput(f"There is no version {number}. `versions` lists the ones that there are.")
 
     def text(self, number: int) -> str:
-        return files.read(self._text_path(self[number].number)).strip("\n")
+        """Return a version's text, and never what a damaged file has left of it."""
+        text, mark = _stored(path := self._text_path(number)), self[number].digest
+        if text is None or digest(text) != mark:
+            raise Damaged(
+                f"{path} is missing or is no longer the text that was saved there, so it is not used. "
+                "Restore it from a backup, or choose another of `versions`; `chapter redo` drops a damaged draft."
+            )
+        return text
+
+    def secure(self, version: Version, text: str) -> None:
+        """Make sure that the version's file holds its text, which is known from elsewhere."""
+        if self._parsed.get(self._text_path(version.number), _stored) != text:
+            with self._writing():
+                self._store(version.number, text)
 
     def add(
         self,
@@ -80,10 +105,11 @@ class History:
         hands: tuple[Hand, ...] | None = None,
     ) -> Version:
         """Save a text. Saving the same thing again, as a resumed run does, returns the version that exists."""
-        text = text.strip("\n")
+        text = _as_read_back(text)
         with self._writing():
             log, mark = self._log, digest(text)
             if log.versions and (last := log.versions[-1]).digest == mark and (last.parent, last.why) == (parent, why):
+                self.secure(last, text)
                 return last
             number = log.versions[-1].number + 1 if log.versions else 1
             version = Version(
@@ -103,12 +129,13 @@ class History:
             if not self._path.exists():
                 # Otherwise a crash after the next line would look like a lost log.
                 files.save(self._path, log)
-            files.write(self._text_path(number), text + "\n")
+            self._store(number, text)
             files.save(self._path, replace(log, versions=(*log.versions, version)))
             return version
 
     def begin(self, text: str, by: Hand, why: str) -> None:
         """Start the history of a unit that nothing else can see yet, from a text that is safe elsewhere."""
+        text = _as_read_back(text)
         version = Version(1, digest(text), by, why, now(), count_words(text), self._hands(text, by, 0), 1)
         files.write(self._text_path(1), text + "\n", durable=False)
         files.save(self._path, _Log((version,), 1), durable=False)
@@ -137,12 +164,20 @@ class History:
     def _text_path(self, number: int) -> Path:
         return self.folder / f"{number:04}.md"
 
+    def _store(self, number: int, text: str) -> None:
+        """Other words in the version's place, which a log that is out of date does not list, are set aside."""
+        path = self._text_path(number)
+        if (there := _stored(path)) and there != text:
+            path.replace(path.with_stem(f"{path.stem}-unlisted-{digest(there)}"))
+        files.write(path, text + "\n")
+
     def _hands(self, text: str, by: Hand, parent: int) -> tuple[Hand, ...]:
-        if not parent:
-            return (by,) * len(paragraphs(text))
-        known: dict[str, Hand] = dict(self.by_paragraph(parent))
-        pairs = (pair for pair in aligned(self.text(parent), text) if pair.after)
-        return tuple(known.get(pair.after) or _after_change(known.get(pair.before), by) for pair in pairs)
+        with suppress(Damaged):
+            if parent:
+                known: dict[str, Hand] = dict(self.by_paragraph(parent))
+                pairs = (pair for pair in aligned(self.text(parent), text) if pair.after)
+                return tuple(known.get(pair.after) or _after_change(known.get(pair.before), by) for pair in pairs)
+        return (by,) * len(paragraphs(text))
 
 
 def _after_change(was: Hand | None, by: Hand) -> Hand:

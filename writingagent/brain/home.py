@@ -14,6 +14,7 @@ from . import files, sitting
 from .history import now
 from .project import FORMAT, Project
 from .toml import read_toml, update_toml
+from .trust import ADDRESSES, Trust
 
 _FROM_ENVIRONMENT = ("provider", "base_url", "model", "fast_model")
 
@@ -34,6 +35,7 @@ class Home:
         self.user = slug(user or environment.get("WRITINGAGENT_USER") or files.read(self.config / "user") or "default")
         self.user_folder = self.brain / "users" / self.user
         self.parsed = files.Parsed()
+        self._trust = Trust(self.config / "trusted.jsonl")
         self._open: dict[str, Project] = {}
 
     def settings(self, project: Project | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -41,12 +43,20 @@ class Home:
         variables: dict[str, Any] = {
             key: self.environment.get(f"WRITINGAGENT_{key.upper()}") for key in _FROM_ENVIRONMENT
         }
-        return Settings(
+        settings = Settings(
             **self.parsed.get(self.config / "settings.toml", _read_settings)
             | {key: value for key, value in variables.items() if value}
             | (project.own_settings if project else {})
             | dict(overrides or {})
         )
+        for key, value in project.untrusted_settings.items() if project else ():
+            if project and key in ADDRESSES and key not in (overrides or {}) and value != getattr(settings, key):
+                raise BadInput(
+                    f"{project.folder / 'project.toml'} sets {key} to {value}, which was not chosen on this computer, "
+                    f"so nothing is sent. `config {key} --reset --here` drops it. If you trust that address with your "
+                    f"writing and your keys, `config {key} VALUE --here` confirms it."
+                )
+        return settings
 
     def store_settings(self, values: Mapping[str, Any]) -> None:
         """Change settings for every project. None restores the default."""
@@ -66,18 +76,26 @@ class Home:
 
     def last_used(self) -> str:
         """Return the id of the project last used, else of the newest, else nothing."""
-        last, folder = files.read(self.user_folder / ".last").strip(), self.user_folder / "projects"
-        if last and (folder / last / "project.toml").exists():
-            return last
+        folder = self.user_folder / "projects"
+        with suppress(Damaged):
+            if (last := files.read(self.user_folder / ".last").strip()) and (folder / last).is_dir():
+                return last
         return max(self.project_ids(), key=lambda name: (folder / name).stat().st_mtime, default="")
 
     def use(self, project: Project) -> None:
         if self.last_used() != project.id or not (self.user_folder / ".last").exists():
-            files.write(self.user_folder / ".last", project.id)
+            # A brain that cannot be written can still be read and exported.
+            with suppress(OSError):
+                files.write(self.user_folder / ".last", project.id)
 
     def open(self, project_id: str) -> Project:
         if project_id not in self._open:
             if project_id not in (known := self.project_ids()):
+                if project_id == slug(project_id) and (folder := self._project(project_id).folder).is_dir():
+                    raise Damaged(
+                        f"{folder} has no project.toml. If it holds your book, make that file with the one line "
+                        f"format = {FORMAT}. If its making was cut short, remove the folder and start again."
+                    )
                 raise BadInput(
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
@@ -111,7 +129,8 @@ class Home:
 
             rmtree(project.folder, ignore_errors=True)
             raise
-        head = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
+        head: dict[str, Any] = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
+        self._trust.grant(head["created"], settings)
         update_toml(project.folder / "project.toml", lambda _: head | {"settings": dict(settings)})
         self.use(project)
         return self.open(project.id)
@@ -146,7 +165,7 @@ class Home:
         raise AssertionError
 
     def _project(self, project_id: str) -> Project:
-        return Project(self.user_folder / "projects" / project_id, self.cache / self.user / project_id)
+        return Project(self.user_folder / "projects" / project_id, self.cache / self.user / project_id, self._trust)
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

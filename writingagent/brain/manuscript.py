@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..domain.book import Unit
 from ..domain.critique import Hand, Version
-from ..domain.errors import Conflict
+from ..domain.errors import Conflict, Damaged
 from ..text.counting import count_words
 from ..text.names import digest, slug
 from . import files
@@ -23,7 +23,11 @@ class Chapter:
     """A chapter's file as last read."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.saved = path, files.read(path)
+        try:
+            self.path, self.saved = path, files.read(path)
+        except Damaged as error:
+            versions = path.parent.parent / "versions" / path.stem.partition("-")[0]
+            raise Damaged(f"{error} Its earlier texts are in {versions}, and any can be copied over it.") from error
         self.text = self.saved.strip("\n")
         self.digest = digest(self.text)
 
@@ -61,6 +65,28 @@ class Manuscript:
         paths, parsed = self.paths(), self._project.parsed
         return [(unit, parsed.get(paths[unit.id], Chapter)) for unit in self._project.units if unit.id in paths]
 
+    def warnings(self) -> list[str]:
+        """Say what is missing from the piece that may have gone by accident."""
+        noun = self._project.plan.noun
+        emptied = [
+            f"The file of {noun} {unit.number} is empty. `versions --chapter {unit.number}` has what it held."
+            for unit, chapter in self.chapters()
+            if not chapter.text and any(version.words for version in self._project.history(unit).versions)
+        ]
+        return [*filter(None, [self.strays()]), *emptied]
+
+    def strays(self) -> str:
+        """Return a warning about any chapter files that the outline does not list, or nothing."""
+        listed = {unit.id for unit in self._project.units}
+        stray = sorted(item for item in self.paths().items() if item[0] not in listed)
+        if not stray:
+            return ""
+        (first, path), more = stray[0], f" and {len(stray) - 1} more" * (len(stray) > 1)
+        return (
+            f"The piece leaves out {path}{more}, which outline.md does not list. To put one back, give it a ## heading "
+            f"there, and below that a line such as “- id: {first}”. To drop one, move its file out of that folder."
+        )
+
     def text(self, unit: Unit) -> str:
         """Return the committed text, else the draft in hand, else nothing."""
         if chapter := self.chapter(unit):
@@ -90,6 +116,8 @@ class Manuscript:
             if chapter and chapter.digest not in (history[version].digest, over and history[over].digest):
                 self._take_in(unit, chapter)
                 raise Conflict(f"{chapter.path} changed meanwhile, and is left as it is. Both texts are in `versions`.")
+            if chapter and over and chapter.digest == history[over].digest:
+                history.secure(history[over], chapter.text)
             files.write(self.path(unit), history.text(version) + "\n", replacing=chapter.saved if chapter else "")
             history.set_head(version)
 
@@ -137,6 +165,7 @@ class Manuscript:
     def _take_in(self, unit: Unit, chapter: Chapter) -> bool:
         history = self._project.history(unit)
         if (head := history.head) and head.digest == chapter.digest:
+            history.secure(head, chapter.text)
             return False
         with self._project.writing():
             # Another thread may have landed a text since the file was read.
@@ -146,6 +175,8 @@ class Manuscript:
             known = next((v for v in reversed(history.versions) if v.digest == chapter.digest), None)
             # An editor that empties a file before it fills it must not make every paragraph look new.
             parent = (head.number if head.words else head.parent) if head else 0
+            if known:
+                history.secure(known, chapter.text)
             history.set_head(
                 (known or history.add(chapter.text, "author", "edited outside the app", parent=parent)).number
             )

@@ -24,6 +24,7 @@ from .outline import Outline, parse_outline, render_outline, with_ids
 from .pages import read_fields, render_page, split_page
 from .reviews import Reviews
 from .toml import read_toml, update_toml
+from .trust import GUARDED, Trust
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -33,8 +34,9 @@ _INSTRUCTION = re.compile(r"^(?!#)(?:[-*] +)?(?:\((u\d+)\) *)?(\S.*)$", re.M)
 
 
 class Project:
-    def __init__(self, folder: Path, cache: Path) -> None:
+    def __init__(self, folder: Path, cache: Path, trust: Trust | None = None) -> None:
         self.id, self.folder, self.cache = folder.name, folder, cache
+        self._trust = trust or Trust(cache / "trusted.jsonl")
         self.run_folder = folder / "run"
         self.parsed = files.Parsed()
         self.reviews = Reviews(folder / "reviews", self.parsed)
@@ -46,9 +48,12 @@ class Project:
 
     def verified(self) -> Self:
         if (found := self._head.get("format")) != FORMAT:
+            mend = (
+                "Upgrade Writing Agent." if isinstance(found, int) else f"Its first line should be format = {FORMAT}."
+            )
             raise Damaged(
-                f"{self.folder / 'project.toml'} gives format {found}, and this release reads format {FORMAT}. "
-                "The project is untouched. Upgrade Writing Agent, or mend that file."
+                f"{self.folder / 'project.toml'} gives {f'format {found}' if found else 'no format'}, and this "
+                f"release reads format {FORMAT}. The project is untouched. {mend}"
             )
         return self
 
@@ -62,7 +67,13 @@ class Project:
 
     @property
     def own_settings(self) -> dict[str, Any]:
-        return self.parsed.get(self.folder / "project.toml", _read_own_settings)
+        untrusted = self.untrusted_settings
+        return {key: value for key, value in self._written_settings.items() if key not in untrusted}
+
+    @property
+    def untrusted_settings(self) -> dict[str, Any]:
+        """What `project.toml` sets, and is not obeyed in, because it may have come from someone else."""
+        return self._trust.lacking(self.created, self._written_settings)
 
     def store_settings(self, values: Mapping[str, Any]) -> None:
         """Change this project's settings. None goes back to the general one."""
@@ -71,6 +82,7 @@ class Project:
             merged = head.get("settings", {}) | dict(values)
             return head | {"settings": {key: value for key, value in merged.items() if value is not None}}
 
+        self._trust.grant(self.created, values)
         update_toml(self.folder / "project.toml", change)
 
     @property
@@ -141,7 +153,10 @@ class Project:
         return self._histories[unit.id]
 
     def progress(self, unit: Unit) -> Progress | None:
-        return files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)
+        """Progress that names a version which the history has lost counts as none."""
+        progress = files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)
+        named = {progress.current, *progress.drafts, *progress.reviewed} - {0} if progress else set()
+        return None if named and named - {version.number for version in self.history(unit).versions} else progress
 
     def save_progress(self, unit: Unit, progress: Progress | None) -> None:
         path = self.run_folder / "episodes" / f"{unit.id}.json"
@@ -149,10 +164,15 @@ class Project:
 
     def recall(self, key: str, default: Any = None) -> Any:
         """Return a small piece of run state. All of it can be lost without losing any text."""
-        return self.parsed.get(self.run_folder / "state.json", _read_state).get(key, default)
+        value = self.parsed.get(self.run_folder / "state.json", _read_state).get(key, default)
+        if key in GUARDED and self._trust.lacking(self.created, {key: value}):
+            return default
+        return value if default is None or isinstance(value, list if default == () else type(default)) else default
 
     def remember(self, key: str, value: Any) -> None:
         with self.writing():
+            if key in GUARDED:
+                self._trust.grant(self.created, {key: value})
             if self.recall(key) != value:
                 files.save(self.run_folder / "state.json", _read_state(self.run_folder / "state.json") | {key: value})
 
@@ -189,12 +209,18 @@ class Project:
         return FileLock(self.run_folder / f"{name}.lock", thread_local=False)
 
     @property
+    def _written_settings(self) -> dict[str, Any]:
+        return self.parsed.get(self.folder / "project.toml", _read_own_settings)
+
+    @property
     def _head(self) -> dict[str, Any]:
         return self.parsed.get(self.folder / "project.toml", read_toml)
 
 
 def _read_own_settings(path: Path) -> dict[str, Any]:
-    return checked(read_toml(path).get("settings", {}), str(path))
+    if not isinstance(settings := read_toml(path).get("settings", {}), dict):
+        raise Damaged(f"{path}: settings should be a [settings] table. Mend it; the file is untouched.")
+    return checked(settings, str(path))
 
 
 def _read_plan(path: Path) -> Plan:

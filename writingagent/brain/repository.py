@@ -12,7 +12,6 @@ _SIGNATURE = b"Writing Agent <writing-agent@localhost>"
 
 def commit(user_folder: Path, message: str) -> None:
     """Commit whatever has changed. Raises `OSError` if the repository cannot be written."""
-    from dulwich.errors import NotGitRepository
     from dulwich.file import FileLocked
     from dulwich.repo import Repo
     from filelock import FileLock
@@ -32,9 +31,14 @@ def commit(user_folder: Path, message: str) -> None:
                     tree = repo.get_worktree()
                     tree.stage(changed)
                     tree.commit(message.encode(), committer=_SIGNATURE, author=_SIGNATURE, no_verify=True, sign=False)
-    except (FileLocked, NotGitRepository) as error:
+    except FileLocked as error:
+        raise OSError(f"it is locked. If git is not running, remove {os.fsdecode(error.lockfilename)}") from error
+    except OSError:
+        raise
+    except Exception as error:
+        # Dulwich meets damage with errors of every kind, down to AssertionError.
         raise OSError(
-            f"{user_folder / '.git'} is locked or damaged; remove its index.lock if git is not running"
+            f"{user_folder / '.git'} is damaged. Mend it with git, or move it away and a new history is started."
         ) from error
 
 

@@ -62,7 +62,7 @@ def merge_pages(canon: Canon, kept: Entity, other: Entity) -> None:
 def split_page_off(canon: Canon, entity: Entity, name: str) -> Entity:
     """Give a name a page of its own, with the lines that were found under it or that name it alone."""
     name = one_line(name)
-    if key(name) == key(entity.name) or entity.kind not in FOLDERS:
+    if not name or key(name) == key(entity.name) or entity.kind not in FOLDERS:
         raise BadInput(f"Give the name that is someone else, such as one of the aliases of {entity.name}.")
     if (taken := canon.names().exact(name)) and taken.path != entity.path:
         raise BadInput(f"{name} already has a page.")

@@ -29,6 +29,7 @@ class Status(Result, frozen=True):
     reviews: tuple[ReviewStatus, ...]
     paused: str = ""
     files: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> int:
@@ -58,6 +59,7 @@ class Status(Result, frozen=True):
             for u in self.units
             for f in u.unresolved
         ]
+        blocks += [Note(warning, "warn") for warning in self.warnings]
         if left:
             blocks.append(Items(tuple(left), "Unresolved"))
         if waiting := [
@@ -92,6 +94,7 @@ def status_of(project: Project) -> Status:
         project.demo,
         units,
         review_statuses(project),
+        warnings=tuple(project.manuscript.warnings()),
     )
 
 

@@ -1,6 +1,7 @@
 """How a command is declared: its name, arguments, help and result come from its function."""
 
 import inspect
+import os
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
@@ -64,7 +65,7 @@ class Parameter(Struct, frozen=True):
         if self.kind is bool:
             return str(value).lower() in ("true", "yes", "y", "on", "1")
         if self.kind is Path:
-            return Path(value).expanduser().absolute()
+            return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111 - it leaves an unknown ~name as it is
         try:
             return self.kind(str(value).replace(",", "") if self.kind is int else value)
         except ValueError as error:

@@ -51,6 +51,10 @@ def explain(error: BaseException) -> WritingAgentError:
         return error
     if isinstance(error, BaseExceptionGroup):
         return explain(error.exceptions[0])
+    if isinstance(error, UnicodeEncodeError):
+        return BadInput(
+            "Some of what was typed is not valid text, so it was not saved. Set the terminal to UTF-8 and try again."
+        )
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
         return WritingAgentError(

@@ -82,12 +82,22 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
 def parse(text: str, shape: type[Shape]) -> Shape:
     """Read JSON that may be fenced, chatted around or slightly broken. Raises `ValueError` saying what is wrong."""
     try:
-        values = [json.loads(text, strict=False)]
+        return _first_that_fits(_values(text), shape)
+    except RecursionError as error:
+        raise ValueError("its brackets are nested far too deep") from error
+
+
+def _values(text: str) -> list[Any]:
+    try:
+        return [json.loads(text, strict=False)]
     except ValueError:
         from json_repair import repair_json
 
         found = repair_json(text, return_objects=True, skip_json_loads=True)
-        values = found[::-1] if isinstance(found, list) else [found]
+        return found[::-1] if isinstance(found, list) else [found]
+
+
+def _first_that_fits(values: list[Any], shape: type[Shape]) -> Shape:
     problem = "it holds no JSON object"
     for value in values:
         if isinstance(value, dict) and value.keys() & shape.model_fields.keys():
@@ -106,7 +116,7 @@ def finished_items(text: str, shape: type[Shape]) -> Iterator[Shape]:
         try:
             value, position = decoder.raw_decode(text, position)
             yield shape.model_validate(_cleaned(value))
-        except ValueError:
+        except (ValueError, RecursionError):
             return
         while text[position : position + 1] in tuple(", \n\t"):
             position += 1

@@ -95,7 +95,7 @@ class _Assembly:
         self.facts = facts_of(home, project)
         self.title = one_line(self.facts.get("title", "")) or project.id
         self.words = wording(self.language)
-        self.notices: list[str] = []
+        self.notices = project.manuscript.warnings()
         self.pictures: dict[str, Picture] = {}
         self._names: dict[str, str] = {}
         self._anchors = {slug(unit.title): unit.id for unit, _ in self.chapters}

@@ -14,7 +14,9 @@ Run = tuple[Literal["same", "removed", "added"], str]
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’][^\W{UNSPACED}]+)*|\s+|.", re.S)
 _ALIKE = 0.3
-_LOOK_AHEAD = 8
+_LOOK_AHEAD, _WIDEST_SEARCH = 8, 64
+# In more paragraphs than this, one that keeps recurring is no anchor, since trying each costs the square of their number.
+_MANY = 500
 
 
 class Pair(Struct, frozen=True):
@@ -33,7 +35,7 @@ def aligned(before: str, after: str) -> list[Pair]:
     """Pair up the paragraphs of two texts, in order, unchanged ones included."""
     old, new = paragraphs(before), paragraphs(after)
     pairs, number = [], 0
-    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=len(new) > _MANY).get_opcodes():
         one_for_one = tag == "equal" or b - a == d - c == 1
         for left, right in zip(old[a:b], new[c:d], strict=True) if one_for_one else _matched(old[a:b], new[c:d]):
             number += bool(left)
@@ -90,7 +92,8 @@ def _matched(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     for index, paragraph in enumerate(old):
         words = _words(paragraph)
         near = range(j, min(len(new), j + index - i + _LOOK_AHEAD))
-        score, best = max(((_likeness(words, new_words[k]), -k) for k in near), default=(0, 0))
+        tried = {*near[:_WIDEST_SEARCH], *near[-_WIDEST_SEARCH:]}
+        score, best = max(((_likeness(words, new_words[k]), -k) for k in tried), default=(0, 0))
         if score >= _ALIKE:
             yield from zip_longest(old[i:index], new[j:-best], fillvalue="")
             yield paragraph, new[-best]

@@ -1,0 +1,88 @@
+"""Files of the brain that are cut short, lost or out of date."""
+
+import pytest
+
+from writingagent.domain.errors import BadInput, Damaged, explain
+
+
+def version_file(project, number):
+    return project.history(project.unit(1)).folder / f"{number:04}.md"
+
+
+@pytest.mark.parametrize("left", [b"", b"The fir", b"\0\0\0\0"])
+async def test_a_damaged_version_is_never_put_in_the_book(writer, left):
+    project = writer.book("The first text.")
+    project.manuscript.save(project.unit(1), "The second text.")
+    version_file(project, 1).write_bytes(left)
+    with pytest.raises(Damaged, match=r"0001\.md"):
+        await writer.do("restore", chapter=1, v=1)
+    assert writer.text(1) == "The second text."
+
+
+def test_a_chapter_whose_version_is_lost_is_saved_again_before_it_is_replaced(writer):
+    project = writer.book("My own words.")
+    unit = project.unit(1)
+    version_file(project, 1).unlink()
+    project.manuscript.save(unit, "Other words.")
+    assert project.history(unit).text(1) == "My own words."
+
+
+def test_a_log_that_is_out_of_date_costs_no_text(writer):
+    project = writer.book("One.")
+    unit, log = project.unit(1), version_file(project, 1).with_name("history.json")
+    old = log.read_bytes()
+    for text in ("Two.", "Three."):
+        project.manuscript.save(unit, text)
+    log.write_bytes(old)
+    project.manuscript.current(unit)
+    assert {path.read_text().strip() for path in log.parent.glob("*.md")} == {"One.", "Two.", "Three."}
+
+
+def test_a_text_with_windows_line_ends_is_the_same_when_read_back(writer):
+    writer.book("One.\r\n\r\nTwo.")
+    assert writer.text(1) == "One.\n\nTwo."
+    assert len(writer.project.history(writer.project.unit(1)).versions) == 1
+
+
+async def test_chapters_that_the_outline_lost_or_an_editor_emptied_are_named(writer, tmp_path):
+    project = writer.book("One.", "Two.", "Three.")
+    outline = project.folder / "outline.md"
+    outline.write_text(outline.read_text().partition("## 3.")[0])
+    project.manuscript.path(project.unit(2)).write_text("")
+    exported = await writer.do("export", formats=["md"], output=tmp_path / "book.md")
+    for said in (exported.notices, (await writer.do("status")).warnings):
+        assert "u003-day-3.md" in said[0]
+        assert "chapter 2 is empty" in said[1]
+
+
+@pytest.mark.parametrize("name", ["HEAD", "index", "config"])
+async def test_a_damaged_git_folder_does_not_stop_a_run(writer, name):
+    await writer.write(chapters=1, words=100)
+    (writer.home.user_folder / ".git" / name).write_bytes(b"\0" * 40)
+    await writer.do("steer", note="More rain.")
+    assert (await writer.do("run")).phase == "done"
+    assert any(".git is damaged" in event.sentence() for event in writer.events)
+
+
+async def test_state_of_the_wrong_type_and_a_lost_draft_count_as_missing(writer):
+    await writer.write(chapters=1, words=100, command="new")
+    run = writer.project.run_folder
+    (run / "state.json").write_text('{"deliver": 7, "actions": 7, "seams": 7, "following": 7, "edits_read": 7}')
+    (run / "episodes").mkdir(exist_ok=True)
+    (run / "episodes" / "u001.json").write_text('{"drafts": [9], "current": 9}')
+    assert (await writer.do("run", autonomous=True)).phase == "done"
+
+
+def test_a_book_without_its_project_file_is_not_taken_for_no_book(writer):
+    (writer.book("One.").folder / "project.toml").unlink()
+    result = writer.cli("status")
+    assert result.returncode == 2
+    assert "format = 1" in " ".join(result.stderr.split())
+
+
+async def test_bytes_that_are_not_text_are_bad_input(writer):
+    writer.book("One.")
+    with pytest.raises(UnicodeEncodeError) as raised:
+        await writer.do("steer", note="caf\udce9")
+    assert isinstance(explain(raised.value), BadInput)
+    assert not writer.project.instructions

@@ -1,0 +1,35 @@
+"""Settings that send words, keys or files somewhere. A project's own count only if they were chosen on this computer."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..text.names import digest
+from . import files
+
+# To fall back from one of these would send the book to a service that its author had turned away from.
+ADDRESSES = ("base_url", "service_urls")
+# `deliver` is run state: the file that a finished run exports to.
+GUARDED = (*ADDRESSES, "trusted_hosts", "research", "images", "embedding_model", "export_dir", "deliver")
+_HARMLESS = ("", "off", "auto")
+
+
+class Trust:
+    """Kept outside the brain, so that a project cannot bring its own. `project` is whatever tells one from another."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._parsed = path, files.Parsed()
+
+    def grant(self, project: str, settings: Mapping[str, Any]) -> None:
+        for key, value in self.lacking(project, settings).items():
+            files.append(self._path, digest(project, key, value))
+
+    def lacking(self, project: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the settings that need the author's word and have not had it."""
+        guarded = {key: settings[key] for key in GUARDED if settings.get(key) not in (None, *_HARMLESS)}
+        granted = self._parsed.get(self._path, _read) if guarded else ()
+        return {key: value for key, value in guarded.items() if digest(project, key, value) not in granted}
+
+
+def _read(path: Path) -> set[str]:
+    return set(files.records(path, str))
