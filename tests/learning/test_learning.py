@@ -133,6 +133,10 @@ async def test_the_author_pins_retires_and_prefers(writer, host):
         ("no em-dashes", 'He left—fast. "But I—" `a—b`', 'He left, fast. "But I." `a—b`'),
         ("Avoid semicolons and exclamation marks.", "Go; now! ![a](b.png) [@a; @b]", "Go. Now. ![a](b.png) [@a; @b]"),
         ("No em dashes, except in dialogue.", "a—b", "a—b"),
+        ("Don't remove all the em-dashes.", "a—b", "a—b"),
+        ("She gives no exclamation. Add one!", "Oh!", "Oh!"),
+        ("No semicolons here.", "a; b", "a; b"),
+        ("- Requirements: keep it cold, and please use no semicolons", "a; b", "a. B"),
         ("I love em dashes. No prologue.", "a—b", "a—b"),
     ],
 )

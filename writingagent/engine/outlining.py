@@ -11,6 +11,7 @@ from ..brain.outline import parse_outline
 from ..brain.project import Project
 from ..domain.assets import prompt
 from ..domain.book import Unit
+from ..domain.errors import Unreadable
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
 from ..domain.views import Item, Items, Note, Prose, View
@@ -20,9 +21,11 @@ from ..text.names import digest
 from ..text.paragraphs import joined, one_line
 from .arcs import LONGEST_ARC, arcs_near, forget_arcs, plan_arcs, spans
 from .briefing import the_plan
+from .numbering import skips_ahead, without_number
 from .studio import Studio
 
 _RECALLED = 12
+_MOST_FRUITLESS = 3
 
 
 class Blueprint(BaseModel):
@@ -56,8 +59,13 @@ async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: N
     await plan_arcs(studio, _guidance(project))
     last = next(span[-1] for span in spans(project.plan.units) if span[-1] > len(project.units))
 
+    astray, fruitless = False, 0
+
     def add(found: Blueprint) -> None:
-        if len(project.units) < last:
+        nonlocal astray
+        # What follows a gap belongs to a later place in the book, so the rest of that reply is not used.
+        astray = astray or skips_ahead(found.title, project.units)
+        if not astray and len(project.units) < last:
             project.change_outline(lambda units: [*units, _unit(project, found, units)])
             project.remember(
                 "as_outlined", [*project.recall("as_outlined", [])[-2 * LONGEST_ARC :], digest(project.units[-1])]
@@ -65,8 +73,17 @@ async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: N
             studio.emit(FilesChanged())
             on_unit()
 
-    while len(project.units) < last:
-        await studio.models.listed(_call(studio, len(project.units) + 1, last), Blueprints, Blueprint, add)
+    while (first := len(project.units) + 1) <= last:
+        astray = False
+        await studio.models.listed(_call(studio, first, last, again=bool(fruitless)), Blueprints, Blueprint, add)
+        fruitless = fruitless + 1 if len(project.units) < first else 0
+        if fruitless:
+            project.remember("outline_take", project.recall("outline_take", 0) + 1)
+        if fruitless == _MOST_FRUITLESS:
+            raise Unreadable(
+                f"The planner keeps skipping {project.plan.noun} {first}. The outline so far is saved. "
+                "`run` tries again, and `models set planner` chooses another model."
+            )
     project.remember("outlined", not missing(project))
 
 
@@ -150,7 +167,7 @@ def _unit(project: Project, found: Blueprint, before: list[Unit]) -> Unit:
     )
     return Unit(
         "",
-        one_line(found.title),
+        without_number(one_line(found.title)),
         purpose=found.purpose,
         beats=tuple(found.beats),
         cast=tuple(found.cast),
@@ -174,7 +191,7 @@ def _guidance(project: Project) -> str:
     return "\n- ".join(["## The author's guidance, which outranks the plan", *wishes]) if wishes else ""
 
 
-def _call(studio: Studio, first: int, last: int) -> Call:
+def _call(studio: Studio, first: int, last: int, *, again: bool) -> Call:
     project, plan = studio.project, studio.project.plan
     guides = [str(section) for specialist in studio.specialists for section in specialist.planning()]
     earlier = [
@@ -189,6 +206,7 @@ def _call(studio: Studio, first: int, last: int) -> Call:
         f"## An editor's note\n{hint}" if hint else "",
         _guidance(project),
         prompt("outline_detailed") if studio.settings.pace == "fast" else "",
+        prompt("outline_again", noun=plan.noun, first=first) if again else "",
         prompt(
             "outline",
             noun=plan.noun,

@@ -5,20 +5,25 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+# A ban opens its clause. "There is no exclamation here" and "Don't remove all the semicolons" ban nothing.
 _BAN = (
-    r"\b(?:no(?: more)?|(?:never|(?:don['’]?t|do not)(?: ever)?) (?:use|write|say)|avoid(?: using)?|stop using|ban|"
+    r"(?:^\W*|[:,] +|\band +)(?:(?:please|also|just|absolutely|use|write|write it|I want) +)*"
+    r"(?:no(?: more)?|(?:never|(?:don['’]?t|do not)(?: ever)?) (?:use|write|say)|avoid(?: using)?|stop using|ban|"
     r"without|remove all|cut all)\s+(?:any |all |the )?"
 )
 _ALSO = r"(?:[\w-]+(?: [\w-]+)?(?:,| or| and|, or|, and) )*"
 # A ban with a reservation is a matter of judgement, and stays with the model.
 _HEDGED = re.compile(
-    r"\b(except|unless|but|only|too many|so many|(?:in|from) (?:this|that|the|dialogue|narration))\b", re.I
+    r"\b(except|unless|but|only|when|until|yet|here|there|this time|(?:too|so|as) (?:many|much|often)|"
+    r"(?:in|from) (?:this|that|the|his|her|dialogue|narration))\b",
+    re.I,
 )
 _WORD = re.compile(
     _BAN
     + r"(?:(?:word|phrase|term) +[\"“'‘]?([\w’' -]{1,40}?)[\"”'’]?(?=$|[.,;!]| again| any)|[\"“]([^\"”]{1,40})[\"”])",
     re.I,
 )
+_QUOTED = re.compile(r'["“][^"”]*["”]')
 _VERBATIM = re.compile(
     r"(```.*?(?:```|\Z)|`[^`\n]+`|!?\[[^\]\n]*\]\([^)\n]*\)|\[[@^][^\]\n]*\]|&\w+;|https?://\S+)", re.S
 )
@@ -54,7 +59,8 @@ _MARKS = {
 
 def rules_in(lines: Iterable[str]) -> list[Rule]:
     found: dict[str, Rule] = {}
-    for sentence in (part for line in lines for part in re.split(r"(?<=[.;!])\s+", line) if not _HEDGED.search(part)):
+    parts = (part for line in lines for part in re.split(r"(?<=[.;!])\s+", line))
+    for sentence in (part for part in parts if not _HEDGED.search(_QUOTED.sub("", part))):
         for name, rule in _MARKS.items():
             if re.search(_BAN + _ALSO + name, sentence, re.I):
                 found[rule.statement] = rule
