@@ -12,6 +12,9 @@ from .studio import Studio
 
 _FORESIGHT = 3
 AT_ONCE_WHEN_FAST = 4
+# Seconds for a draft's request to get out before the last unit's checks take the processor. Only the draft is awaited
+# by the whole book, and the checks have all of its time to run in.
+_HEAD_START = 0.04
 
 
 class Chain:
@@ -100,12 +103,14 @@ class Chain:
             with suppress(WritingAgentError, OSError):
                 self.fill_slots()
 
-    def _look_ahead(self, unit: Unit, stands: bool) -> None:
+    async def _look_ahead(self, unit: Unit, stands: bool) -> None:
         if self.fast:
             return self.fill_slots()
         for upcoming in [u for u in self.unwritten() if u.id != unit.id][:1]:
             if stands and not self.project.recall("pause") and not self.project.history(upcoming).head:
-                self._started(upcoming)
+                running = self._drafting.get(upcoming.id)
+                if (started := self._started(upcoming)) != running:
+                    await asyncio.wait([started[1]], timeout=_HEAD_START)
             elif not self.studio.settings.autonomous and upcoming.id in self._drafting:
                 self._drafting.pop(upcoming.id)[1].cancel()
 

@@ -62,7 +62,7 @@ class Episode:
             for specialist in self.studio.specialists:
                 specialist.drafted(desk)
 
-    async def settle(self, text_stands: Callable[[bool], None]) -> None:
+    async def settle(self, text_stands: Callable[[bool], Awaitable[None]]) -> None:
         """Take the drafts to a commit. `text_stands` is told when the next unit may build on the text, or must not."""
         desk, studio = self.desk, self.studio
         while not self.project.manuscript.chapter(desk.unit):
@@ -73,15 +73,15 @@ class Episode:
             version = desk.history[progress.current] if progress.current else None
             autonomous = studio.settings.autonomous
             if waiting := [r for r in self.project.reviews.waiting(desk.unit.id) if r.kind != "diff" or not autonomous]:
-                text_stands(False)
+                await text_stands(False)
                 await self._ask(waiting[0])
             elif progress.accepted:
-                text_stands(True)
+                await text_stands(True)
                 await self._commit()
             elif progress.orders and version:
                 await self._revise(version, progress.orders)
             else:
-                text_stands(autonomous and (version is not None or len(progress.drafts) == 1))
+                await text_stands(autonomous and (version is not None or len(progress.drafts) == 1))
                 await (self._weigh(version, version.critique) if version and version.critique else self._review())
 
     async def _review(self) -> None:
