@@ -41,10 +41,18 @@ class AsyncAgent:
     """
 
     def __init__(
-        self, *, user: str = "", home: str | Path | None = None, settings: Mapping[str, Any] | None = None,
-        models: str = "", demo: bool = False, author: Author | None = None, progress: Listener | None = None,
-        environment: Mapping[str, str] | None = None, **overrides: Any,
-    ) -> None:  # fmt: skip
+        self,
+        *,
+        user: str = "",
+        home: str | Path | None = None,
+        settings: Mapping[str, Any] | None = None,
+        models: str = "",
+        demo: bool = False,
+        author: Author | None = None,
+        progress: Listener | None = None,
+        environment: Mapping[str, str] | None = None,
+        **overrides: Any,
+    ) -> None:
         variables = dict(os.environ if environment is None else environment)
         self._home = Home(variables | ({"WRITINGAGENT_HOME": str(home)} if home else {}), user)
         chosen = {"model": models, "fast_model": models} if models else {}
@@ -86,9 +94,14 @@ class AsyncAgent:
 
     def _session(self, project_id: str, progress: Listener | None) -> Session:
         return Session(
-            self._home, self._author, progress or self._progress or (lambda _: None), project_id=project_id,
-            overrides=self._settings, demo=self._demo, yes=self._author is None,
-        )  # fmt: skip
+            self._home,
+            self._author,
+            progress or self._progress or (lambda _: None),
+            project_id=project_id,
+            overrides=self._settings,
+            demo=self._demo,
+            yes=self._author is None,
+        )
 
     async def _arguments(self, topic: str, piece: Piece) -> dict[str, Any]:
         given: dict[str, Any] = dict(piece)

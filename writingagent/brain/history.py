@@ -113,18 +113,18 @@ class History:
                 return last
             number = log.versions[-1].number + 1 if log.versions else 1
             version = Version(
-                number,
-                mark,
-                by,
-                why,
-                now(),
-                count_words(text),
-                hands or self._hands(text, by, parent),
-                self[parent].root if patch else number,
-                parent,
-                model,
-                usd,
-                caveats,
+                number=number,
+                digest=mark,
+                by=by,
+                why=why,
+                at=now(),
+                words=count_words(text),
+                hands=hands or self._hands(text, by, parent),
+                root=self[parent].root if patch else number,
+                parent=parent,
+                model=model,
+                usd=usd,
+                caveats=caveats,
             )
             if not self._path.exists():
                 # Otherwise a crash after the next line would look like a lost log.

@@ -81,7 +81,7 @@ class Manuscript:
         stray = sorted(item for item in self.paths().items() if item[0] not in listed)
         if not stray:
             return ""
-        (first, path), more = stray[0], f" and {len(stray) - 1} more" * (len(stray) > 1)
+        (first, path), more = stray[0], f" and {len(stray) - 1} more" if len(stray) > 1 else ""
         return (
             f"The piece leaves out {path}{more}, which outline.md does not list. To put one back, give it a ## heading "
             f"there, and below that a line such as “- id: {first}”. To drop one, move its file out of that folder."

@@ -78,8 +78,8 @@ def _render_unit(unit: Unit, number: int) -> str:
     values = {"id": unit.id} | {key: getattr(unit, key) for key in _TEXTS}
     for key in _LISTS:
         names = getattr(unit, key)
-        values[key] = "; ".join(names) + ";" * (len(names) == 1 and "," in names[0])
-    values |= {"words": str(unit.words or "")} | {key: "yes" * getattr(unit, key) for key in _FLAGS}
+        values[key] = "; ".join(names) + (";" if len(names) == 1 and "," in names[0] else "")
+    values |= {"words": str(unit.words or "")} | {key: "yes" if getattr(unit, key) else "" for key in _FLAGS}
     lines = [f"## {number}. {one_line(unit.title)}", ""]
     lines += [f"- {key.replace('_', ' ')}: {one_line(value)}" for key, value in values.items() if value.strip()]
     if unit.beats:

@@ -137,9 +137,15 @@ async def _read_piece(models: Models, canon: Canon, unit: Unit, text: str) -> li
     known = await asyncio.to_thread(_known, canon, unit, text)
     # The journal knows a reading by its text alone: canon that grew meanwhile is no reason to pay again.
     call = Call(
-        "extractor", "extract", system, (known, tagged("text", text)), _ANSWER, unit.id,
-        basis=digest(system, text), temperature=0,
-    )  # fmt: skip
+        role="extractor",
+        step="extract",
+        system=system,
+        parts=(known, tagged("text", text)),
+        limit=_ANSWER,
+        unit=unit.id,
+        basis=digest(system, text),
+        temperature=0,
+    )
     try:
         answer = await models.structured(call, StoryExtraction if plan.fiction else Extraction)
     except Overflow:

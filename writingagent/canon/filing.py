@@ -35,7 +35,7 @@ class Filing:
             return self.page_for(f"{name} ({kind})", kind)
         if entity is None:
             taken, folder = {path.lower() for path in self._pages}, self._canon.folder / FOLDERS[kind]
-            paths = (folder / f"{slug(name)}{f'-{n}' * (n > 1)}.md" for n in count(1))
+            paths = (folder / f"{slug(name)}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
             entity = Entity(name, kind, str(next(path for path in paths if str(path).lower() not in taken)))
             self._pages[entity.path] = entity
             self._names.add(entity)

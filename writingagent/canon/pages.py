@@ -84,9 +84,17 @@ def read_page(path: Path) -> Entity:
         prose.append("" if not is_prose else f"Voice: {line}" if under == "voice" else line)
     noted = (Fact(name, one_line(plain(p)), by_author=True, links=_links(p)) for p in paragraphs("\n".join(prose)))
     return Entity(
-        name, kind, str(path), _names(front.get("aliases")), tuple(facts), tuple(noted),
-        _text(front.get("status")).lower(), _names(front.get("distinct")), _names(front.get("formerly")), problem,
-    )  # fmt: skip
+        name=name,
+        kind=kind,
+        path=str(path),
+        aliases=_names(front.get("aliases")),
+        facts=tuple(facts),
+        noted=tuple(noted),
+        status=_text(front.get("status")).lower(),
+        distinct=_names(front.get("distinct")),
+        formerly=_names(front.get("formerly")),
+        problem=problem,
+    )
 
 
 def _lines(body: str, name: str, kind: str) -> Iterator[tuple[str, FactKind, Fact | None]]:
@@ -131,9 +139,12 @@ def line_for(fact: Fact, shown: str, bullet: str = "- ") -> str:
 
 
 def rewrite(
-    entity: Entity, change: Callable[[Fact], Fact | None], new: Sequence[Fact] = (),
-    order: Mapping[str, int] | None = None, show: Callable[[Fact, str], str] = lambda fact, _: fact.statement,
-) -> None:  # fmt: skip
+    entity: Entity,
+    change: Callable[[Fact], Fact | None],
+    new: Sequence[Fact] = (),
+    order: Mapping[str, int] | None = None,
+    show: Callable[[Fact, str], str] = lambda fact, _: fact.statement,
+) -> None:
     """In one write, change the page's facts, drop those for which `change` gives None, and add the `new`.
 
     New facts go after the lines of earlier units in `order`. `show` adds wikilinks to a new statement, and is also

@@ -41,7 +41,7 @@ def write_report(project: Project, found: Report) -> None:
     sections = {
         "Contradictions": [f"- {c.reason}\n{side(c.first)}\n{side(c.second)}" for c in found.contradictions],
         "Threads with no payoff": [
-            f"- {t.entity.name}" + f", last in {noun} {t.last}" * bool(t.last) for t in found.loose_threads
+            f"- {t.entity.name}" + (f", last in {noun} {t.last}" if t.last else "") for t in found.loose_threads
         ],
         "Facts that repeat earlier ones": [f"- {wording(f)} ({provenance(project, f)})" for f in found.duplicates],
         "What matters most now": [f"- {name}: {weight:.2f}" for name, weight in found.salience],

@@ -202,7 +202,8 @@ class _Ranking:
             if pair[1].links and pair[1].entity != "Timeline":
                 ends = {pair[1].entity, *(e.name for link in pair[1].links if (e := self.names.exact(link)))}
                 inside = ends & self.cast.keys()
-                ties += [pair] * (len(inside) > 1)
+                if len(inside) > 1:
+                    ties.append(pair)
                 others |= dict.fromkeys(ends - inside, min(inside)) if inside else {}
         yield from (self._line(pair, "ties members of the cast together") for pair in ties[:6])
         weights = salience(self.canon, self.as_of) if others else {}

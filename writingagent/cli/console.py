@@ -121,7 +121,7 @@ class Console:
 
             output.say(*spoken(view), *spoken_steps(view))
         else:
-            gap = [""] * output.live
+            gap = [""] if output.live else []
             output.say(*gap, *drawn(view, Ink(output.stream, os.environ)), *gap)
 
     def finish(self, result: Result) -> int:

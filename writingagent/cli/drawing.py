@@ -24,7 +24,7 @@ def drawn(view: View, ink: Ink) -> list[str]:
     groups = [ink.wrapped(view.title, "bold")] if view.title else []
     for earlier, block in zip((None, *view.blocks), view.blocks, strict=False):
         heading = "" if isinstance(block, Note | Prose) else block.heading
-        lines = [ink(heading, "accent")] * bool(heading) + list(_block(block, ink))
+        lines = ([ink(heading, "accent")] if heading else []) + list(_block(block, ink))
         if isinstance(earlier, Note) and isinstance(block, Note) and block.tone and block.tone == earlier.tone:
             groups[-1] += lines
         else:
@@ -49,7 +49,7 @@ def _block(block: Block, ink: Ink) -> Iterator[str]:
             yield from ink.wrapped(text, tone)
         case Prose(markdown):
             for line in markdown.split("\n"):
-                yield from ink.wrapped(line, "bold" * line.startswith("#"))
+                yield from ink.wrapped(line, "bold" if line.startswith("#") else "")
         case Fields(pairs):
             width = max((cells(name) for name, _ in pairs), default=0) + 2
             for name, value in pairs:
@@ -72,7 +72,7 @@ def _items(block: Items, ink: Ink) -> Iterator[str]:
     for number, item in enumerate(block.items, 1):
         text = next((_for_a_shell(action) for action in item.actions[:1] if item.text == spelled(action)), item.text)
         yield from ink.wrapped(text, item.tone, ink(f"{number}. ".rjust(indent), "dim"), indent)
-        place = f"ch {item.unit}" * bool(item.unit)
+        place = f"ch {item.unit}" if item.unit else ""
         lines = (f"“{one_line(item.quote)}” {place}".rstrip(), item.detail)
         quoted = one_line(item.quote) not in one_line(text)
         for line in filter(None, lines if quoted else (" · ".join(filter(None, (place, item.detail))),)):
@@ -117,4 +117,4 @@ def _shortened(text: str, follows: bool, leads: bool) -> str:
         return text
     head, tail = text[:_CONTEXT], text[-_CONTEXT:]
     head, tail = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail
-    return f"{head} " * follows + "…" + f" {tail}" * leads
+    return (f"{head} " if follows else "") + "…" + (f" {tail}" if leads else "")

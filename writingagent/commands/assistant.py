@@ -57,23 +57,27 @@ class Answered(Result, frozen=True):
             for p in self.proposals
         )
         blocks: list[Block] = [Prose(self.answer)]
-        blocks += [Items(quotes, "From the book")] * bool(quotes) + [Items(offers, "Proposed, and not run")] * bool(
-            offers
-        )
-        blocks += [Note(f"It looked up: {'; '.join(self.looked_up)}.")] * bool(self.looked_up)
+        if quotes:
+            blocks.append(Items(quotes, "From the book"))
+        if offers:
+            blocks.append(Items(offers, "Proposed, and not run"))
+        if self.looked_up:
+            blocks.append(Note(f"It looked up: {'; '.join(self.looked_up)}."))
         blocks += [Note(f"It also proposed {line}, which is not a valid command.", "warn") for line in self.refused]
         return View("", tuple(blocks))
 
 
 @command("Read", "spends")
 async def ask(
-    session: Session, question: Annotated[str, "A question about the book, or about how to do something."] = "", *,
+    session: Session,
+    question: Annotated[str, "A question about the book, or about how to do something."] = "",
+    *,
     changes: Annotated[str, "Changes that you have made or have in mind, to get advice on."] = "",
     chapter: Annotated[int | None, "A chapter that the assistant should read first."] = None,
     retry: Annotated[bool, "Ask the last question again, for a fresh answer."] = False,
     reset: Annotated[bool, "Forget the conversation."] = False,
     compact: Annotated[bool, "Fold the conversation into a short note, so that questions cost less."] = False,
-) -> Result:  # fmt: skip
+) -> Result:
     """Ask the assistant. It answers from your book, and proposes commands for you to run."""
     from ..brain.chat import Chat, Turn, load_chat, save_chat
 
@@ -107,7 +111,9 @@ async def ask(
     models = await session.models(project)
     from ..engine.assistant import Assistant
 
-    manual = [f"{usage(c)}: {c.summary}{' (reads)' * _only_looks(c)}" for c in commands().values() if c.name != "ask"]
+    manual = [
+        f"{usage(c)}: {c.summary}{' (reads)' if _only_looks(c) else ''}" for c in commands().values() if c.name != "ask"
+    ]
     manual += [f"config {setting.key} VALUE: {setting.description}" for setting in described()]
     assistant = Assistant(models, project, manual, look_up)
     try:
@@ -165,7 +171,9 @@ def _as_text(view: View) -> str:
         elif isinstance(block, Items):
             lines.append(block.heading)
             for item in block.items:
-                place = f" (in {item.unit}: “{item.quote}”)" if item.quote else f" (in {item.unit})" * bool(item.unit)
+                place = (
+                    f" (in {item.unit}: “{item.quote}”)" if item.quote else f" (in {item.unit})" if item.unit else ""
+                )
                 lines.append(f"- {item.text}{place} {item.detail}")
         else:
             lines += json.encode(block).decode().replace("],[", "],\n[").splitlines()

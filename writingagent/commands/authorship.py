@@ -99,7 +99,7 @@ def authorship(
         units.append(UnitAuthorship(unit.number, unit.title, {h: words[h] for h in _MEANINGS}, tuple(passages)))
         total += words
     named = tuple(sorted(models - {""}))
-    title = (wanted.title if wanted else project.plan.title) + " (scripted demo)" * project.demo
+    title = (wanted.title if wanted else project.plan.title) + (" (scripted demo)" if project.demo else "")
     counts = {str(hand): total[hand] for hand in _MEANINGS}
     return Authorship(title, total.total(), counts, named, _declaration(total, named), tuple(units))
 
@@ -120,5 +120,5 @@ def _declaration(words: Counter[str], models: tuple[str, ...]) -> str:
         f"{_share(words['assisted'], total)} are the author's, with AI changes": words["assisted"],
         f"{_share(own, total)} were typed or imported by the author": own,
     }
-    used = f" Models: {', '.join(models)}." * bool(models)
+    used = f" Models: {', '.join(models)}." if models else ""
     return f"Of {counted(total, 'word')}, {'; '.join(text for text, count in clauses.items() if count)}.{used}"

@@ -26,7 +26,10 @@ async def web(
         raise BadInput('`web` needs the web extra. In the folder that you installed from, run: pip install ".[web]"')
     from ..web.server import serving
 
-    words = [*["--demo"] * session.demo, *[f"--project={session.project_id}"] * bool(session.project_id)]
+    words = [
+        *(["--demo"] if session.demo else []),
+        *([f"--project={session.project_id}"] if session.project_id else []),
+    ]
     words += [f"--set={k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in session.overrides.items()]
     async with serving(port, words, {**session.home.environment, "WRITINGAGENT_USER": session.home.user}) as link:
         session.emit(Noticed(f"The cockpit is at this link, which works until you press Ctrl+C: {link}"))

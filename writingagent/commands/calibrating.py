@@ -31,7 +31,10 @@ class Calibration(Result, frozen=True):
         )
         who = f"judged by {self.judge}" if self.judge else "checked by code alone"
         labels = f"The shipped cases are model-labelled. Add your own in {self.folder}."
-        blocks = (Table(("Gate", "Faults caught", "False alarms"), rows), *[Items(errors, "Errors")] * bool(errors))
+        blocks = (
+            Table(("Gate", "Faults caught", "False alarms"), rows),
+            *([Items(errors, "Errors")] if errors else []),
+        )
         return View(f"{counted(self.cases, 'case')}, {who}", (*blocks, Note(labels)))
 
 

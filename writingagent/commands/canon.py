@@ -55,14 +55,19 @@ class Remembered(Struct, frozen=True):
 
     def item(self, *, named: bool = False, tone: Literal["", "warn"] = "") -> Item:
         detail = "yours, or the plan's" if not self.unit else self.kind if self.verified else f"{self.kind}, unverified"
-        actions = (Action("Open its page", "canon show", {"name": self.entity}),) * named
+        actions = (Action("Open its page", "canon show", {"name": self.entity}),) if named else ()
         text = f"{self.entity}: {self.statement}" if named else self.statement
         return Item(text, detail, self.unit, self.quote, tone, actions)
 
 
 def remembered(number: int, fact: Fact) -> Remembered:
     return Remembered(
-        fact.entity, fact.statement, fact.quote, 0 if fact.by_author else number, fact.kind, fact.verified
+        entity=fact.entity,
+        statement=fact.statement,
+        quote=fact.quote,
+        unit=0 if fact.by_author else number,
+        kind=fact.kind,
+        verified=fact.verified,
     )
 
 
@@ -112,12 +117,12 @@ class Pages(Result, frozen=True):
     def view(self) -> View:
         groups: dict[str, list[Item]] = {heading: [] for heading in (*_HEADINGS.values(), "Other pages")}
         for page in self.pages:
-            detail = counted(page.facts, "fact") + f"; also {', '.join(page.aliases)}" * bool(page.aliases)
+            detail = counted(page.facts, "fact") + (f"; also {', '.join(page.aliases)}" if page.aliases else "")
             opening = Action("Open", "canon show", {"name": page.name})
             groups[_HEADINGS.get(page.kind, "Other pages")].append(Item(page.name, detail, actions=(opening,)))
         blocks = [Items(tuple(items), name) for name, items in groups.items() if items]
         empty = Note("Canon is empty. It fills as chapters are read, and `canon add` writes a line of your own.")
-        steps = (Action("Read what is new", "sync"),) * bool(self.unread) + _VIEWS * bool(blocks)
+        steps = ((Action("Read what is new", "sync"),) if self.unread else ()) + (_VIEWS if blocks else ())
         return View("Canon", (*_warnings(self.problems), *(blocks or [empty])), steps)
 
 
@@ -160,7 +165,7 @@ class Page(Result, frozen=True):
             "Linked from": [fact.item(named=True) for fact in self.backlinks],
         }
         blocks = [
-            *_warnings((self.problem,) * bool(self.problem)),
+            *_warnings((self.problem,) if self.problem else ()),
             Fields((*((name, value) for name, value in fields.items() if value), ("File", self.path))),
             *(Items(tuple(items), heading) for heading, items in lists.items() if items),
         ]

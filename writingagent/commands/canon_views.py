@@ -49,7 +49,12 @@ class Threads(Result, frozen=True):
             detail = f"in {ranges(thread.units)}. {thread.latest}" if thread.units else "not begun"
             opening = (Action("Open its page", "canon show", {"name": thread.name}),)
             item = Item(
-                thread.name, detail, max(thread.units, default=0), thread.quote, "warn" if thread.loose else "", opening
+                text=thread.name,
+                detail=detail,
+                unit=max(thread.units, default=0),
+                quote=thread.quote,
+                tone="warn" if thread.loose else "",
+                actions=opening,
             )
             groups["With no payoff" if thread.loose else thread.state.capitalize()].append(item)
         blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
@@ -88,15 +93,17 @@ class CastMap(Result, frozen=True):
             for name, counts in self.characters.items()
         )
         table = Table(("Character", *(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans)), rows)
-        closer = (Action("Look closer", "canon map", {"first": "FIRST", "last": "LAST"}),) * (size > 1)
+        closer = (Action("Look closer", "canon map", {"first": "FIRST", "last": "LAST"}),) if size > 1 else ()
         return View("Who is where", (Note("How often each is named, from the start of the book on."), table), closer)
 
 
 @command("Canon", name="canon map")
 def cast_map(
-    session: Session, *, first: Annotated[int, "The first chapter to show."] = 1,
+    session: Session,
+    *,
+    first: Annotated[int, "The first chapter to show."] = 1,
     last: Annotated[int | None, "The last chapter to show."] = None,
-) -> CastMap:  # fmt: skip
+) -> CastMap:
     """Show which characters appear in which chapters."""
     from ..canon.graph import appearances
 

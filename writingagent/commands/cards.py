@@ -26,8 +26,12 @@ class Cards(Result, frozen=True):
 
 
 def _item(unit: int, card: Card) -> Item:
-    facts = [card.state, *[counted(card.words, "word")] * bool(card.words), *(f"needs {name}" for name in card.needs)]
-    memo = f". {card.result}" * (card.kind != "write" and bool(card.result))
+    facts = [
+        card.state,
+        *([counted(card.words, "word")] if card.words else []),
+        *(f"needs {name}" for name in card.needs),
+    ]
+    memo = f". {card.result}" if card.kind != "write" and card.result else ""
     where = {"chapter": unit, "card": card.id}
     actions = (
         Action("Edit", "card edit", where | {"goal": "GOAL"}),
@@ -156,7 +160,7 @@ class Divergences(Result, frozen=True):
         return View(
             "Text and outline",
             (Items(items) if items else agreed,),
-            (Action("Plan the rest again", "reoutline"),) * bool(self.settled),
+            (Action("Plan the rest again", "reoutline"),) if self.settled else (),
         )
 
 

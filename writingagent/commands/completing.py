@@ -57,7 +57,7 @@ def _possible(session: Session, before: list[str], current: str) -> Iterable[str
         return [*options, *(shared[0] for shared in SHARED)]
     if not own:
         return (name.partition(" ")[0] for name in table)
-    second = [name.partition(" ")[2] for name in family(own[0])] * (len(own) == 1)
+    second = [name.partition(" ")[2] for name in family(own[0])] if len(own) == 1 else []
     if not entry:
         return second
     if last in options and options[last].kind is not bool:

@@ -67,7 +67,7 @@ def config(
     session.overrides.pop(key, None)
     session.emit(FilesChanged())
     now = getattr(session.settings, key)
-    overridden = f" WRITINGAGENT_{key.upper()} is set, and it overrides your change." * (
-        not reset and now != change[key]
+    overridden = (
+        f" WRITINGAGENT_{key.upper()} is set, and it overrides your change." if not reset and now != change[key] else ""
     )
-    return Done(f"{key} is now {shown(now)}{' for this project' * here}.{overridden}")
+    return Done(f"{key} is now {shown(now)}{' for this project' if here else ''}.{overridden}")

@@ -51,17 +51,18 @@ class Audit(Result, frozen=True):
                 for name, side in (("first", clash.first), ("second", clash.second))
             )
 
-        blocks: list[Block] = [Note(f"Mended {counted(self.mended, 'contradiction')}.", "good")] * bool(self.mended)
+        blocks: list[Block] = [Note(f"Mended {counted(self.mended, 'contradiction')}.", "good")] if self.mended else []
         blocks += [Items(sides(c), f"{c.reason} ({c.id})") for c in self.contradictions] or [
             Note("No contradiction is open.", "good")
         ]
         lists = {"Threads with no payoff": self.loose_threads, "Facts that repeat earlier ones": self.duplicates}
         blocks += [Items(tuple(map(item, found)), heading) for heading, found in lists.items() if found]
         bars = tuple((name, weight, f"{weight:.2f}") for name, weight in self.salience.items())
-        blocks += [Bars(bars, "What matters most now")] * bool(bars)
+        if bars:
+            blocks.append(Bars(bars, "What matters most now"))
         if self.unread:
             blocks.append(Note(f"This leaves out {self.unread:,} that canon has not read yet.", "warn"))
-        return View("Continuity", tuple(blocks), (Action("Read what is new", "sync"),) * bool(self.unread))
+        return View("Continuity", tuple(blocks), (Action("Read what is new", "sync"),) if self.unread else ())
 
 
 def _audit(project: Project, found: "Report", mended: int = 0) -> Audit:
@@ -76,13 +77,19 @@ def _audit(project: Project, found: "Report", mended: int = 0) -> Audit:
         return Side(fact.statement, number, fact.quote, provenance(project, fact))
 
     loose = (
-        Side(t.entity.name, t.last, t.steps[-1][1].quote if t.last else "", f"last in {noun} {t.last}" * bool(t.last))
+        Side(
+            t.entity.name, t.last, t.steps[-1][1].quote if t.last else "", f"last in {noun} {t.last}" if t.last else ""
+        )
         for t in found.loose_threads
     )
     return Audit(
-        tuple(Clash(c.id, c.reason, side(c.first), side(c.second)) for c in found.contradictions),
-        tuple(map(side, found.duplicates)), tuple(loose), dict(found.salience), len(canon.unread()), mended,
-    )  # fmt: skip
+        contradictions=tuple(Clash(c.id, c.reason, side(c.first), side(c.second)) for c in found.contradictions),
+        duplicates=tuple(map(side, found.duplicates)),
+        loose_threads=tuple(loose),
+        salience=dict(found.salience),
+        unread=len(canon.unread()),
+        mended=mended,
+    )
 
 
 @command("Canon", "spends")
@@ -156,11 +163,11 @@ class Impact(Result, frozen=True):
     def view(self) -> View:
         def item(passage: Relied) -> Item:
             detail = "a patch is waiting" if passage.review else "may rely on it; no patch"
-            review = (Action("See its patch", "review", {"chapter": passage.unit}),) * bool(passage.review)
+            review = (Action("See its patch", "review", {"chapter": passage.unit}),) if passage.review else ()
             return Item(passage.quote, detail, passage.unit, passage.quote, "warn" if passage.certain else "", review)
 
-        blocks: list[Block] = [Note(f"You took {counted(self.accepted, 'patch', 'patches')}.", "good")] * bool(
-            self.accepted
+        blocks: list[Block] = (
+            [Note(f"You took {counted(self.accepted, 'patch', 'patches')}.", "good")] if self.accepted else []
         )
         blocks += [
             Items(tuple(map(item, c.passages)), f"No longer so: {c.was}")
@@ -169,16 +176,19 @@ class Impact(Result, frozen=True):
             for c in self.changes
         ]
         passages = [passage for change in self.changes for passage in change.passages]
-        steps = (Action("Go through the patches", "review"),) * any(passage.review for passage in passages)
-        steps += (Action("I have dealt with these", "impact", {"done": True}),) * bool(passages)
+        steps = (Action("Go through the patches", "review"),) if any(passage.review for passage in passages) else ()
+        if passages:
+            steps += (Action("I have dealt with these", "impact", {"done": True}),)
         return View("What your edits affect", tuple(blocks) or (Note("No fact has changed."),), steps)
 
 
 @command("Canon", "spends")
 async def impact(
-    session: Session, *, free: Annotated[bool, "Use no model: patch only repeats of the changed words."] = False,
+    session: Session,
+    *,
+    free: Annotated[bool, "Use no model: patch only repeats of the changed words."] = False,
     done: Annotated[bool, "Stop listing the changes made so far."] = False,
-) -> Result:  # fmt: skip
+) -> Result:
     """List the passages that relied on a fact that you changed, with a patch for each to accept or reject."""
     from ..canon.altered import altered, settle
     from ..canon.store import Canon
@@ -215,9 +225,12 @@ async def impact(
     numbers, waiting = canon.numbers(), {"", *(review.id for review in project.reviews.waiting())}
     found = (
         ChangedFact(
-            e.change.fact.entity, e.change.fact.statement, e.change.after, numbers.get(e.change.fact.unit, 0),
+            e.change.fact.entity,
+            e.change.fact.statement,
+            e.change.after,
+            numbers.get(e.change.fact.unit, 0),
             tuple(Relied(p.unit, p.quote, p.review, p.certain) for p in e.passages if p.review in waiting),
         )
         for e in effects
-    )  # fmt: skip
+    )
     return Impact(tuple(found), accepted)

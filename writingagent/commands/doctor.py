@@ -56,7 +56,7 @@ class Diagnosis(Result, frozen=True):
             else Note("Ready to write.", "good")
         )
         unset = any(f.state == "problem" and f.check in ("Host", "Key") for f in self.checks)
-        return View("Doctor", (Items(items), verdict), (Action("Set up a host", "setup"),) * unset)
+        return View("Doctor", (Items(items), verdict), (Action("Set up a host", "setup"),) if unset else ())
 
 
 @command("Set up", "spends")
@@ -94,7 +94,7 @@ async def _host(session: Session, parts: "list[Part]") -> list[Finding]:
             if failure.kind == "passing" and all(tried.failure for tried in results.values()):
                 mend = "Start the server." if spec.server else "Check your connection, and the address."
                 return [Finding("Host", "problem", f"{spec.label} does not answer: {failure}.", mend)]
-    found = [Finding("Host", "ok", f"{spec.label} answers{f' at {spec.url}' * bool(spec.url)}.")]
+    found = [Finding("Host", "ok", f"{spec.label} answers{f' at {spec.url}' if spec.url else ''}.")]
     for failure in (tried.failure for tried in results.values() if tried.failure):
         if failure.kind in ("key", "credit"):
             mend = (
@@ -122,7 +122,7 @@ def _model(
     yield Finding(
         "Model",
         "ok",
-        f"{model} answers." + f" It refuses {', '.join(sorted(refused))}, so that is left out." * bool(refused),
+        f"{model} answers." + (f" It refuses {', '.join(sorted(refused))}, so that is left out." if refused else ""),
     )
     if tried.structured:
         yield Finding("Structured output", "ok", f"{model} answers in the form asked for.")

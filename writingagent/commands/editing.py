@@ -27,18 +27,21 @@ class Edited(Result, frozen=True):
     def view(self) -> View:
         if not self.version:
             return View("", (Note("Nothing changed."),))
-        undo = (Action("Undo", "restore", {"chapter": self.unit, "v": self.previous}),) * bool(self.previous)
+        undo = (Action("Undo", "restore", {"chapter": self.unit, "v": self.previous}),) if self.previous else ()
         return View("", (Changes(self.before, self.after), Note(f"Saved as version {self.version}.", "good")), undo)
 
 
 @command("Revise", "changes")
 async def edit(
-    session: Session, *, chapter: Chapter, paragraph: Annotated[int | None, "The paragraph to replace."] = None,
+    session: Session,
+    *,
+    chapter: Chapter,
+    paragraph: Annotated[int | None, "The paragraph to replace."] = None,
     after: Annotated[int | None, "The paragraph to add one after; 0 is the start."] = None,
     find: Annotated[str, "Exact words to replace. They must stand only once."] = "",
     text: Annotated[str | None, "What to put there. An empty text removes."] = None,
     file: Annotated[Path | None, "A file that holds what to put there."] = None,
-) -> Edited:  # fmt: skip
+) -> Edited:
     """Change a chapter in your own words, with no model. The old text stays in its versions.
 
     With no place given, the whole chapter is replaced. With no text given, you edit it there and then.
@@ -67,7 +70,7 @@ async def edit(
     elif text is None:
         if not session.author.present:
             raise BadInput("Give the new words with --text or --file.")
-        old = paragraphs(before)[paragraph - 1] if paragraph else find or before * (after is None)
+        old = paragraphs(before)[paragraph - 1] if paragraph else find or (before if after is None else "")
         choice = Choice("edit", "Edit it", "e", asks="Type the new text.", prefill=old, long=True)
         answer = await session.author.ask(
             Question(heading(project, unit), (choice, Choice("leave", "Leave it", "l")), "edit")
@@ -108,7 +111,7 @@ def scorecard(session: Session, *, chapter: Chapter) -> Scorecard:
         return Scorecard(chapter, 0, None, View(title, (Note("The critic has not read it."),)))
     number = current.number if current.critique else max(judged)
     critique = judged[number]
-    since = f" The text has changed since, and is now version {current.number}." * (number != current.number)
+    since = f" The text has changed since, and is now version {current.number}." if number != current.number else ""
     verdict = Note(f"The verdict on version {number} is: {critique.verdict}. {critique.decision}".strip() + since)
     blocks = [
         replace(block, items=tuple(map(_mendable, block.items))) if isinstance(block, Items) else block
@@ -119,7 +122,7 @@ def scorecard(session: Session, *, chapter: Chapter) -> Scorecard:
         for n, c in judged.items()
     )
     trend = Table(("Version", "Verdict", "Blocking", *map(str.capitalize, critique.scores)), rows, "Attempts")
-    return Scorecard(chapter, number, critique, View(title, (verdict, *blocks, *[trend] * (len(rows) > 1))))
+    return Scorecard(chapter, number, critique, View(title, (verdict, *blocks, *([trend] if len(rows) > 1 else []))))
 
 
 def _mendable(finding: Item) -> Item:

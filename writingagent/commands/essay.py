@@ -25,12 +25,17 @@ _ARGUED = "A piece that stands alone. Find the most arguable claim in the author
 
 @command("Write", "spends")
 async def draft(
-    session: Session, spark: Annotated[str, "A line, an outline or a clipping, or a file that holds one."], *,
+    session: Session,
+    spark: Annotated[str, "A line, an outline or a clipping, or a file that holds one."],
+    *,
     words: Annotated[int | None, "The length. Default: 900, or 150 for a short post."] = None,
     drafts: Annotated[int, "How many drafts to choose from, 3 to 5."] = 3,
-    register: RegisterOption = "", persona: PersonaOption = "", language: Language = "", source: Sources = (),
+    register: RegisterOption = "",
+    persona: PersonaOption = "",
+    language: Language = "",
+    source: Sources = (),
     output: Annotated[Path | None, "A file to export it to, once you approve it."] = None,
-) -> Status:  # fmt: skip
+) -> Status:
     """Turn a spark into an essay or a post: several drafts, the gates, one revision, then your call."""
     from ..craft.compositor import check_names
     from ..craft.layers import Register
@@ -90,4 +95,4 @@ def _spark(given: str) -> tuple[str, list[str]]:
         raise BadInput(
             f"Give a spark of up to {_LONGEST_SPARK:,} characters. Longer material can be added with --source."
         )
-    return text, [str(path)] * is_file
+    return text, [str(path)] if is_file else []

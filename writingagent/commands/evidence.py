@@ -31,7 +31,7 @@ class Evidence(Result, frozen=True):
         tally = ", ".join(f"{states[state]} {state}" for state in order).replace("no source", "with no source")
         blocks = (
             Note(f"Thesis: {self.thesis or 'none is set.'}"),
-            Note(f"{counted(len(self.claims), 'claim')}{': ' * bool(tally)}{tally}. The report is {self.path}"),
+            Note(f"{counted(len(self.claims), 'claim')}{': ' if tally else ''}{tally}. The report is {self.path}"),
             *(Items(tuple(item(c) for c in self.claims if c.state == state), state.capitalize()) for state in order),
         )
         following = Action("Check the rest", "verify") if states["unchecked"] else Action("List the sources", "sources")

@@ -27,8 +27,10 @@ class Gallery(Result, frozen=True):
 
     def view(self) -> View:
         def item(figure: Listed) -> Item:
-            detail = " · ".join(filter(None, (figure.alt * (figure.alt != figure.caption), figure.credit, figure.path)))
-            place = (Action("Put it in", "figures place", {"figure": figure.name}),) * (not figure.units)
+            detail = " · ".join(
+                filter(None, (figure.alt if figure.alt != figure.caption else "", figure.credit, figure.path))
+            )
+            place = () if figure.units else (Action("Put it in", "figures place", {"figure": figure.name}),)
             unit, quote = (figure.units[0], f"images/{figure.name}") if figure.units else (0, "")
             return Item(figure.caption or figure.name, detail, unit, quote, actions=place)
 
@@ -65,7 +67,7 @@ def figures(session: Session, *, unused: Annotated[bool, "Only those that are no
 @command("Research", "changes", "figures place")
 def figures_place(
     session: Session, figure: Annotated[str, "The figure's file name.", _unused], *, chapter: AnyChapter = None
-) -> Done:  # fmt: skip
+) -> Done:
     """Put an unused figure in a chapter: by default, the one that it was made for."""
     from ..research.figures import Figures, with_figure
 

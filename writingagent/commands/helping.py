@@ -34,12 +34,12 @@ def usage(entry: Command) -> str:
 
 def form(parameter: Parameter) -> str:
     if parameter.positional:
-        return parameter.label + "..." * parameter.many
+        return parameter.label + ("..." if parameter.many else "")
     return parameter.flag if parameter.kind is bool else f"{parameter.flag} {parameter.label}"
 
 
 def explained(parameter: Parameter) -> str:
-    return parameter.help + f" One of: {', '.join(parameter.choices)}." * bool(parameter.choices)
+    return parameter.help + (f" One of: {', '.join(parameter.choices)}." if parameter.choices else "")
 
 
 def overview(group: str = "") -> Help:
@@ -68,9 +68,11 @@ def help_on(name: str, *, shared: bool = False) -> Help:
     if entry := table.get(name):
         paragraphs = (" ".join(paragraph.split()) for paragraph in entry.help.split("\n\n"))
         blocks = [*map(Note, paragraphs), Fields((("Usage", usage(entry)),))]
-        blocks += [Fields(tuple((form(p), explained(p)) for p in entry.parameters))] * bool(entry.parameters)
-    blocks += [Fields(tuple((other, table[other].summary) for other in kin), "Commands")] * bool(kin)
-    return Help((name,) * bool(entry) + tuple(kin), View("", (*blocks, *[_shared()] * shared)))
+        if entry.parameters:
+            blocks.append(Fields(tuple((form(p), explained(p)) for p in entry.parameters)))
+    if kin:
+        blocks.append(Fields(tuple((other, table[other].summary) for other in kin), "Commands"))
+    return Help(((name,) if entry else ()) + tuple(kin), View("", (*blocks, *([_shared()] if shared else []))))
 
 
 def _shared() -> Fields:

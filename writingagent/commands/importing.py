@@ -43,14 +43,20 @@ class Imported(Result, frozen=True):
             return self.shown
         parts = any(unit.part for unit in self.units)
         rows = tuple(
-            (str(u.number), u.title + " (unnumbered)" * u.unnumbered, f"{u.words:,}", *[u.part] * parts)
+            (
+                str(u.number),
+                u.title + (" (unnumbered)" if u.unnumbered else ""),
+                f"{u.words:,}",
+                *([u.part] if parts else []),
+            )
             for u in self.units
         )
-        blocks: list[Block] = [Table(("Unit", "Title", "Words", *["Part"] * parts), rows)]
+        blocks: list[Block] = [Table(("Unit", "Title", "Words", *(["Part"] if parts else [])), rows)]
         for printed, heading in ((True, "Front and back matter"), (False, "Kept, but left out of exports")):
             pages = [page for page in self.matter if page["printed"] == printed]
             items = tuple(Item(f"{page['title']}, {counted(page['words'], 'word')}", page["path"]) for page in pages)
-            blocks += [Items(items, heading)] * bool(items)
+            if items:
+                blocks.append(Items(items, heading))
         blocks += [Note(notice, "warn") for notice in self.notices]
         size = f"{counted(len(self.units), 'unit')}, {counted(self.words, 'word')}"
         blocks.append(Note(f"Imported as {self.id}: {size}. Your file is untouched.", "good"))
@@ -91,8 +97,8 @@ async def import_(
         for number, (section, words) in enumerate(reading.units, 1)
     )
     empty = ", ".join(unit.title for unit in units if not unit.words)
-    notices = reading.notices + (f"These have a heading but no text, so `run` would write them: {empty}.",) * bool(
-        empty
+    notices = reading.notices + (
+        (f"These have a heading but no text, so `run` would write them: {empty}.",) if empty else ()
     )
     result = Imported("", reading.title, "", sum(unit.words for unit in units), units, (), notices)
     if preview:

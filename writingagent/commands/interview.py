@@ -76,15 +76,15 @@ async def interview(author: Author, wishes: Wishes) -> Plan:
     musts = await text("Is there anything that it must include or avoid?", wishes.requirements)
     language = await text("In which language? Leave it empty for the topic's own.", wishes.language)
     brief = "\n".join(f"- {name}: {answer}" for name, answer in {"Tone": tone, "Requirements": musts}.items() if answer)
-    body = joined([f"## Topic\n\n{topic}", f"## The author's brief\n\n{harmless(brief)}" * bool(brief)])
+    body = joined([f"## Topic\n\n{topic}", f"## The author's brief\n\n{harmless(brief)}" if brief else ""])
     return Plan(
-        wishes.direction.get("title", one_line(topic)[:80]),
-        mode,
-        mode == "book",
-        language_code(language),
-        "",
-        one_line(audience),
-        units,
-        words,
-        body,
+        title=wishes.direction.get("title", one_line(topic)[:80]),
+        mode=mode,
+        fiction=mode == "book",
+        language=language_code(language),
+        genre="",
+        audience=one_line(audience),
+        units=units,
+        words=words,
+        body=body,
     )

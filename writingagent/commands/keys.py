@@ -21,7 +21,7 @@ class KeptKeys(Result, frozen=True):
             Item(
                 name,
                 f"in your {place}",
-                actions=(Action("Forget", "keys forget", {"name": name}),) * (place != "environment"),
+                actions=(Action("Forget", "keys forget", {"name": name}),) if place != "environment" else (),
             )
             for name, place in self.places.items()
         )
@@ -45,8 +45,8 @@ async def keep_key(session: Session, variable: str, key: str) -> str:
     store = Keys(session.home)
     place = await asyncio.to_thread(store.store, variable, key)
     where = "your system's keyring" if place == "keyring" else f"{store.path}, which only you can read"
-    return f"The key is in {where}." + f" {variable} is set, and outranks it." * (
-        store.place(variable) == "environment"
+    return f"The key is in {where}." + (
+        f" {variable} is set, and outranks it." if store.place(variable) == "environment" else ""
     )
 
 

@@ -62,10 +62,13 @@ class Workspace(Result, frozen=True):
             Item("Voice samples", "Your own prose, which drafts are matched to.", actions=(Action("Open", "voice"),)),
         )
         blocks: list[Block] = [Items(parts)]
-        blocks += [Items(tuple(kept), "Preferences")] * bool(kept)
-        blocks += [Items(tuple(line(text, "") for text in self.watch_list), "Watch-list")] * bool(self.watch_list)
+        if kept:
+            blocks.append(Items(tuple(kept), "Preferences"))
+        if self.watch_list:
+            blocks.append(Items(tuple(line(text, "") for text in self.watch_list), "Watch-list"))
         bars = tuple((book, rate, f"{rate:.1f}") for book, rate in self.per_10000_words.items())
-        blocks += [Bars(bars, "Corrections per 10,000 words, book by book")] * bool(bars)
+        if bars:
+            blocks.append(Bars(bars, "Corrections per 10,000 words, book by book"))
         return View(
             f"What is remembered for {self.user}",
             tuple(blocks),
@@ -152,9 +155,8 @@ class Skills(Result, frozen=True):
     def view(self) -> View:
         def item(skill: Standing) -> Item:
             tone = "good" if skill.status == "trusted" else "warn" if skill.status == "retired" else ""
-            detail = (
-                f"{skill.status}{', pinned' * skill.pinned}; for {skill.genres}; {skill.record}. {skill.description}"
-            )
+            status = f"{skill.status}, pinned" if skill.pinned else skill.status
+            detail = f"{status}; for {skill.genres}; {skill.record}. {skill.description}"
             return Item(
                 skill.name,
                 detail,
@@ -188,8 +190,9 @@ def skills(session: Session) -> Skills:
     record, found = read_record(session.home), []
     for skill in _library(session).skills():
         tally, about = record.tally(skill), skill.about
-        told = f"used {counted(tally.uses, 'time')}" + f", lift {tally.lift:+.0%}" * bool(tally.uses)
-        told += f", won {tally.wins} of {counted(tally.duels, 'duel')}" * bool(tally.duels)
+        told = f"used {counted(tally.uses, 'time')}" + (f", lift {tally.lift:+.0%}" if tally.uses else "")
+        if tally.duels:
+            told += f", won {tally.wins} of {counted(tally.duels, 'duel')}"
         found.append(
             Standing(skill.name, skill.description, about.status, about.origin, about.pinned, about.genres, told)
         )
@@ -214,7 +217,7 @@ class SkillPage(Result, frozen=True):
         )
         return View(
             own.name,
-            (facts, Prose(self.technique), *[_evidence(self.evidence, "It came from")] * bool(self.evidence)),
+            (facts, Prose(self.technique), *([_evidence(self.evidence, "It came from")] if self.evidence else [])),
             _controls(own.name),
         )
 
@@ -255,7 +258,7 @@ def _mark(session: Session, name: str, **changes: Any) -> None:
 def pin_skill(session: Session, name: SkillName, *, off: Annotated[bool, "Unpin it."] = False) -> Done:
     """Always use a skill in its genres, whatever its record. This also brings back a retired one."""
     _mark(session, name, pinned=not off, status="candidate" if off else "trusted", why="" if off else "You pinned it.")
-    return Done(f"{name} is {'no longer ' * off}pinned.")
+    return Done(f"{name} is {'no longer ' if off else ''}pinned.")
 
 
 @command("Learn", "changes", "skill retire")
@@ -291,7 +294,7 @@ def prefer(
     from ..learning.rules import rules_in
 
     Preferences(session.home).add(page_for(genre), text)
-    return Done(f"It now holds for {genre or 'every piece'}." + " Code will enforce it." * bool(rules_in([text])))
+    return Done(f"It now holds for {genre or 'every piece'}." + (" Code will enforce it." if rules_in([text]) else ""))
 
 
 @command("Learn", "changes")
@@ -332,4 +335,4 @@ def user(
         files.write(home.config / "user", slug(name))
         session.leave_project(type(home)(home.environment, name))
     others = sorted({path.name for path in (home.brain / "users").glob("*")} - {session.home.user})
-    return Done(f"You are {session.home.user}." + f" Also here: {', '.join(others)}." * bool(others))
+    return Done(f"You are {session.home.user}." + (f" Also here: {', '.join(others)}." if others else ""))

@@ -81,8 +81,10 @@ class Linted(Struct, frozen=True):
         worst = sorted(self.findings, key=lambda spot: -weight.get(spot.rule, -1))[:_MOST_SHOWN]
         if spots := sorted(worst, key=lambda spot: spot.start):
             items = (Item(f"Line {s.line}, {s.rule}: {s.note}", "", self.unit, s.quote, "warn") for s in spots)
-            more = f", the first {len(spots)} by weight of {len(self.findings):,}; --json has all" * (
-                len(spots) < len(self.findings)
+            more = (
+                f", the first {len(spots)} by weight of {len(self.findings):,}; --json has all"
+                if len(spots) < len(self.findings)
+                else ""
             )
             blocks.append(Items(tuple(items), f"Findings{more}"))
         return blocks
@@ -101,10 +103,13 @@ class Lint(Result, frozen=True):
 
 @command("Craft")
 def lint(
-    session: Session, files: Annotated[Sequence[Path], "Files or folders. Default: the project's chapters."] = (), *,
+    session: Session,
+    files: Annotated[Sequence[Path], "Files or folders. Default: the project's chapters."] = (),
+    *,
     voice: Annotated[Path | None, "A folder of samples to score against. Default: your own."] = None,
-    register: RegisterOption = "", chapter: AnyChapter = None,
-) -> Lint:  # fmt: skip
+    register: RegisterOption = "",
+    chapter: AnyChapter = None,
+) -> Lint:
     """Score prose for machine-sounding tells, for your voice and for craft. Needs no model."""
     from ..craft.layers import Register
     from ..craft.lexicon import lexicon_of
@@ -177,7 +182,18 @@ def _linted(path: Path, prose: "Prose", linter: "Linter", unit: int = 0) -> Lint
         words = linter.voice.words if linter.voice else 0
         notes.append(f"A voice score needs about 2,000 words of like samples, and there are {words:,}. See `voice`.")
     return Linted(
-        str(path), tells and tells.score, likeness and likeness.score, tuple(spots), tells and tells.passed,
-        tells and tells.limit, tells.parts if tells else (), likeness, report.measures, linter.register.id,
-        linter.language, prose.words, tuple(notes), unit,
-    )  # fmt: skip
+        path=str(path),
+        tell_score=tells and tells.score,
+        voice_score=likeness and likeness.score,
+        findings=tuple(spots),
+        tell_passed=tells and tells.passed,
+        tell_limit=tells and tells.limit,
+        tell_parts=tells.parts if tells else (),
+        voice=likeness,
+        metrics=report.measures,
+        register=linter.register.id,
+        language=linter.language,
+        words=prose.words,
+        notes=tuple(notes),
+        unit=unit,
+    )

@@ -127,14 +127,18 @@ async def list_models(
 
 @command("Set up", "changes", "models set")
 async def set_role(
-    session: Session, role: Annotated[str, "The role.", role_choices],
-    model: Annotated[str, "The model's id. Default: pick from the host's list."] = "", *, host: AnyHost = "",
+    session: Session,
+    role: Annotated[str, "The role.", role_choices],
+    model: Annotated[str, "The model's id. Default: pick from the host's list."] = "",
+    *,
+    host: AnyHost = "",
     temperature: Annotated[float | None, "From 0 to 2, in place of the engine's choice."] = None,
     max_tokens: Annotated[int | None, "The longest reply, in place of the engine's choice."] = None,
-    frequency_penalty: Penalty = None, presence_penalty: Penalty = None,
+    frequency_penalty: Penalty = None,
+    presence_penalty: Penalty = None,
     reasoning: Annotated[bool | None, "Let this role's model think at length."] = None,
     reset: Annotated[bool, "Go back to the usual model and tuning."] = False,
-) -> Done:  # fmt: skip
+) -> Done:
     """Give a role a model, a host or tuning of its own. A critic from another family is harder to please."""
     from ..hosts.casting import ROLES, parts_for
     from ..hosts.catalog import amend, catalog
@@ -142,9 +146,12 @@ async def set_role(
     if (role := role.lower()) not in ROLES:
         raise BadInput(f"There is no role called {role}.{did_you_mean(role, ROLES)} `models` lists them.")
     tuning = {
-        "temperature": temperature, "max_tokens": max_tokens, "frequency_penalty": frequency_penalty,
-        "presence_penalty": presence_penalty, "reasoning": reasoning,
-    }  # fmt: skip
+        "temperature": temperature,
+        "max_tokens": max_tokens,
+        "frequency_penalty": frequency_penalty,
+        "presence_penalty": presence_penalty,
+        "reasoning": reasoning,
+    }
     values: dict[str, Any] = {name: value for name, value in tuning.items() if value is not None}
     if not reset and (model or host or not values):
         chosen = catalog(session.home).roles.get(cast("Any", role))
@@ -158,11 +165,13 @@ async def set_role(
 
 @command("Set up", "changes", "models price")
 def set_price(
-    session: Session, model: Annotated[str, "The model's id."],
+    session: Session,
+    model: Annotated[str, "The model's id."],
     input: Annotated[float, "Dollars per million tokens of input."],
-    output: Annotated[float, "Dollars per million tokens of output."], *,
+    output: Annotated[float, "Dollars per million tokens of output."],
+    *,
     cached: Annotated[float | None, "Dollars per million cached tokens. Default: as input."] = None,
-) -> Done:  # fmt: skip
+) -> Done:
     """Give a model's price, in place of any list's. Its past calls of unknown cost are priced too."""
     from ..hosts.catalog import amend, catalog
     from ..hosts.protocol import ModelInfo, Usage
@@ -176,7 +185,7 @@ def set_price(
                 usage = Usage(charge.prompt_tokens, charge.cached_tokens, charge.completion_tokens)
                 ledger.add(replace(charge, usd=info.cost(usage)))
                 priced += 1
-    past = f" That prices {counted(priced, 'earlier call')} too." * bool(priced)
+    past = f" That prices {counted(priced, 'earlier call')} too." if priced else ""
     return Done(f"{model} costs ${input:g} in and ${output:g} out for a million tokens.{past}")
 
 

@@ -49,8 +49,8 @@ class Spending(Result, frozen=True):
     def facts(self) -> tuple[tuple[str, str], ...]:
         cached = self.cached_tokens / max(1, self.prompt_tokens)
         return (
-            ("Spent", dollars(self.usd) + f" of a cap of {dollars(self.max_usd)}" * bool(self.max_usd)),
-            ("Calls", f"{self.requests:,}" + f", of which {self.failed:,} did not end well" * bool(self.failed)),
+            ("Spent", dollars(self.usd) + (f" of a cap of {dollars(self.max_usd)}" if self.max_usd else "")),
+            ("Calls", f"{self.requests:,}" + (f", of which {self.failed:,} did not end well" if self.failed else "")),
             ("Tokens", f"{self.prompt_tokens:,} in, {self.completion_tokens:,} out"),
             ("Cache", f"{cached:.0%} of the input was read from the host's cache"),
         )
@@ -62,7 +62,7 @@ class Spending(Result, frozen=True):
         if self.usd is None:
             blocks.append(Note("A price is unknown, so the bars show tokens. `models price` sets it.", "warn"))
         if self.estimated:
-            more = f" They may have cost up to {dollars(self.doubt)} more." * (self.doubt >= 0.0001)
+            more = f" They may have cost up to {dollars(self.doubt)} more." if self.doubt >= 0.0001 else ""
             blocks.append(
                 Note(f"The host gave no figures for {counted(self.estimated, 'call')}, so those are estimates.{more}")
             )
@@ -97,9 +97,11 @@ class Spending(Result, frozen=True):
 
 @command("Read")
 def spend(
-    session: Session, *, all: Annotated[bool, "Every project, and the calls that belong to none."] = False,
+    session: Session,
+    *,
+    all: Annotated[bool, "Every project, and the calls that belong to none."] = False,
     calls: Annotated[bool, "List the calls too."] = False,
-) -> Spending:  # fmt: skip
+) -> Spending:
     """Chart what the project has cost in its lifetime: over time, and by role, unit, model and run."""
     if all:
         projects = [project for project in map(session.home.open, session.home.project_ids()) if not project.demo]
@@ -112,7 +114,10 @@ def spend(
         project = session.project
         charges, plan = project.ledger.charges(), project.plan
         names = {"": "whole piece"} | {unit.id: f"{plan.noun} {unit.number}" for unit in project.units}
-        title, cap = f"Spending on {plan.title}" + " (scripted demo)" * project.demo, session.settings.max_usd
+        title, cap = (
+            f"Spending on {plan.title}" + (" (scripted demo)" if project.demo else ""),
+            session.settings.max_usd,
+        )
         own = {"unit": _shares(charges, lambda charge: names.get(charge.unit, f"removed {plan.noun}s"))}
     runs = {run: n for n, run in enumerate(dict.fromkeys(charge.run for charge in charges), 1)}
     minutes = {charge.at[:16]: charge.at for charge in charges}
@@ -127,11 +132,19 @@ def spend(
         ),
     }
     return Spending(
-        title, add_up(*(c.usd for c in charges)), cap, sum(c.prompt_tokens for c in charges),
-        sum(c.cached_tokens for c in charges), sum(c.completion_tokens for c in charges), len(charges),
-        sum(bool(c.error) for c in charges), sum(c.estimated for c in charges), sum(c.doubt for c in charges), by,
-        tuple(charges) if calls else (),
-    )  # fmt: skip
+        title=title,
+        usd=add_up(*(c.usd for c in charges)),
+        max_usd=cap,
+        prompt_tokens=sum(c.prompt_tokens for c in charges),
+        cached_tokens=sum(c.cached_tokens for c in charges),
+        completion_tokens=sum(c.completion_tokens for c in charges),
+        requests=len(charges),
+        failed=sum(bool(c.error) for c in charges),
+        estimated=sum(c.estimated for c in charges),
+        doubt=sum(c.doubt for c in charges),
+        by=by,
+        calls=tuple(charges) if calls else (),
+    )
 
 
 @command("Read")

@@ -50,7 +50,7 @@ def _parser(entry: Command | None) -> argparse.ArgumentParser:
     parser = _Parser(entry.name if entry else "writing-agent", add_help=False, allow_abbrev=False)
     if entry is None:
         for flag, value, _ in SHARED:
-            parser.add_argument(flag, *["-h"] * (flag == "--help"), action="append" if value else "store_true")
+            parser.add_argument(flag, *(["-h"] if flag == "--help" else []), action="append" if value else "store_true")
         return parser
     for p in entry.parameters:
         if p.positional:
@@ -147,7 +147,10 @@ def spelled(action: Action, quote: Callable[[str], str] = _quoted) -> str:
     for parameter in entry.parameters if entry else ():
         value = action.arguments.get(parameter.name, parameter.label if parameter.required else None)
         for item in () if value is None or value is False else value if isinstance(value, list | tuple) else [value]:
-            words += [parameter.flag] * (not parameter.positional) + [quote(str(item))] * (item is not True)
+            if not parameter.positional:
+                words.append(parameter.flag)
+            if item is not True:
+                words.append(quote(str(item)))
     return " ".join(words)
 
 

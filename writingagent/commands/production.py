@@ -34,9 +34,10 @@ class AuthorProfile(Result, frozen=True):
 
 @command("Publish", "changes")
 async def profile(
-    session: Session, fact: Annotated[Fact | None, "The fact to change."] = None,
+    session: Session,
+    fact: Annotated[Fact | None, "The fact to change."] = None,
     value: Annotated[str | None, "What it should be. You are asked if it is left out."] = None,
-) -> AuthorProfile:  # fmt: skip
+) -> AuthorProfile:
     """Show or change the facts about you that go into every book."""
     from ..brain.profile import profile_facts, profile_path, update_profile
 
@@ -94,8 +95,9 @@ def _listed(session: Session) -> Matter:
         path = page_path(project, page.kind)
         if page.kind == "bibliography" and not path.exists():
             continue
-        needs = page.missing or ("its text",) * (not page.text.strip() and page.kind not in COMPUTED)
-        needs += ("author",) * (page.kind == "title" and "author" not in facts)
+        needs = page.missing or (("its text",) if not page.text.strip() and page.kind not in COMPUTED else ())
+        if page.kind == "title" and "author" not in facts:
+            needs += ("author",)
         pages.append(MatterPage(page.kind, page.place, str(path) * path.exists(), page.included, needs))
     return Matter(tuple(pages))
 
@@ -103,7 +105,7 @@ def _listed(session: Session) -> Matter:
 @command("Publish", "spends")
 async def produce(
     session: Session, *, add: Annotated[Sequence[Kind], "A page to add, beyond those usual for the genre."] = ()
-) -> Matter:  # fmt: skip
+) -> Matter:
     """Make the front and back matter that the genre calls for, as files that you can edit."""
     from ..engine import production
 
@@ -124,9 +126,10 @@ def _pages(session: Session) -> list[Choice]:
 
 @command("Publish", "changes")
 async def matter(
-    session: Session, page: Annotated[str, "The page to edit, such as dedication.", _pages] = "",
+    session: Session,
+    page: Annotated[str, "The page to edit, such as dedication.", _pages] = "",
     text: Annotated[str | None, "Its new text, in markdown. You are asked if it is left out."] = None,
-) -> Matter:  # fmt: skip
+) -> Matter:
     """List the front and back matter, or edit a page of it."""
     from ..brain import files
     from ..publish.assembly import language_of

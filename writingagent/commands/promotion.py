@@ -14,7 +14,7 @@ _FOR_BOOKS, _PASTED = ("blurb", "synopsis"), ("medium", "substack")
 @command("Publish", "spends")
 async def seo(
     session: Session, *, keyword: Annotated[str, "The search phrase to aim for. It is kept with the project."] = ""
-) -> Result:  # fmt: skip
+) -> Result:
     """Make the keyword pack, and audit the piece as a search engine would see it."""
     from asyncio import to_thread
 
@@ -61,7 +61,7 @@ class Promoted(Result, frozen=True):
 @command("Publish", "spends")
 async def promote(
     session: Session, *, to: Annotated[Sequence[Kind], "Make only this. Repeat it for more."] = ()
-) -> Promoted:  # fmt: skip
+) -> Promoted:
     """Draft posts, headlines, a blurb and a synopsis, and make copy to paste into Medium and Substack."""
     from asyncio import to_thread
 

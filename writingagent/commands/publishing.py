@@ -41,13 +41,15 @@ def _formats(session: Session) -> list[Choice]:
 
 @command("Publish", "changes")
 def export(
-    session: Session, formats: Annotated[Sequence[str], "pdf, epub, docx, html, md, txt, or all.", _formats], *,
+    session: Session,
+    formats: Annotated[Sequence[str], "pdf, epub, docx, html, md, txt, or all.", _formats],
+    *,
     output: Annotated[Path | None, "The file or folder to write to. Default: the export_dir setting."] = None,
     layout: Annotated[
         Literal["book", "article", "manuscript"] | None, "manuscript is the standard form for submissions."
     ] = None,
     trim: Annotated[Trim | None, "The page size. Default: the trim_size setting."] = None,
-) -> Exported:  # fmt: skip
+) -> Exported:
     """Export the piece as it stands, finished or not."""
     from ..publish import exporting
     from ..publish.formats import formats_named
@@ -57,7 +59,7 @@ def export(
         raise BadInput(f"Name a format: {', '.join(choice.id for choice in _formats(session))}.")
     project = session.project
     settings = session.home.settings(project, session.overrides | ({"trim_size": trim} if trim else {}))
-    name = project.id + "-manuscript" * (layout == "manuscript")
+    name = project.id + ("-manuscript" if layout == "manuscript" else "")
     targets = exporting.destinations(chosen, output, exporting.export_folder(project, settings), name)
     outcome = exporting.export(session.home, project, settings, targets, layout)
     if len(chosen) == 1 and outcome.failed:

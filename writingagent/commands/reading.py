@@ -23,7 +23,9 @@ class Text(Result, frozen=True):
 
 
 def heading(project: Project, unit: Unit) -> str:
-    return f"{project.plan.noun.capitalize()} {unit.number}: {unit.title}" + " (scripted demo)" * project.demo
+    return f"{project.plan.noun.capitalize()} {unit.number}: {unit.title}" + (
+        " (scripted demo)" if project.demo else ""
+    )
 
 
 def current_version(project: Project, unit: Unit) -> Version:
@@ -52,7 +54,9 @@ def read(
             for u, c in project.manuscript.chapters()
         ]
         return Text(
-            project.plan.title + " (scripted demo)" * project.demo, 0, "\n\n".join(parts) or "Nothing is written yet."
+            project.plan.title + (" (scripted demo)" if project.demo else ""),
+            0,
+            "\n\n".join(parts) or "Nothing is written yet.",
         )
     unit = project.unit(chapter)
     if summary:
@@ -89,7 +93,9 @@ class UnitVersions(Result, frozen=True):
                 counted(len(critique.blocking), "blocking finding"),
                 *(f"{k} {n}" for k, n in critique.scores.items()),
             ]
-        facts += [dollars(version.usd)] * bool(version.model) + [version.at[:16].replace("T", " ") + " UTC"]
+        if version.model:
+            facts.append(dollars(version.usd))
+        facts += [version.at[:16].replace("T", " ") + " UTC"]
         where = {"chapter": self.unit}
         actions = (
             Action("Read", "read", where | {"v": version.number}),
@@ -98,7 +104,7 @@ class UnitVersions(Result, frozen=True):
         )
         current = version.number == self.current
         return Item(
-            f"Version {version.number}{' (current)' * current}: {version.why}",
+            f"Version {version.number}{' (current)' if current else ''}: {version.why}",
             ", ".join(facts),
             tone="good" if current else "",
             actions=actions,

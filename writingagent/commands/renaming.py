@@ -47,7 +47,7 @@ class Renamed(Result, frozen=True):
             blocks.append(Items(items, f"Waiting for you, in {counted(len(self.waiting), self.noun)}"))
         if self.left:
             blocks.append(Note(f"Left as they are, to rename if they are forms of it: {', '.join(self.left)}.", "warn"))
-        steps = (Action("Go through the changes", "review"),) * bool(self.waiting)
+        steps = (Action("Go through the changes", "review"),) if self.waiting else ()
         return View(f"{self.old} becomes {self.new}", tuple(blocks), steps)
 
 

@@ -19,9 +19,11 @@ def require_text(session: Session) -> None:
 
 @command("Publish", "spends")
 async def tableread(
-    session: Session, *, as_: Annotated[str, "The reader, such as “a busy nurse”. Default: the audience."] = "",
+    session: Session,
+    *,
+    as_: Annotated[str, "The reader, such as “a busy nurse”. Default: the audience."] = "",
     apply: Annotated[bool, "Then revise for the fix that matters most."] = False,
-) -> Result:  # fmt: skip
+) -> Result:
     """Have a sceptical reader read it cold, and say where they were bored, lost or unconvinced."""
     require_text(session)
     async with session.studio() as studio:
@@ -66,7 +68,9 @@ async def smooth(session: Session) -> Done:
         outcomes = [sew(studio, made) for made in stitches]
     made = outcomes.count(True)
     waiting = len(outcomes) - made - outcomes.count(False)
-    return Done(f"Smoothed {made} of {counted(len(outcomes), 'join')}.{_waiting(waiting)}", (_REVIEW,) * bool(waiting))
+    return Done(
+        f"Smoothed {made} of {counted(len(outcomes), 'join')}.{_waiting(waiting)}", (_REVIEW,) if waiting else ()
+    )
 
 
 @command("Publish", "changes")
@@ -84,7 +88,9 @@ def polish(session: Session) -> Done:
         if done and (base := project.manuscript.current(unit)):
             review = touch_up(project, unit, base, text, what := "; ".join(done))
             waiting += bool(review)
-            lines.append(f"{project.plan.noun.capitalize()} {unit.number}{', if you accept' * bool(review)}: {what}.")
+            lines.append(
+                f"{project.plan.noun.capitalize()} {unit.number}{', if you accept' if review else ''}: {what}."
+            )
             session.emit(FilesChanged((unit.number,)))
     summary = (lines or ["There was nothing to tidy."]) + list(
         assemble(session.home, project, session.settings).notices
@@ -96,4 +102,4 @@ def polish(session: Session) -> Done:
 
 
 def _waiting(count: int) -> str:
-    return f" Your own words change only if you accept: `review` shows {counted(count, 'change')}." * bool(count)
+    return f" Your own words change only if you accept: `review` shows {counted(count, 'change')}." if count else ""

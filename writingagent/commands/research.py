@@ -55,7 +55,7 @@ class Shown(Result, frozen=True):
 
     def view(self) -> View:
         source = self.source
-        read = counted(source.words, "word") + ", a search snippet only" * (source.read == "snippet")
+        read = counted(source.words, "word") + (", a search snippet only" if source.read == "snippet" else "")
         fields = {"Cite as": f"[@{source.id}]", "From": source.url or source.file, "Read": read, "Page": self.path}
         text = source.text if len(source.text) < 20_000 else f"{source.text[:20_000]} […]"
         return View(source.label, (Fields(tuple(pair for pair in fields.items() if pair[1])), Note(text)))
@@ -108,9 +108,7 @@ def sources(session: Session) -> Sources:
 
 
 @command("Research", "changes", "sources add")
-async def sources_add(
-    session: Session, places: Annotated[Sequence[str], "Files, folders or web addresses."]
-) -> Added:  # fmt: skip
+async def sources_add(session: Session, places: Annotated[Sequence[str], "Files, folders or web addresses."]) -> Added:
     """Add your own material: markdown, text, HTML, PDF, DOCX or EPUB. Adding a file again reads it afresh."""
     from ..research.intake import is_address, take_in
     from ..research.services import Services

@@ -41,17 +41,18 @@ class Restructured(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                f.problem,
-                self.titles[f.unit - 1],
-                f.unit,
-                f.quote,
-                "warn",
-                (Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.problem}"}),)
-                * bool(f.quote),
+                text=f.problem,
+                detail=self.titles[f.unit - 1],
+                unit=f.unit,
+                quote=f.quote,
+                tone="warn",
+                actions=(Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.problem}"}),)
+                if f.quote
+                else (),
             )
             for f in self.flags
         )
-        return View("", (Note(self.message), *[Items(items, "To check")] * bool(items)), self.next)
+        return View("", (Note(self.message), *([Items(items, "To check")] if items else [])), self.next)
 
 
 @command("Structure", "changes", "chapter insert")
@@ -225,7 +226,7 @@ async def _removed(
 
     def at_risk(project: Project, planned: "Change") -> str:
         titles = [f"“{unit.title}”" for unit in own_words_lost(project, planned, undoing.swaps if undoing else ())]
-        return ", ".join(titles[:3]) + f" and {len(titles) - 3} more" * (len(titles) > 3)
+        return ", ".join(titles[:3]) + (f" and {len(titles) - 3} more" if len(titles) > 3 else "")
 
     if not allowed and session.author.present and (own := at_risk(session.project, change(session.project))):
         question = f"This takes words of your own out of the book, in {own}. They stay in its history. Go ahead?"
@@ -267,7 +268,7 @@ def _made(
     undone = undoing is not None and step.number not in [s.number for s in Steps(project).in_force()]
     steps = (
         Action("Take that back", "undo", {"reverse": True} if undone else {}),
-        *[Action("Write", "run")] * bool(unwritten),
+        *([Action("Write", "run")] if unwritten else []),
     )
     flags = [*(flag for flag in broken_links(project) if flag not in known), *step.flags]
     return _result(

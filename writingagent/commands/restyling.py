@@ -28,20 +28,24 @@ class Restyled(Result, frozen=True):
         )
         left = tuple(Item(f"{self.noun.capitalize()} {n}: {why}.", unit=n, tone="warn") for n, why in self.left.items())
         steps = Action("Read it", "read"), Action("Back to the original", "use", {"id": self.original})
-        return View("Restyled", (done, *[Items(left, "Left as they stood")] * bool(left)), steps)
+        return View("Restyled", (done, *([Items(left, "Left as they stood")] if left else [])), steps)
 
 
 @command("Craft", "spends")
 async def restyle(
-    session: Session, *, register: RegisterOption = "", persona: PersonaOption = "", emotion: EmotionOption = "",
+    session: Session,
+    *,
+    register: RegisterOption = "",
+    persona: PersonaOption = "",
+    emotion: EmotionOption = "",
     mine: Annotated[bool, "Restyle it into your own voice."] = False,
-) -> Restyled:  # fmt: skip
+) -> Restyled:
     """Re-voice the piece into a copy. Names, numbers, citations and code must survive, or a chapter stays as it was."""
     from ..craft.compositor import compose, voice_for
     from ..engine import restyling
 
     source, home = session.project, session.home
-    layers = layers_chosen(session, register=register, persona=persona or "none" * mine, emotion=emotion)
+    layers = layers_chosen(session, register=register, persona=persona or ("none" if mine else ""), emotion=emotion)
     if not layers and not source.recall(restyling.PENDING):
         raise BadInput("Say what voice to give it: --persona, --register, --emotion or --mine. `styles` lists them.")
     if source.demo:

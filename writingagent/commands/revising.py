@@ -159,7 +159,7 @@ async def revise(
         "The revision is in the book.",
         View(
             view.title,
-            view.blocks * (not session.author.present) + (Note("The revision is in the book.", "good"),),
+            (() if session.author.present else view.blocks) + (Note("The revision is in the book.", "good"),),
             (undo,),
         ),
     )

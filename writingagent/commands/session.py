@@ -32,10 +32,17 @@ class Session:
     """
 
     def __init__(
-        self, home: Home, author: Author | None = None, emit: Listener = lambda _: None, *, project_id: str = "",
-        overrides: Mapping[str, Any] | None = None, demo: bool = False, yes: bool = False,
+        self,
+        home: Home,
+        author: Author | None = None,
+        emit: Listener = lambda _: None,
+        *,
+        project_id: str = "",
+        overrides: Mapping[str, Any] | None = None,
+        demo: bool = False,
+        yes: bool = False,
         router: "Callable[[], Router] | None" = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.home, self.author, self.emit = home, author or Absent(), emit
         self.project_id, self.overrides, self.demo, self.yes = project_id, dict(overrides or {}), demo, yes
         self._router = router

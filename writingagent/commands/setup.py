@@ -36,11 +36,13 @@ def is_ready(session: Session) -> bool:
 
 @command("Set up", "changes")
 async def setup(
-    session: Session, host: Annotated[str, "The host. Default: choose from what is found.", host_choices] = "", *,
+    session: Session,
+    host: Annotated[str, "The host. Default: choose from what is found.", host_choices] = "",
+    *,
     url: Annotated[str, "Its address, if not the usual one. Its key is sent there."] = "",
     model: Annotated[str, "The model that writes and judges; for `local`, a GGUF file."] = "",
     fast_model: Annotated[str, "The cheaper model that summarises and extracts."] = "",
-) -> Done:  # fmt: skip
+) -> Done:
     """Choose where the models run. The choice is tried with one tiny request before it is saved."""
     from ..hosts.catalog import catalog
 
@@ -194,7 +196,7 @@ async def _with_models(session: Session, spec: "HostSpec", listed: list[str], mo
     ):
         return replace(spec, fast=fast or usual[1])
     if not author.present:
-        some = f" It lists {', '.join(listed[:8])}{' and more' * (len(listed) > 8)}." * bool(listed)
+        some = f" It lists {', '.join(listed[:8])}{' and more' if len(listed) > 8 else ''}." if listed else ""
         raise BadInput(f"Name a model on {spec.label} with --model.{some}")
     model = await pick_model(author, "should write", listed, spec.strong)
     # A second model on the author's own machine would be loaded and unloaded at every turn.

@@ -41,20 +41,22 @@ class Status(Result, frozen=True):
         return f"{done} of {counted(len(self.units), self.noun)}, {counted(self.words, 'word')}"
 
     def view(self) -> View:
-        rows = tuple((str(u.number), u.title, u.state + ", locked" * u.locked, f"{u.words:,}") for u in self.units)
+        rows = tuple(
+            (str(u.number), u.title, u.state + (", locked" if u.locked else ""), f"{u.words:,}") for u in self.units
+        )
         facts = ("Project", self.id), ("Phase", self.phase), ("Written", self.progress), ("Spent", dollars(self.usd))
         blocks: list[Block] = [
             Fields(facts),
-            *[Table((self.noun.capitalize(), "Title", "State", "Words"), rows)] * bool(rows),
+            *([Table((self.noun.capitalize(), "Title", "State", "Words"), rows)] if rows else []),
         ]
         left = [
             Item(
-                f.problem,
-                "",
-                u.number,
-                f.quote,
-                "warn",
-                (Action("Revise", "revise", {"chapter": u.number, "instruction": str(f)}),),
+                text=f.problem,
+                detail="",
+                unit=u.number,
+                quote=f.quote,
+                tone="warn",
+                actions=(Action("Revise", "revise", {"chapter": u.number, "instruction": str(f)}),),
             )
             for u in self.units
             for f in u.unresolved
@@ -68,32 +70,32 @@ class Status(Result, frozen=True):
             blocks.append(Items(tuple(waiting), "Waiting for you"))
         if self.phase == "done" and self.target and abs(self.words - self.target) > self.target / 10:
             blocks.append(Note(f"The piece has {self.words:,} words, and {self.target:,} were asked for.", "warn"))
-        blocks += [Note(f"Saved {file}", "good") for file in self.files] + [Note(self.paused, "warn")] * bool(
-            self.paused
-        )
+        blocks += [Note(f"Saved {file}", "good") for file in self.files]
+        if self.paused:
+            blocks.append(Note(self.paused, "warn"))
         step = Action("Answer", "review") if waiting else Action("Read it", "read") if self.files else None
         step = step or (
             Action("Export it", "export", {"formats": ["epub"]}) if self.phase == "done" else Action("Write", "run")
         )
-        return View(self.title + " (scripted demo)" * self.demo, tuple(blocks), (step,))
+        return View(self.title + (" (scripted demo)" if self.demo else ""), tuple(blocks), (step,))
 
 
 def status_of(project: Project) -> Status:
     plan, units = project.plan, unit_statuses(project)
     words = sum(unit.words for unit in units if unit.state == "committed")
     return Status(
-        project.id,
-        plan.title,
-        phase_of(project, units),
-        str(project.folder),
-        project.ledger.total(),
-        words,
-        plan.words,
-        plan.noun,
-        plan.goal,
-        project.demo,
-        units,
-        review_statuses(project),
+        id=project.id,
+        title=plan.title,
+        phase=phase_of(project, units),
+        path=str(project.folder),
+        usd=project.ledger.total(),
+        words=words,
+        target=plan.words,
+        noun=plan.noun,
+        goal=plan.goal,
+        demo=project.demo,
+        units=units,
+        reviews=review_statuses(project),
         warnings=tuple(project.manuscript.warnings()),
     )
 
@@ -121,7 +123,7 @@ class Brief(Result, frozen=True):
             ("Language", self.language),
             ("Length", counted(self.words, "word")),
         )
-        told = (Items(tuple(map(Item, self.instructions)), "Your instructions"),) * bool(self.instructions)
+        told = (Items(tuple(map(Item, self.instructions)), "Your instructions"),) if self.instructions else ()
         return View(self.title, (Fields(tuple(pair for pair in facts if pair[1])), Prose(self.plan), *told))
 
 
@@ -143,7 +145,7 @@ class Projects(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                p.title + " (scripted demo)" * p.demo,
+                p.title + (" (scripted demo)" if p.demo else ""),
                 f"{p.id}: {p.phase}, {p.progress}, {dollars(p.usd)}",
                 actions=(Action("Open", "use", {"id": p.id}),),
             )
@@ -156,7 +158,7 @@ class Projects(Result, frozen=True):
         )
         return View(
             "Projects",
-            blocks + (Items(trash, "In the trash"),) * bool(trash),
+            blocks + ((Items(trash, "In the trash"),) if trash else ()),
             () if items else (Action("Start one", "write"),),
         )
 

@@ -51,7 +51,7 @@ class Entry(Result, frozen=True):
 
     def view(self) -> View:
         blocks: list[Block] = [Note(f"{self.summary} {self.suits}".strip()), Prose(self.guidance)]
-        return View(self.name, (*blocks, *[Prose(self.exemplar)] * bool(self.exemplar)), (self.use,))
+        return View(self.name, (*blocks, *([Prose(self.exemplar)] if self.exemplar else [])), (self.use,))
 
 
 class Styles(Result, frozen=True):
@@ -90,9 +90,10 @@ class Cascade(Result, frozen=True):
 
 @command("Craft")
 def styles(
-    session: Session, kind: Annotated[Kind | None, "Which layer to list."] = None,
+    session: Session,
+    kind: Annotated[Kind | None, "Which layer to list."] = None,
     name: Annotated[str, "One to preview."] = "",
-) -> Result:  # fmt: skip
+) -> Result:
     """List the registers, fields, personas and emotions, or preview one."""
     from ..craft.compositor import KINDS, named
     from ..craft.library import Library
@@ -104,9 +105,14 @@ def styles(
 
 @command("Craft", "changes")
 async def style(
-    session: Session, pick: Annotated[Kind | None, "A layer to pick from a list, with previews."] = None, *,
-    register: RegisterOption = "", field: FieldOption = "", persona: PersonaOption = "", emotion: EmotionOption = "",
-) -> Cascade:  # fmt: skip
+    session: Session,
+    pick: Annotated[Kind | None, "A layer to pick from a list, with previews."] = None,
+    *,
+    register: RegisterOption = "",
+    field: FieldOption = "",
+    persona: PersonaOption = "",
+    emotion: EmotionOption = "",
+) -> Cascade:
     """Show or choose this project's register, field, persona and emotion. `none` clears one."""
     from ..craft.compositor import compose
 
@@ -126,9 +132,12 @@ async def style(
 
 @command("Craft", "changes", "styles add")
 def add_style(
-    session: Session, kind: Annotated[Kind, "Which layer to add."], name: Annotated[str, "Its name."], *,
+    session: Session,
+    kind: Annotated[Kind, "Which layer to add."],
+    name: Annotated[str, "Its name."],
+    *,
     like: Annotated[str, "The one to start from."] = "",
-) -> Done:  # fmt: skip
+) -> Done:
     """Start a register, field, persona or emotion of your own, as a page to edit."""
     from ..brain import files
     from ..craft.compositor import KINDS
@@ -140,8 +149,8 @@ def add_style(
     if known.get(slug(name), path.parent).parent == path.parent:
         raise BadInput(f"You have a {kind} called {name} already. Edit {known[slug(name)]}.")
     model = like or (name if slug(name) in known else "")
-    blank = "---\nsummary: One line about it.\n---\n\nWhat the writer should do.\n" + "\n## Exemplar\n" * (
-        kind in ("register", "persona")
+    blank = "---\nsummary: One line about it.\n---\n\nWhat the writer should do.\n" + (
+        "\n## Exemplar\n" if kind in ("register", "persona") else ""
     )
     files.write(path, files.read(known[library.get(KINDS[kind], model).id]) if model else blank)
     return Done(f"Edit {path} to make it yours.", (Action("Use it", "style", {kind: slug(name)}),))
@@ -166,5 +175,10 @@ def _entries(session: Session, noun: str) -> list[Entry]:
 def _entry(layer: "Layer") -> Entry:
     registers = ", ".join(getattr(layer, "registers", ()))
     return Entry(
-        layer.noun, layer.id, layer.summary, f"Suits {registers}." * bool(registers), layer.guidance, layer.exemplar
+        kind=layer.noun,
+        name=layer.id,
+        summary=layer.summary,
+        suits=f"Suits {registers}." if registers else "",
+        guidance=layer.guidance,
+        exemplar=layer.exemplar,
     )

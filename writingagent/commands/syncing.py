@@ -83,9 +83,11 @@ class Synced(Result, frozen=True):
             f"{counted(self.changed_facts, 'fact')} changed, which other passages may rely on.": self.changed_facts,
         }
         notes = [Note(line) for line, shown in lines.items() if shown] or [Note("Canon is up to date.", "good")]
-        steps = (Action("Read them", "sync"),) * bool(self.unread)
-        steps += (Action("See what relied on the changed facts", "impact"),) * bool(self.changed_facts)
-        steps += (Action("Check continuity", "consolidate"), Action("Browse canon", "canon")) * bool(self.read)
+        steps = (Action("Read them", "sync"),) if self.unread else ()
+        if self.changed_facts:
+            steps += (Action("See what relied on the changed facts", "impact"),)
+        if self.read:
+            steps += (Action("Check continuity", "consolidate"), Action("Browse canon", "canon"))
         return View("", (*notes, *(Note(problem, "warn") for problem in self.problems)), steps)
 
     @property
@@ -126,6 +128,13 @@ async def sync(
                     read = await read_units(studio, unread)
                 usd, failed = add_up(*(c.usd for c in project.ledger.charges()[before:])), len(read) < len(unread)
     return Synced(
-        edited, tuple(unit.number for unit in read), tuple(unit.number for unit in canon.unread()),
-        tuple(canon.problems()), usd, estimate, len(altered(canon)), noun, failed,
-    )  # fmt: skip
+        edited=edited,
+        read=tuple(unit.number for unit in read),
+        unread=tuple(unit.number for unit in canon.unread()),
+        problems=tuple(canon.problems()),
+        usd=usd,
+        estimate=estimate,
+        changed_facts=len(altered(canon)),
+        noun=noun,
+        failed=failed,
+    )

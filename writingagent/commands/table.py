@@ -69,7 +69,7 @@ class Parameter(Struct, frozen=True):
         try:
             return self.kind(str(value).replace(",", "") if self.kind is int else value)
         except ValueError as error:
-            raise BadInput(f"{name} must be a {'whole ' * (self.kind is int)}number, not {value!r}.") from error
+            raise BadInput(f"{name} must be a {'whole ' if self.kind is int else ''}number, not {value!r}.") from error
 
 
 class Command:
@@ -148,6 +148,13 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
     choices = get_args(kind) if get_origin(kind) is Literal else ()
     required = declared.default is declared.empty
     return Parameter(
-        declared.name, str if choices else kind, help, declared.kind is not declared.KEYWORD_ONLY, required, many,
-        None if required else declared.default, choices, offer[0] if offer else None,
-    )  # fmt: skip
+        name=declared.name,
+        kind=str if choices else kind,
+        help=help,
+        positional=declared.kind is not declared.KEYWORD_ONLY,
+        required=required,
+        many=many,
+        default=None if required else declared.default,
+        choices=choices,
+        offer=offer[0] if offer else None,
+    )

@@ -83,17 +83,20 @@ class Trial(Result, frozen=True):
         ]
         if found := tuple(Item(problem, unit=unit.number) for unit in units for problem in unit.findings):
             blocks.append(Items(found, "What blocked a draft"))
-        blocks += [spending.bars("role"), *[Note(self.paused, "warn")] * bool(self.paused)]
+        blocks += [spending.bars("role"), *([Note(self.paused, "warn")] if self.paused else [])]
         blocks.append(Note(f"Gates are a model's opinion, so read the piece too. These figures are in {self.report}."))
         return View(f"Trial: {self.project}", tuple(blocks), (Action("Read it", "read"),))
 
 
 @command("Set up", "spends")
 async def trial(
-    session: Session, topic: Annotated[str, "What to write about. Default: a sample topic."] = "", *,
-    mode: Annotated[Mode, "What to write."] = "book", chapters: Annotated[int, "How many chapters or sections."] = 3,
+    session: Session,
+    topic: Annotated[str, "What to write about. Default: a sample topic."] = "",
+    *,
+    mode: Annotated[Mode, "What to write."] = "book",
+    chapters: Annotated[int, "How many chapters or sections."] = 3,
     words: Annotated[int, "The length of the whole piece."] = 1800,
-) -> Trial:  # fmt: skip
+) -> Trial:
     """Write a short piece with your models, and report its gate results, cost and cache share."""
     from .interview import Wishes
     from .writing import run, start
@@ -105,7 +108,13 @@ async def trial(
     path, share = project.folder / "reports" / "trial.json", spending.cached_tokens / max(1, spending.prompt_tokens)
     units = tuple(judged for unit in project.units if (judged := _judged(project, unit)))
     result = Trial(
-        project.id, round(time.monotonic() - started), round(share, 3), units, spending, str(path), status.paused
+        project=project.id,
+        seconds=round(time.monotonic() - started),
+        cached_share=round(share, 3),
+        units=units,
+        spending=spending,
+        report=str(path),
+        paused=status.paused,
     )
     files.write(path, json.format(json.encode(result)))
     return result
@@ -117,6 +126,13 @@ def _judged(project: Project, unit: Unit) -> Judged | None:
         return None
     last, findings = final.critique or critiques[-1], [f for critique in critiques for f in critique.findings]
     return Judged(
-        unit.number, final.words, unit.words, len(critiques), {**critiques[0].gates}, {**last.gates}, last.scores,
-        tuple(dict.fromkeys(f.problem for f in findings if f.blocking)), sum(not f.verified for f in findings),
-    )  # fmt: skip
+        number=unit.number,
+        words=final.words,
+        target=unit.words,
+        reviews=len(critiques),
+        first={**critiques[0].gates},
+        last={**last.gates},
+        scores=last.scores,
+        findings=tuple(dict.fromkeys(f.problem for f in findings if f.blocking)),
+        unverified=sum(not f.verified for f in findings),
+    )

@@ -86,7 +86,8 @@ class Drifts(Result, frozen=True):
             return View("Voice drift", (Note(f"Drift needs four {self.noun}s of 250 words or more."),))
         items = tuple(
             Item(
-                f"{self.noun.capitalize()} {found.unit}: {found.likeness:.3f}" + ", which drifts" * found.drifts,
+                f"{self.noun.capitalize()} {found.unit}: {found.likeness:.3f}"
+                + (", which drifts" if found.drifts else ""),
                 "; ".join(map(str, found.habits)),
                 found.unit,
                 tone="warn" if found.drifts else "",
@@ -109,9 +110,11 @@ def voice(session: Session) -> Voices:
 
 @command("Craft", "changes", "voice add")
 def add_samples(
-    session: Session, files: Annotated[Sequence[Path], "Files or folders of prose that you wrote."], *,
+    session: Session,
+    files: Annotated[Sequence[Path], "Files or folders of prose that you wrote."],
+    *,
     register: RegisterOption = "",
-) -> Voices:  # fmt: skip
+) -> Voices:
     """Add samples of your own writing. With no register, each is filed as fiction or as nonfiction."""
     from ..craft.voice import Samples, expanded, read_sample
 
@@ -158,9 +161,11 @@ def drift(session: Session) -> Drifts:
 
 @command("Craft", "changes")
 def praise(
-    session: Session, *, chapter: AnyChapter = None,
+    session: Session,
+    *,
+    chapter: AnyChapter = None,
     passage: Annotated[str, "The words to keep. Default: the whole chapter."] = "",
-) -> Done:  # fmt: skip
+) -> Done:
     """Keep a passage that you like as a sample of your voice."""
     from ..craft.registers import register_for
     from ..craft.voice import Samples

@@ -36,11 +36,21 @@ _OWN_STORY = Noticed("The demo has one story of its own, so your topic is not us
 
 @command("Write", "spends")
 async def write(
-    session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
-    language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
-    pick: Pick = None, title: Title = "", pitch: Pitch = "",
+    session: Session,
+    topic: Topic,
+    *,
+    mode: ModeOption = None,
+    chapters: Chapters = None,
+    words: Words = None,
+    language: Language = "",
+    audience: Audience = "",
+    requirements: Requirements = "",
+    source: Sources = (),
+    pick: Pick = None,
+    title: Title = "",
+    pitch: Pitch = "",
     output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None,
-) -> Status:  # fmt: skip
+) -> Status:
     """Interview, write the whole piece without stopping, and export it."""
     from .publishing import check_delivery
 
@@ -58,10 +68,20 @@ async def write(
 
 @command("Write", "spends")
 async def new(
-    session: Session, topic: Topic, *, mode: ModeOption = None, chapters: Chapters = None, words: Words = None,
-    language: Language = "", audience: Audience = "", requirements: Requirements = "", source: Sources = (),
-    pick: Pick = None, title: Title = "", pitch: Pitch = "",
-) -> Status:  # fmt: skip
+    session: Session,
+    topic: Topic,
+    *,
+    mode: ModeOption = None,
+    chapters: Chapters = None,
+    words: Words = None,
+    language: Language = "",
+    audience: Audience = "",
+    requirements: Requirements = "",
+    source: Sources = (),
+    pick: Pick = None,
+    title: Title = "",
+    pitch: Pitch = "",
+) -> Status:
     """Plan and outline a piece, for `run` to write."""
     session = session.branch()
     wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
@@ -79,9 +99,11 @@ async def new(
 
 @command("Write", "spends")
 async def run(
-    session: Session, *, autonomous: Annotated[bool, "From now on, never stop to ask."] = False,
+    session: Session,
+    *,
+    autonomous: Annotated[bool, "From now on, never stop to ask."] = False,
     manual: Annotated[bool, "From now on, ask whenever the engine is unsure."] = False,
-) -> Status:  # fmt: skip
+) -> Status:
     """Write the piece, or carry on from wherever it stopped."""
     from .publishing import deliver
 

@@ -104,7 +104,7 @@ def lexicon_of(library: Library) -> Lexicon:
 
 
 def _forms(slot: str) -> list[str]:
-    forms = [""] * slot.endswith("?")
+    forms = [""] if slot.endswith("?") else []
     for word in slot.removesuffix("?").split("|"):
         word = word if word in _CLASSES else word.lower()
         verb, stem = word.removesuffix("~"), word.removesuffix("~").removesuffix("e")

@@ -125,7 +125,7 @@ class Metrics:
         return self._measure(name, rate, f"{label} {rate:.0f} in 1,000 words", rate > most and found >= _FEWEST_MARKS)
 
     def _measure(self, name: str, value: float, shown: str, at_fault: bool, fault: str = "too many") -> Measure:
-        return Measure(name, round(value, 3), shown, fault * (at_fault and self._prose.words >= _FEWEST_WORDS))
+        return Measure(name, round(value, 3), shown, fault if at_fault and self._prose.words >= _FEWEST_WORDS else "")
 
     def _kept(self, marks: Iterable[Mark]) -> int:
         before = len(self.marks)

@@ -93,9 +93,12 @@ def measured(prose: Prose, marks: Collection[Mark], lexicon: Lexicon) -> dict[st
 
 
 def find_tells(
-    prose: Prose, lexicon: Lexicon, allowed: Collection[str] = (), own: Mapping[str, float] | None = None,
+    prose: Prose,
+    lexicon: Lexicon,
+    allowed: Collection[str] = (),
+    own: Mapping[str, float] | None = None,
     names: Collection[str] = (),
-) -> Tells:  # fmt: skip
+) -> Tells:
     """Score English prose, leaving out the `allowed` rules and the `names` that the book has settled on.
 
     `own` is what the author's samples measure: the mark rises by whatever of the score is their own habit.

@@ -50,7 +50,8 @@ async def plan_arcs(studio: Studio, guidance: str) -> None:
     def add(arc: _Arc) -> None:
         if (done := len(_lines(project))) < len(ranges):
             span = ranges[done]
-            line = f"- Arc {done + 1}, numbers {span[0]} to {span[-1]}: {one_line(arc.title).rstrip('.')}. {one_line(arc.course)}"
+            title, course = one_line(arc.title).rstrip("."), one_line(arc.course)
+            line = f"- Arc {done + 1}, numbers {span[0]} to {span[-1]}: {title}. {course}"
             _change_preamble(project, lambda text: text + ("\n" if done else "\n\n") + line)
 
     while len(ranges) > 1 and (done := len(_lines(project))) < len(ranges):
@@ -64,7 +65,7 @@ async def plan_arcs(studio: Studio, guidance: str) -> None:
         )
         parts = (
             str(the_plan(plan)),
-            joined(["## The arcs so far", "\n".join(_lines(project)[-8:])]) * bool(done),
+            joined(["## The arcs so far", "\n".join(_lines(project)[-8:])]) if done else "",
             guidance,
             task,
         )

@@ -132,13 +132,13 @@ class Assistant:
 
 
 def _asked(turn: Turn) -> str:
-    question = f"The author asks: {turn.question}" * bool(turn.question)
-    return joined([prompt("assistant_changes", changes=turn.changes) * bool(turn.changes), question])
+    question = f"The author asks: {turn.question}" if turn.question else ""
+    return joined([prompt("assistant_changes", changes=turn.changes) if turn.changes else "", question])
 
 
 def _said(chat: Chat) -> list[str]:
     turns = [f"Author: {joined([t.changes, t.question])}\nYou: {t.answer}" for t in chat.turns if t.answer]
-    return [f"Earlier, in short: {chat.summary}"] * bool(chat.summary) + turns
+    return ([f"Earlier, in short: {chat.summary}"] if chat.summary else []) + turns
 
 
 Order = Callable[[list[tuple[int, str]]], Iterable[tuple[int, str]]]

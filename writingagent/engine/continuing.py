@@ -59,10 +59,12 @@ async def _infer_plan(studio: Studio, more: int) -> None:
     plan = project.plan
     project.save_plan(
         replace(
-            plan, genre=plan.genre or one_line(found.genre), audience=plan.audience or one_line(found.audience),
+            plan,
+            genre=plan.genre or one_line(found.genre),
+            audience=plan.audience or one_line(found.audience),
             body=joined([plan.body, *plan_sections(found)]),
         )
-    )  # fmt: skip
+    )
 
 
 def _story_so_far(studio: Studio, tokens: int) -> str:

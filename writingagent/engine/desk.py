@@ -114,16 +114,16 @@ class Desk:
             # The saved briefing is left as it is, for the host's cache, and what has happened since comes after it.
             news = self._news() if step != "draft" and squeeze < len(_SQUEEZES) - 1 else ""
             call = Call(
-                role,
-                step,
-                briefing.system,
-                (briefing.context(self.without), news, *parts),
-                limit,
-                self._unit.id,
-                self.progress.revisions,
-                variant,
-                digest(self.progress.take, briefing.basis, self.without, news, *parts),
-                temperature,
+                role=role,
+                step=step,
+                system=briefing.system,
+                parts=(briefing.context(self.without), news, *parts),
+                limit=limit,
+                unit=self._unit.id,
+                attempt=self.progress.revisions,
+                variant=variant,
+                basis=digest(self.progress.take, briefing.basis, self.without, news, *parts),
+                temperature=temperature,
             )
             try:
                 return await send(call)
@@ -195,7 +195,7 @@ class Desk:
         ranked = sorted(shared, key=lambda sentence: -sum(1 / seen[word] for word in shared[sentence]))
         kept = [s for s in ranked if shared[s] and (budget := budget - count_tokens(s)) >= 0]
         lines = "\n".join(f"- {sentence}" for sentence in sorted(kept, key=sentences.index))
-        return [Section("From drafts that are not yet in canon", lines, "matches the blueprint")] * bool(kept)
+        return [Section("From drafts that are not yet in canon", lines, "matches the blueprint")] if kept else []
 
     def _tidied(self, text: str, parent: int) -> str:
         old = set(paragraphs(self.history.text(parent))) if parent else set()

@@ -55,7 +55,7 @@ async def write(
         if not desk.without:
             desk.studio.emit(DraftGrew(unit.number, variant, text))
 
-    by_character = " (count each character as one)" * (base_code(plan.language) in ("zh", "ja"))
+    by_character = " (count each character as one)" if base_code(plan.language) in ("zh", "ja") else ""
     written = await desk.ask(
         lambda call: desk.studio.models.prose(call, show, most_words=2 * words),
         "writer",

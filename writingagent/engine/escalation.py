@@ -71,10 +71,10 @@ def critique_blocks(unit: Unit, critique: Critique) -> tuple[Fields | Items, ...
 
 def finding_item(unit: Unit, finding: Finding) -> Item:
     detail = [
-        f"It contradicts: {finding.contradicts}" * bool(finding.contradicts),
-        f"Suggested: {finding.fix}" * bool(finding.fix),
-        "The quote is unverified: it was not found in the text." * (not finding.verified),
-        "This is about the whole text or something missing, so it has no quote." * (not finding.quote),
+        f"It contradicts: {finding.contradicts}" if finding.contradicts else "",
+        f"Suggested: {finding.fix}" if finding.fix else "",
+        "" if finding.verified else "The quote is unverified: it was not found in the text.",
+        "" if finding.quote else "This is about the whole text or something missing, so it has no quote.",
     ]
     return Item(
         finding.problem,
@@ -104,7 +104,13 @@ def question(project: Project, review: Review) -> Question:
         (Note(review.reason, "warn"), *critique_blocks(unit, critique)),
     )
     return Question(
-        "What should happen?", tuple(filter(None, choices)), "stop", "escalation", view, unit.number, (review.version,)
+        text="What should happen?",
+        choices=tuple(filter(None, choices)),
+        default="stop",
+        kind="escalation",
+        view=view,
+        unit=unit.number,
+        versions=(review.version,),
     )
 
 

@@ -59,7 +59,7 @@ class Estimate(Result, frozen=True):
             pairs.append(("To read into canon", reading))
         pairs += [("Cost", about(self.usd)), ("Time", duration(self.seconds)), ("Tokens", f"about {self.tokens:,}")]
         blocks: list[Block] = [Fields((*pairs, ("Spent so far", dollars(self.spent))))]
-        return View("The rest of the run", (*blocks, *[Note(self.warning, "warn")] * bool(self.warning)))
+        return View("The rest of the run", (*blocks, *([Note(self.warning, "warn")] if self.warning else [])))
 
 
 class Estimated(Event, frozen=True):
@@ -122,8 +122,8 @@ class _Forecast:
             _Work("critic", 1, prefix - shared + drafts * text + _TASK, shared, _VERDICT),
             _Work("editor", revised, _TASK + unseen, prefix + text - unseen, _EDITS),
             _Work("critic", revised, text / 2 + _TASK, prefix + text / 2, _VERDICT),
-            *[_Work("verifier", settings.verifiers, _SOURCES, 0, _VERDICT)] * self.sourced,
-            *[_Work("researcher", 1, text, 0, 0)] * self.sourced,
+            *([_Work("verifier", settings.verifiers, _SOURCES, 0, _VERDICT)] if self.sourced else []),
+            *([_Work("researcher", 1, text, 0, 0)] if self.sourced else []),
             *[_Work("researcher", 1, _SOURCES, 0, _SEARCH_PLAN)] * self.searches,
             self.reading(words),
         ]
@@ -163,7 +163,7 @@ def estimate(project: Project, settings: Settings, cast: Cast) -> Estimate:
     written = {u.id: forecast.unit(u.number, u.words or share) for u in units if u.id in done}
     unread = [forecast.reading(c.words) for u in Canon(project).unread() if (c := project.manuscript.chapter(u))]
     unplanned = forecast.last - len(units)
-    planning = [_Work("planner", 1, forecast.standing + _TASK, 0, _BLUEPRINT * unplanned)] * bool(unplanned)
+    planning = [_Work("planner", 1, forecast.standing + _TASK, 0, _BLUEPRINT * unplanned)] if unplanned else []
     writing = [work for unit in left for work in unit]
 
     at_once = cast["writer"][1].at_once
@@ -179,10 +179,17 @@ def estimate(project: Project, settings: Settings, cast: Cast) -> Estimate:
     usd = forecast.usd(writing)
     tokens = sum(w.times * (w.fresh + w.cached + w.output) for w in writing + planning + unread)
     return Estimate(
-        add_up(usd and usd * forecast.correction(written), forecast.usd(planning + unread)), round(seconds + reading),
-        round(tokens / 100) * 100, len(left), plan.noun, len(unread), forecast.usd(unread), round(reading),
-        project.ledger.total(), settings.max_usd,
-    )  # fmt: skip
+        usd=add_up(usd and usd * forecast.correction(written), forecast.usd(planning + unread)),
+        seconds=round(seconds + reading),
+        tokens=round(tokens / 100) * 100,
+        units=len(left),
+        noun=plan.noun,
+        unread=len(unread),
+        sync_usd=forecast.usd(unread),
+        sync_seconds=round(reading),
+        spent=project.ledger.total(),
+        max_usd=settings.max_usd,
+    )
 
 
 def _drafted(project: Project, unit: str) -> bool:

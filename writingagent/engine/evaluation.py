@@ -51,10 +51,13 @@ async def evaluate(studio: Studio) -> Report:
     )
     told = [f"{u.number}. {u.title}: {one_line(studio.canon.summary(u).text or u.purpose)}" for u in project.units]
     room = min(3000, await studio.models.window("critic") // 8)
-    shape = joined([
-        cut(f"Title: {plan.title}\nAudience: {plan.audience}\nIt sets out to do this: {plan.goal}", room // 3),
-        "The whole piece, in outline:\n" + cut("\n".join(cut(line, max(12, room // len(told))) for line in told), room),
-    ])  # fmt: skip
+    shape = joined(
+        [
+            cut(f"Title: {plan.title}\nAudience: {plan.audience}\nIt sets out to do this: {plan.goal}", room // 3),
+            "The whole piece, in outline:\n"
+            + cut("\n".join(cut(line, max(12, room // len(told))) for line in told), room),
+        ]
+    )
     task, turns = prompt("evaluate_task"), asyncio.Semaphore(_AT_ONCE)
     judged: list[tuple[Sitting, Evaluation, list[Point]]] = []
 
@@ -70,7 +73,7 @@ async def evaluate(studio: Studio) -> Report:
             replace(
                 point,
                 kind=f"{j.dimension.capitalize()}: {'strong' if j.strength else 'weak'}",
-                fix=j.fix * (not j.strength),
+                fix="" if j.strength else j.fix,
             )
             for j, point in zip(answer.judgements, await pinned(studio, sitting, answer.judgements, call), strict=True)
         ]

@@ -30,7 +30,9 @@ def found_view(reading: Reading, problem: str = "") -> View:
         title, opening = (reading.title_of(section), _opening(section.text)) if section else (mark.title, "")
         rows.append((str(row), "matter" if mark.kind == "other" else mark.kind, title, f"{words:,}", opening))
     blocks: list[Block] = [Table(("Row", "Kind", "Title", "Words", "Opens with"), tuple(rows))]
-    blocks += [Note(text, "warn") for text in reading.notices] + [Note(problem, "bad")] * bool(problem)
+    blocks += [Note(text, "warn") for text in reading.notices]
+    if problem:
+        blocks.append(Note(problem, "bad"))
     return View(f"{reading.title}: {counted(len(reading.units), 'unit')} found", tuple(blocks))
 
 

@@ -98,9 +98,13 @@ def keep(
         )
     longest = max((section.text for section, _ in units), key=len)
     plan = Plan(
-        reading.title, reading.mode, fiction, language_code(language) or document.language or detect(longest),
-        units=len(units), words=sum(words for _, words in units),
-    )  # fmt: skip
+        reading.title,
+        reading.mode,
+        fiction,
+        language_code(language) or document.language or detect(longest),
+        units=len(units),
+        words=sum(words for _, words in units),
+    )
 
     def fill(project: Project) -> None:
         _copy_source(project, reading.source)
@@ -145,7 +149,7 @@ def _file_matter(project: Project, reading: Reading) -> list[Filed]:
         if section.is_unit:
             continue
         if kind in _SET_ASIDE:
-            aside[kind] += [f"# {title}" * bool(title), section.text]
+            aside[kind] += [f"# {title}" if title else "", section.text]
             continue
         if kind == "other" and title in (OPENING, "") and section.front and len(section.text) < _EPIGRAPH_SIZED:
             path = adopt(project, "epigraph", "", section.text)

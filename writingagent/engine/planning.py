@@ -136,5 +136,5 @@ def _language(plan: Plan) -> str:
 
 def _call(step: str, plan: Plan, *parts: str, attempt: int = 0, temperature: float = 0.7) -> Call:
     size = f"Length of the whole: about {plan.words:,}, counted in words. Number of {plan.noun}s: {plan.units}."
-    brief = joined([plan.body, f"Audience: {plan.audience}" * bool(plan.audience), size])
+    brief = joined([plan.body, f"Audience: {plan.audience}" if plan.audience else "", size])
     return Call("planner", step, prompt("planner"), (brief, *parts), 4000, attempt=attempt, temperature=temperature)

@@ -62,9 +62,12 @@ async def keyword_pack(studio: Studio, book: Book) -> Keywords:
         )
         answer = await _ask(studio, book, "keywords", task, KeywordPack)
         pack = Keywords(
-            one_line(answer.keyword), tuple(dict.fromkeys(map(one_line, answer.secondary)))[:5],
-            shortened(answer.description, 160), hashtags(answer.x_hashtags, 2), hashtags(answer.linkedin_hashtags, 4),
-        )  # fmt: skip
+            one_line(answer.keyword),
+            tuple(dict.fromkeys(map(one_line, answer.secondary)))[:5],
+            shortened(answer.description, 160),
+            hashtags(answer.x_hashtags, 2),
+            hashtags(answer.linkedin_hashtags, 4),
+        )
     return replace(pack, keyword=pinned or pack.keyword or guessed_keywords(book, "").keyword)
 
 
@@ -83,7 +86,9 @@ async def _posts(studio: Studio, book: Book, pack: Keywords) -> dict[str, str]:
     tail = joined([LINK, " ".join(pack.linkedin_hashtags)])
     headlines = posts.headlines.model_dump().items()
     return {
-        "x-thread": "\n\n---\n\n".join(thread(posts.thread, pack.x_hashtags)) * any(map(str.strip, posts.thread)),
+        "x-thread": "\n\n---\n\n".join(thread(posts.thread, pack.x_hashtags))
+        if any(map(str.strip, posts.thread))
+        else "",
         "linkedin": posts.linkedin and joined([within(posts.linkedin, LINKEDIN_LIMIT - len(tail) - 100), tail]),
         "newsletter": posts.newsletter_teaser
         and joined([f"# {one_line(posts.newsletter_subject)}", posts.newsletter_teaser, LINK]),

@@ -42,9 +42,11 @@ def copy_for(home: Home, source: Project, layers: Mapping[str, str]) -> Project:
     copy = home.create(source.plan, source.own_settings | dict(layers))
     with source.writing():
         shutil.copytree(
-            source.folder, copy.folder, dirs_exist_ok=True,
+            source.folder,
+            copy.folder,
+            dirs_exist_ok=True,
             ignore=lambda folder, _: _NOT_COPIED if folder == str(source.folder) else (),
-        )  # fmt: skip
+        )
     copy.remember("outlined", source.recall("outlined"))
     copy.remember("outline_accepted", True)
     bases = {unit.id: head.number for unit, _ in copy.manuscript.chapters() if (head := copy.manuscript.current(unit))}

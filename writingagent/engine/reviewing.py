@@ -145,16 +145,18 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     several = len(order) > 1
     shown = [tagged("draft", texts[n], place * several) for place, n in enumerate(order, 1)]
     measured = [
-        f"- {f'Draft {place}: ' * several}{check.evidence}"
+        f"- {f'Draft {place}: ' if several else ''}{check.evidence}"
         for place, n in enumerate(order, 1)
         for check in checks[n]
         if check.evidence
     ]
     task = prompt(
-        "review", noun=plan.noun, winner=prompt("review_several") if several else "1.",
+        "review",
+        noun=plan.noun,
+        winner=prompt("review_several") if several else "1.",
         purpose=prompt("review_story" if plan.fiction else "review_thesis", noun=plan.noun),
-        rubric=f"\n{prompt('review_rubric')}" * rubric,
-    )  # fmt: skip
+        rubric=f"\n{prompt('review_rubric')}" if rubric else "",
+    )
     evidence = joined(["Measured by code, as evidence for your judgement:", "\n".join(measured)]) if measured else ""
 
     async def send(call: Call) -> tuple[Call, Judgement | RubricJudgement]:
@@ -186,12 +188,16 @@ def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Fin
     places = {"hook": sentences[0], "ending": sentences[-1]}
     return [
         Finding(
-            "substance", f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
-            places.get(name, ""), fix, structural=name not in places, rule=name,
+            "substance",
+            f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
+            places.get(name, ""),
+            fix,
+            structural=name not in places,
+            rule=name,
         )
         for name, fix in _CRITERIA.items()
         if scores[name] < least
-    ]  # fmt: skip
+    ]
 
 
 def _shortfalls(desk: Desk, judgement: _Reading) -> list[Finding]:
@@ -202,18 +208,21 @@ def _shortfalls(desk: Desk, judgement: _Reading) -> list[Finding]:
     aim = "its purpose in the blueprint" if plan.fiction else "the thesis"
     faults = {
         "thesis": (
-            not judgement.advances_purpose, f"It covers its subject without advancing {aim}.",
+            not judgement.advances_purpose,
+            f"It covers its subject without advancing {aim}.",
             f"Make each part move {aim} forward.",
         ),
         "counterargument": (
             desk.unit.counterargument and not judgement.engages_counterargument,
-            "It does not answer the counterargument.", "State the objection at full strength, then answer it.",
+            "It does not answer the counterargument.",
+            "State the objection at full strength, then answer it.",
         ),
         "insight": (
-            judgement.insight < least, f"Insight is {judgement.insight} of 5, and {least} is needed.",
+            judgement.insight < least,
+            f"Insight is {judgement.insight} of 5, and {least} is needed.",
             "Replace what any writer might say with what only this piece can: the exact detail, the unforeseen turn.",
         ),
-    }  # fmt: skip
+    }
     return [
         Finding("substance", problem, fix=fix, structural=True, rule=rule)
         for rule, (at_fault, problem, fix) in faults.items()

@@ -41,11 +41,11 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     desk.studio.began("revising", desk.unit.number)
     local = bool(passage) or not any(finding.structural for finding in findings)
     mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
-    notes = joined([f"The author's instruction, which comes first: {orders}" * bool(orders), *map(_note, mending)])
+    notes = joined([f"The author's instruction, which comes first: {orders}" if orders else "", *map(_note, mending)])
     why = f"on your instruction: {orders}" if orders else "for the critic's findings"
     if local:
         surgeon = Surgeon(text, mending, desk.studio.specialist(Stylist).linter(desk.unit), instructed=bool(orders))
-        surgical = prompt("patch_surgical") * any(finding.rule in PASSES for finding in mending)
+        surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
         patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
         if patched and patched.text != text:
             return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
@@ -72,9 +72,16 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Sur
     for variant in range(3):
         try:
             patch, written = await desk.ask(
-                lambda call: desk.studio.models.priced(call, Patch), "editor", "patch", tagged("draft", text),
-                task, again, limit=4000, variant=variant, temperature=0.4,
-            )  # fmt: skip
+                lambda call: desk.studio.models.priced(call, Patch),
+                "editor",
+                "patch",
+                tagged("draft", text),
+                task,
+                again,
+                limit=4000,
+                variant=variant,
+                temperature=0.4,
+            )
         except Unreadable:
             return None
         if patch.needs_rewrite and not patch.edits:

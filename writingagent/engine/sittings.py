@@ -63,7 +63,7 @@ async def pinned(studio: Studio, sitting: Sitting, remarks: Sequence[Remark], ca
     for remark, (quote, _) in zip(remarks, quotes, strict=True):
         nearest = sorted(sitting.passages, key=lambda passage: passage[0].number != remark.unit)
         found = next((unit.number for unit, text in nearest if locate(text, quote)), 0)
-        given = remark.unit * (nearest[0][0].number == remark.unit)
+        given = remark.unit if nearest[0][0].number == remark.unit else 0
         points.append(Point("", remark.note, found or given, quote, verified=bool(found)))
     return points
 

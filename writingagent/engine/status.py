@@ -62,7 +62,8 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
             state, words, path = "committed", known.words if known else chapter.words, chapter.path
             if known and (critique := known.critique):
                 left = tuple(f for f in critique.findings if f.blocking or f.rule in ("fallback", "confidence"))
-                left += (Finding("substance", critique.decision, rule="decision"),) * bool(critique.decision)
+                if critique.decision:
+                    left += (Finding("substance", critique.decision, rule="decision"),)
         else:
             draft, path = project.manuscript.current(unit), project.manuscript.usual_path(unit)
             state, words = (

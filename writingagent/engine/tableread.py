@@ -71,13 +71,13 @@ async def table_read(studio: Studio, persona: str = "") -> Report:
         for reaction, point in zip(
             answer.reactions, await pinned(studio, sitting, answer.reactions, call), strict=True
         ):
-            fix = reaction.fix * (reaction.kind != "gripped")
+            fix = reaction.fix if reaction.kind != "gripped" else ""
             points.append(replace(point, kind=_HEADINGS[reaction.kind], fix=fix, weight=reaction.harm))
         memory, impression, read = cut(answer.memory, _MEMORY_TOKENS) or memory, answer.impression, read + 1
     points.sort(key=lambda point: list(_HEADINGS.values()).index(point.kind))
     if top := max((p for p in points if p.fix and p.unit), key=_urgency, default=None):
         points = [replace(top, kind=TOP_FIX), *(point for point in points if point is not top)]
-    steps = (Action("Apply the top fix", "tableread", {"as_": persona, "apply": True}),) * bool(top)
+    steps = (Action("Apply the top fix", "tableread", {"as_": persona, "apply": True}),) if top else ()
     notes = (f"Read as {reader.rstrip('.')}, in {counted(read, 'sitting')}.",)
     return saved(project, "tableread", Report("Table read", impression, tuple(points), notes=notes, next=steps))
 

@@ -98,9 +98,17 @@ class Conversation:
         while True:
             route = self._routes[0]
             request = Request(
-                route.model, call.messages + more, route.tuning.max_tokens or self.limit, schema, call.temperature,
-                call.step, call.unit, call.attempt, call.variant, route.tuning,
-            )  # fmt: skip
+                model=route.model,
+                messages=call.messages + more,
+                limit=route.tuning.max_tokens or self.limit,
+                schema=schema,
+                temperature=call.temperature,
+                step=call.step,
+                unit=call.unit,
+                attempt=call.attempt,
+                variant=call.variant,
+                tuning=route.tuning,
+            )
             info = await route.host.describe(route.model)
             if salvaged := _salvaged(*self._journal.take_arrived(key), request, info):
                 return salvaged

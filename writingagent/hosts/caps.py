@@ -26,7 +26,9 @@ def require_enforceable(settings: Settings, balance: Balance, model: str, info: 
 def breach(settings: Settings, balance: Balance, tokens: int, more_usd: float, more_tokens: int) -> Paused | None:
     """Return the pause that is due, if a call that may cost this much more would pass a cap."""
     if settings.max_usd and balance.usd + balance.doubt + more_usd > settings.max_usd:
-        doubt = f", and up to {dollars(balance.doubt)} more on calls that were cut short" * (balance.doubt >= 0.0001)
+        doubt = (
+            f", and up to {dollars(balance.doubt)} more on calls that were cut short" if balance.doubt >= 0.0001 else ""
+        )
         return Paused(
             f"The next call could cost {dollars(more_usd)}, which would pass max_usd, {dollars(settings.max_usd)}. "
             f"This project has spent {dollars(balance.usd)}{doubt}. Everything is saved. "

@@ -55,7 +55,7 @@ def whole_cast(settings: Settings, home: Home) -> dict[Role, list[Part]]:
 
 def host_named(name: str, settings: Settings, home: Home) -> HostSpec:
     """Return a host as it is to be called. With no name, it is the one that the settings name."""
-    known, main = catalog(home), settings.provider or "custom" * bool(settings.base_url)
+    known, main = catalog(home), settings.provider or ("custom" if settings.base_url else "")
     if not name or (main and known.host(name) is known.host(main)):
         return _main_host(settings, home)
     return located(known.host(name))

@@ -38,17 +38,22 @@ class Client:
         self._key, self._home, self._stall = key, home, stall_seconds
         self._nearby = bool(spec.server) or urlsplit(spec.url).hostname in _LOOPBACK
         self._http = httpx2.AsyncClient(
-            verify=_trust(), trust_env=not self._nearby, timeout=10,
+            verify=_trust(),
+            trust_env=not self._nearby,
+            timeout=10,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-        )  # fmt: skip
+        )
         # The SDK takes an OpenAI account's headers from the environment, and would send them to any host.
         foreign = re.findall(r"^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.M)
         unset: Any = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *foreign), openai.Omit())
         self._sdk = openai.AsyncOpenAI(
-            base_url=spec.url, api_key=key or "none", max_retries=0, http_client=self._http,
+            base_url=spec.url,
+            api_key=key or "none",
+            max_retries=0,
+            http_client=self._http,
             default_headers=({} if spec.name == "openai" else unset) | {"Authorization": f"Bearer {key or 'none'}"},
             timeout=httpx2.Timeout(None, connect=15),
-        )  # fmt: skip
+        )
         self._listing: dict[str, Json] | None = None
         self._described: dict[str, ModelInfo] = {}
         self._asking, self._answered = asyncio.Lock(), False
@@ -68,9 +73,11 @@ class Client:
             else:
                 known, self._answered = self.notebook.about(model), True
                 self.notebook.learn(
-                    model, refused=known.refused | learnt.refused, ceiling=learnt.ceiling or known.ceiling,
+                    model,
+                    refused=known.refused | learnt.refused,
+                    ceiling=learnt.ceiling or known.ceiling,
                     ignores_schema=known.ignores_schema or ignores_schema(request, reply),
-                )  # fmt: skip
+                )
                 return reply
 
     async def listing(self) -> dict[str, Json]:
@@ -141,9 +148,13 @@ class Client:
             # Keep-alive comments would hold off a read timeout for ever, so the gap between chunks is timed here.
             async with asyncio.timeout(patience) as deadline:
                 stream = await self._sdk.post(
-                    "/chat/completions", cast_to=object, body=body, options={"headers": headers}, stream=True,
+                    "/chat/completions",
+                    cast_to=object,
+                    body=body,
+                    options={"headers": headers},
+                    stream=True,
                     stream_cls=openai.AsyncStream[object],
-                )  # fmt: skip
+                )
                 accepted = True
                 async with stream:
                     if re.search("json|html", stream.response.headers.get("content-type", "")):

@@ -95,7 +95,7 @@ class DemoHost:
             return [{"find": chapter.flaw["quote"], "replace": chapter.flaw["replace"]}]
         if not request.variant:
             self._emit(Noticed(f"{LABEL}: it cannot follow instructions, and has one set edit for each chapter."))
-        return [chapter.revision] * (chapter.revision["find"] in draft and not request.variant)
+        return [chapter.revision] if chapter.revision["find"] in draft and not request.variant else []
 
 
 def _drafts(request: Request) -> list[str]:

@@ -70,14 +70,18 @@ class Launched:
         command = [*self._command(model), "--host", "127.0.0.1", "--port", str(port)]
         spec = replace(self.spec, url=f"http://127.0.0.1:{port}/v1")
         client = await asyncio.to_thread(Client, spec, key, self._home, self._stall)
-        fetching = " It is downloaded the first time, which may take a while." * model.startswith(DOWNLOAD)
+        fetching = " It is downloaded the first time, which may take a while." if model.startswith(DOWNLOAD) else ""
         self._emit(Noticed(f"Starting llama-server with {Path(model).name}.{fetching}"))
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("wb") as output:
             keeper = subprocess.Popen(
-                [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *command], stdin=subprocess.PIPE,
-                stdout=output, stderr=output, env={**os.environ, "LLAMA_API_KEY": key}, start_new_session=True,
-            )  # fmt: skip
+                [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *command],
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                env={**os.environ, "LLAMA_API_KEY": key},
+                start_new_session=True,
+            )
         self._servers[model] = keeper, client
         while keeper.poll() is None:
             with suppress(HostFailure):

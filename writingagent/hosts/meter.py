@@ -148,8 +148,14 @@ class _Bill:
         usd = self.info.cost(usage) if usage.usd is None else usage.usd
         worst = replace(self.worst, completion_tokens=round(_MARGIN * self.output)) if self.ended else self.worst
         self.charge = replace(
-            self.charge, seconds=round(time.monotonic() - self.started, 3), prompt_tokens=usage.prompt_tokens,
-            cached_tokens=usage.cached_tokens, completion_tokens=usage.completion_tokens, usd=usd, error=error,
-            estimated=not reported, doubt=0.0 if reported else max(0.0, (self.info.cost(worst) or 0) - (usd or 0)),
-        )  # fmt: skip
+            self.charge,
+            seconds=round(time.monotonic() - self.started, 3),
+            prompt_tokens=usage.prompt_tokens,
+            cached_tokens=usage.cached_tokens,
+            completion_tokens=usage.completion_tokens,
+            usd=usd,
+            error=error,
+            estimated=not reported,
+            doubt=0.0 if reported else max(0.0, (self.info.cost(worst) or 0) - (usd or 0)),
+        )
         return self.charge

@@ -115,7 +115,7 @@ class Models:
                 continue
             try:
                 return parse(text, shape), Written(
-                    text, reply.model, talk.usd, fallback=reply.model * (reply.model != own)
+                    text, reply.model, talk.usd, fallback=reply.model if reply.model != own else ""
                 )
             except ValueError as problem:
                 talk.reject(reply, f"its reply was not in the form asked for ({problem})")

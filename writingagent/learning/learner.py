@@ -109,7 +109,7 @@ async def draw_lessons(
             skill.body == lesson.technique.strip() and skill.about.evidence == about.evidence
             for skill in known.values()
         ):
-            name = next(free for n in count(1) if (free := name + f"-{n}" * (n > 1)) not in known)
+            name = next(free for n in count(1) if (free := name + (f"-{n}" if n > 1 else "")) not in known)
             saved.append(Skill(name, one_line(lesson.when), lesson.technique.strip(), about))
             library.save(saved[-1])
     return saved

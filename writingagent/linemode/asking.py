@@ -24,9 +24,13 @@ class Asker:
     present = True
 
     def __init__(
-        self, session: Session, keyboard: Keyboard, output: Output, show: Callable[[View], None],
+        self,
+        session: Session,
+        keyboard: Keyboard,
+        output: Output,
+        show: Callable[[View], None],
         aside: Aside | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.session, self.keyboard, self.output, self.show, self._aside = session, keyboard, output, show, aside
         self.asking = False
 
@@ -49,7 +53,7 @@ class Asker:
             return await self._answer(question, editing[0]) or Answer(editing[0].id, editing[0].prefill)
         if question.choices:
             return await self.choose(question)
-        offered = f" Enter alone gives {question.default}." * (bool(question.default) and not question.secret)
+        offered = f" Enter alone gives {question.default}." if question.default and not question.secret else ""
         return Answer(text=await self.text(question.text + offered, secret=question.secret) or question.default)
 
     async def choose(self, question: Question) -> Answer:
@@ -89,7 +93,7 @@ class Asker:
     def _list(self, question: Question, choices: tuple[Choice, ...]) -> None:
         lines = [question.text]
         for number, choice in enumerate(choices, 1):
-            label = choice.label + " (the default)" * (choice.id == question.default)
+            label = choice.label + (" (the default)" if choice.id == question.default else "")
             lines.append(f"{number}. {closed(label)} {sentence(choice.detail)}".rstrip())
         self.say(*lines)
 
@@ -127,7 +131,8 @@ class Asker:
             answer = await self.choose(
                 Question(f"Change {number} of {len(found)}. {spoken_change(hunk)}", choices, "no")
             )
-            taken += [str(number)] * (answer.choice == "yes")
+            if answer.choice == "yes":
+                taken.append(str(number))
         return ", ".join(taken)
 
 

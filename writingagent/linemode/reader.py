@@ -75,7 +75,9 @@ class Reader:
         raise BadInput(f"{self.project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
 
     def _heading(self, unit: Unit) -> str:
-        notes = ["a draft"] * (not self.project.manuscript.chapter(unit)) + ["scripted demo"] * self.project.demo
+        notes = ([] if self.project.manuscript.chapter(unit) else ["a draft"]) + (
+            ["scripted demo"] if self.project.demo else []
+        )
         size = counted(len(self._paragraphs(unit)), "paragraph")
         return ", ".join([f"{self.project.plan.noun.capitalize()} {unit.number}", unit.title, *notes, size]) + "."
 

@@ -150,8 +150,8 @@ class Shell:
         elif word in commands() or family(word) or word.startswith("-"):
             await self._typed(words)
         else:
-            hint = did_you_mean(word, [*commands(), *_OWN]) + " To put it to the assistant, start with ask." * (
-                len(words) > 2
+            hint = did_you_mean(word, [*commands(), *_OWN]) + (
+                " To put it to the assistant, start with ask." if len(words) > 2 else ""
             )
             raise BadInput(f"There is no command called {word}.{hint} help lists the commands.")
 
@@ -200,7 +200,8 @@ class Shell:
 
     async def _offer(self, item: Item) -> None:
         choices = [Choice(str(n), action.label) for n, action in enumerate(item.actions, 1)]
-        choices += [Choice("go", "Go to it in the text")] * bool(item.unit)
+        if item.unit:
+            choices.append(Choice("go", "Go to it in the text"))
         if not choices:
             return self.say(spoken_item(item))
         answer = await self.floor.ask(Question(spoken_item(item), (*choices, Choice("back", "Go back")), "back"))
@@ -250,7 +251,9 @@ class Shell:
         # The interview and the outline come first, and their answers must not be taken for commands.
         writing = asyncio.ensure_future(self._writing.wait())
         try:
-            await asyncio.wait([self._run, *[writing] * self.keyboard.live], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(
+                [self._run, *([writing] if self.keyboard.live else [])], return_when=asyncio.FIRST_COMPLETED
+            )
         finally:
             writing.cancel()
         if self._running:
@@ -290,4 +293,4 @@ class Shell:
     def _suggest(self, steps: tuple[Action, ...]) -> None:
         self._steps = steps
         for number, step in enumerate(steps, 1):
-            self.say(f"Next: {step.label}. Type next{f' {number}' * (number > 1)}, or {spelled(step)}.")
+            self.say(f"Next: {step.label}. Type next{f' {number}' if number > 1 else ''}, or {spelled(step)}.")

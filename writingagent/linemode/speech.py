@@ -17,13 +17,13 @@ _CONTEXT = 3
 
 def sentence(text: str) -> str:
     text = one_line(text)
-    return text[:1].upper() + text[1:] + "." * (bool(text) and not _ENDED.search(text))
+    return text[:1].upper() + text[1:] + ("." if text and not _ENDED.search(text) else "")
 
 
 def closed(text: str) -> str:
     """End a line without touching its first word, which may be an id or a setting."""
     text = one_line(text)
-    return text + "." * (bool(text) and not _ENDED.search(text))
+    return text + ("." if text and not _ENDED.search(text) else "")
 
 
 def spoken(view: View) -> list[str]:
@@ -46,7 +46,7 @@ def items_of(view: View) -> list[Item]:
 def spoken_item(item: Item) -> str:
     place = f"In chapter {item.unit}" if item.unit else "Quote"
     quoted = one_line(item.quote) not in one_line(item.text)
-    where = f"{place}: “{one_line(item.quote)}”" if quoted else f"Chapter {item.unit}" * bool(item.unit)
+    where = f"{place}: “{one_line(item.quote)}”" if quoted else f"Chapter {item.unit}" if item.unit else ""
     return " ".join(filter(None, map(closed, (item.text, where, item.detail))))
 
 
@@ -103,5 +103,5 @@ def _block(block: Block, first: int) -> Iterator[str]:
             yield from (closed(f"{label}: {shown}") for label, _, shown in bars)
         case Changes(before, after):
             found = hunks(before, after)
-            yield "The two texts are the same." * (not found)
+            yield "" if found else "The two texts are the same."
             yield from (f"Change {n} of {len(found)}. {spoken_change(hunk)}" for n, hunk in enumerate(found, 1))

@@ -50,21 +50,21 @@ class Output:
 
     def say(self, *lines: str) -> None:
         with self._lock:
-            self._write(self._wipe() + "\n" * self._prompted + "".join(f"{line}\n" for line in lines))
+            self._write(self._wipe() + ("\n" if self._prompted else "") + "".join(f"{line}\n" for line in lines))
             self._prompted = False
 
     def prompt(self, text: str) -> None:
         """Invite a typed line. A pipe gets no prompt, so that it holds only whole sentences."""
         with self._lock:
             if self.live:
-                self._write(self._wipe() + "\n" * self._prompted + text)
+                self._write(self._wipe() + ("\n" if self._prompted else "") + text)
                 self._prompted = True
 
     def answered(self) -> None:
         self._prompted = False
 
     def ring(self) -> None:
-        self._write("\a" * self.live)
+        self._write("\a" if self.live else "")
 
     def passing(self, text: str) -> None:
         """Show a line that the next one replaces."""
@@ -86,7 +86,7 @@ class Output:
 
     def _wipe(self) -> str:
         shown, self._passing = self._passing, ""
-        return "\r\x1b[K" * bool(shown)
+        return "\r\x1b[K" if shown else ""
 
     def _write(self, text: str) -> None:
         if self._held is not None:

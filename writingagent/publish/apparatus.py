@@ -21,7 +21,7 @@ from ..text.blocks import (
     plain,
     prose,
     with_runs,
-)  # fmt: skip
+)
 from ..text.terms import terms
 from .book import Section
 

@@ -30,7 +30,7 @@ from ..text.blocks import (
     plain,
     with_leaves,
     with_runs,
-)  # fmt: skip
+)
 from ..text.chapters.labels import is_only_a_label, read_label
 from ..text.language import detect, language_code
 from ..text.markdown import parse, printable
@@ -123,11 +123,20 @@ class _Assembly:
         pack, cover = read_keywords(self.project), self.facts.get("cover")
         described = pack.description or self.facts.get("description") or self.plan.goal
         return Book(
-            self.title, self.language, self.layout, self.plan.fiction, self.facts, tuple(sections), self.pictures,
-            self._picture(cover, "The cover") if cover else None, self._identifier(), one_line(printable(described)),
-            tuple(printable(word) for word in (pack.keyword, *pack.secondary) if word), self.project.demo,
-            tuple(self.notices),
-        )  # fmt: skip
+            title=self.title,
+            language=self.language,
+            layout=self.layout,
+            fiction=self.plan.fiction,
+            facts=self.facts,
+            sections=tuple(sections),
+            pictures=self.pictures,
+            cover=self._picture(cover, "The cover") if cover else None,
+            identifier=self._identifier(),
+            description=one_line(printable(described)),
+            keywords=tuple(printable(word) for word in (pack.keyword, *pack.secondary) if word),
+            demo=self.project.demo,
+            notices=tuple(self.notices),
+        )
 
     def _citation_style(self, texts: Sequence[str]) -> str:
         if self.settings.citation_style != "auto":
@@ -182,7 +191,7 @@ class _Assembly:
             (self.title, "title"),
             (self.facts.get("subtitle", ""), "subtitle"),
             (self.facts.get("author", ""), "byline"),
-            (self.facts.get("publisher", "") * (self.layout == "book"), "imprint"),
+            (self.facts.get("publisher", "") if self.layout == "book" else "", "imprint"),
             (DEMO_LABEL * self.project.demo, "imprint"),
         ]
         return (*(paragraph(one_line(text), role) for text, role in lines if text), *more)

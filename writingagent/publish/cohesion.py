@@ -106,7 +106,7 @@ def cohesion_report(project: Project) -> Report:
     points += [Point("Voice drift", f"Its voice is unlike the other {noun}s'.", number, fix=fix) for number in drifts]
     found = f"{counted(len(repeats), 'repeated phrase')} and {counted(len(openings), 'look-alike opening')}"
     summary = f"{found} in {counted(len(texts), noun)}."
-    notes = (f"The {_MOST_SHOWN} most noticeable phrases are shown.",) * (len(repeats) > _MOST_SHOWN)
+    notes = (f"The {_MOST_SHOWN} most noticeable phrases are shown.",) if len(repeats) > _MOST_SHOWN else ()
     return saved(project, "cohesion", Report("Cohesion", summary, tuple(points), notes=notes))
 
 

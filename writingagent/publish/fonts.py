@@ -37,9 +37,16 @@ def fallbacks(language: str, named: str = "") -> Iterator[Path]:
             raise BadInput(f"pdf_font names {path}, which is not there. Give the path of a .ttf or .ttc file.")
         yield path
     folders = (
-        "/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts", "/System/Library/Fonts",
-        "/Library/Fonts", "~/Library/Fonts", "$WINDIR/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts",
-    )  # fmt: skip
+        "/usr/share/fonts",
+        "/usr/local/share/fonts",
+        "~/.local/share/fonts",
+        "~/.fonts",
+        "/System/Library/Fonts",
+        "/Library/Fonts",
+        "~/Library/Fonts",
+        "$WINDIR/Fonts",
+        "~/AppData/Local/Microsoft/Windows/Fonts",
+    )
     found = {
         path.name.lower(): path
         for folder in folders

@@ -73,13 +73,13 @@ def usual_text(kind: str, language: str) -> str:
         )
         return "\n\n".join(filter(None, lines))
     heading = f"# {words[kind]}" if kind in words else ""
-    return heading + "\n\n{{bio}}\n\n{{website}}" * (kind == "about-the-author")
+    return heading + ("\n\n{{bio}}\n\n{{website}}" if kind == "about-the-author" else "")
 
 
 def read_pages(project: Project, facts: dict[str, str], language: str) -> list[Page]:
     """Return the pages in the book's order. Those that every piece needs are there without a file."""
     paths = {path.stem.lower(): path for path in files.pages_in(page_path(project, "title").parent)}
-    needed = ["title", "bibliography", *["contents"] * (project.plan.mode == "book")]
+    needed = ["title", "bibliography", *(["contents"] if project.plan.mode == "book" else [])]
     texts = {kind: usual_text(kind, language) for kind in needed} | {k: files.read(path) for k, path in paths.items()}
     pages = [_page(kind, text, paths.get(kind, Path()), facts, language) for kind, text in texts.items()]
     order = {kind: rank for rank, kind in enumerate(FRONT + BACK)}
@@ -88,9 +88,9 @@ def read_pages(project: Project, facts: dict[str, str], language: str) -> list[P
 
 def adopt(project: Project, kind: str, title: str, markdown: str) -> Path:
     """Make a page of the author's own text, such as an imported preface. One that is there already is added to."""
-    path, heading = page_path(project, kind), f"# {title}\n\n" * bool(title and kind not in UNTITLED)
+    path, heading = page_path(project, kind), f"# {title}\n\n" if title and kind not in UNTITLED else ""
     files.update(
-        path, lambda old: f"{old}\n{'#' * bool(heading)}{heading}{markdown}\n" if old else f"{heading}{markdown}\n"
+        path, lambda old: f"{old}\n{'#' if heading else ''}{heading}{markdown}\n" if old else f"{heading}{markdown}\n"
     )
     return path
 
@@ -104,10 +104,10 @@ def _page(kind: str, text: str, path: Path, facts: dict[str, str], language: str
     heading = _HEADING.match(body)
     title = heading[1].strip() if heading else wording(language).get(kind, kind.replace("-", " ").capitalize())
     return Page(
-        kind,
-        "front" if kind in FRONT or str(front.get("place")).lower() == "front" else "back",
-        "" if kind in UNTITLED else printable(title),
-        body[heading.end() if heading else 0 :].strip("\n"),
-        tuple(dict.fromkeys(missing)),
-        str(front.get("include")).lower() not in ("no", "false", "off"),
+        kind=kind,
+        place="front" if kind in FRONT or str(front.get("place")).lower() == "front" else "back",
+        title="" if kind in UNTITLED else printable(title),
+        text=body[heading.end() if heading else 0 :].strip("\n"),
+        missing=tuple(dict.fromkeys(missing)),
+        included=str(front.get("include")).lower() not in ("no", "false", "off"),
     )

@@ -89,8 +89,15 @@ def _drawn(svg: bytes) -> bytes:
     family = "Noto Serif"
     return bytes(
         svg_to_bytes(
-            etree.tostring(root, encoding="unicode"), background="#ffffff", width=_DRAWING_PIXELS,
-            height=_DRAWING_PIXELS, dpi=96, font_dirs=[str(asset("fonts"))], font_family=family, serif_family=family,
-            sans_serif_family=family, monospace_family="Noto Sans Mono",
+            etree.tostring(root, encoding="unicode"),
+            background="#ffffff",
+            width=_DRAWING_PIXELS,
+            height=_DRAWING_PIXELS,
+            dpi=96,
+            font_dirs=[str(asset("fonts"))],
+            font_family=family,
+            serif_family=family,
+            sans_serif_family=family,
+            monospace_family="Noto Sans Mono",
         )
-    )  # fmt: skip
+    )

@@ -47,7 +47,8 @@ def polished(text: str, shown_before: Collection[str] = ()) -> tuple[str, list[s
         else:
             shown |= {picture["source"]} if picture else set()
             kept.append(_merged_citations(block))
-            done += ["joined citations that stood side by side"] * (kept[-1] != block)
+            if kept[-1] != block:
+                done.append("joined citations that stood side by side")
         in_list = bool(cites and (headed or listed))
     return (joined(kept), list(dict.fromkeys(done))) if done else (text, [])
 

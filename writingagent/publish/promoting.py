@@ -19,10 +19,12 @@ def seo_report(project: Project, book: Book, pack: Keywords, notes: Sequence[str
     missed = [Point("To mend", f"{c.name}: {c.found}.", c.unit, c.quote, c.fix) for c in checks if not c.passed]
     passed = [Point("In order", f"{check.name}: {check.found}.") for check in checks if check.passed]
     facts = {
-        "Score": f"{round(100 * len(passed) / len(checks))} of 100", "Keyword": pack.keyword,
-        "Also searched for": ", ".join(pack.secondary), "Description": pack.description,
+        "Score": f"{round(100 * len(passed) / len(checks))} of 100",
+        "Keyword": pack.keyword,
+        "Also searched for": ", ".join(pack.secondary),
+        "Description": pack.description,
         "Hashtags": " ".join(dict.fromkeys((*pack.x_hashtags, *pack.linkedin_hashtags))),
-    }  # fmt: skip
+    }
     summary = (
         f"{len(passed)} of {len(checks)} checks pass for “{pack.keyword}”. The pack is in {keywords_path(project)}"
     )
@@ -32,7 +34,7 @@ def seo_report(project: Project, book: Book, pack: Keywords, notes: Sequence[str
 
 def save_copy(project: Project, book: Book, texts: Mapping[str, str], kinds: Sequence[str]) -> dict[str, Path]:
     """Write the posts, and the pages for the platforms among `kinds`. A file that the author edited gets a sibling."""
-    folder, label = project.folder / "promo", f"\n\n{DEMO_LABEL}" * project.demo
+    folder, label = project.folder / "promo", f"\n\n{DEMO_LABEL}" if project.demo else ""
     wanted = {kind: (folder / f"{kind}.md", f"{text}{label}\n") for kind, text in texts.items()}
     for platform in (kind for kind in kinds if kind in PLATFORMS):
         wanted[platform] = folder / f"{platform}.html", paste_ready(book, platform)

@@ -27,8 +27,12 @@ class Point(Struct, frozen=True):
 
     def item(self) -> Item:
         revisable = bool(self.fix and self.unit)
-        actions = (Action("Revise", "revise", {"chapter": self.unit, "instruction": self.instruction}),) * revisable
-        detail = f"Unverified: “{self.quote}” is not in the text. " * bool(self.quote and not self.verified) + self.fix
+        actions = (
+            (Action("Revise", "revise", {"chapter": self.unit, "instruction": self.instruction}),) if revisable else ()
+        )
+        detail = (
+            f"Unverified: “{self.quote}” is not in the text. " if self.quote and not self.verified else ""
+        ) + self.fix
         tone: Tone = "warn" if self.fix else ""
         return Item(self.text, detail.strip(), self.unit, self.quote * self.verified, tone, actions)
 
@@ -58,12 +62,14 @@ class Report(Result, frozen=True):
         blocks += [Fields(scores, "Judged")] if scores else []
         blocks += [Items(tuple(point.item() for point in points), kind) for kind, points in self.groups.items()]
         blocks += [Fields(tuple(self.metrics.items()), "Computed")] if self.metrics else []
-        return View(self.title, (*blocks, *[Note(f"Saved {self.path}")] * bool(self.path)), self.next)
+        return View(self.title, (*blocks, *([Note(f"Saved {self.path}")] if self.path else [])), self.next)
 
 
 def saved(project: Project, name: str, report: Report) -> Report:
     """Write the report to `reports/`, and return it with its path."""
-    report = replace(report, notes=(*report.notes, *["This is the scripted demo: no model judged it."] * project.demo))
+    report = replace(
+        report, notes=(*report.notes, *(["This is the scripted demo: no model judged it."] if project.demo else []))
+    )
     parts = [f"# {literal(report.title)}", *map(literal, (report.summary, *report.notes))]
     parts.append("\n".join(f"- {name}: {score:g} of 5" for name, score in report.scores.items()))
     for kind, points in report.groups.items():
@@ -75,6 +81,6 @@ def saved(project: Project, name: str, report: Report) -> Report:
 
 
 def _line(point: Point, noun: str) -> str:
-    place = f"{noun.capitalize()} {point.unit}: " * bool(point.unit)
-    quote = f" “{point.quote}”{' (unverified)' * (not point.verified)}" * bool(point.quote)
-    return f"- {literal(place + point.text + quote + f' Fix: {point.fix}' * bool(point.fix))}"
+    place = f"{noun.capitalize()} {point.unit}: " if point.unit else ""
+    quote = f" “{point.quote}”{' (unverified)' if not point.verified else ''}" if point.quote else ""
+    return f"- {literal(place + point.text + quote + (f' Fix: {point.fix}' if point.fix else ''))}"

@@ -50,7 +50,7 @@ def chosen_matter(project: Project) -> list[str]:
         return any(sign in chapter.text for _, chapter in project.manuscript.chapters())
 
     if plan.mode == "article":
-        return ["title", *["bibliography"] * has("[@")]
+        return ["title", *(["bibliography"] if has("[@") else [])]
     adult, factual = not is_a(_YOUNG), not plan.fiction and not is_a(_PERSONAL)
     named = len(_terms(project, ("character", "location", "object", "faction"))) >= _FEWEST_TERMS
     wanted = {

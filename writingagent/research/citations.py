@@ -109,7 +109,7 @@ def _entry(source: Source) -> str:
     title = f"*{literal(source.title)}*"
     parts = [literal(source.author), title, literal(source.site or source.host), literal(source.date)]
     sentences = [part if re.search(r"[.?!]\*?$", part) else f"{part}." for part in parts if part]
-    return " ".join(sentences + [autolink(source.url)] * bool(source.url))
+    return " ".join(sentences + ([autolink(source.url)] if source.url else []))
 
 
 def _fault(name: str, source: Source | None) -> str:

@@ -99,8 +99,8 @@ def report(project: Project, claims: list[Traced], sources: list[Ranked]) -> str
     lines = [
         f"{n}. {literal(s.label)} {autolink(s.place) if '://' in s.place else ''}".rstrip()
         + f" — influence {s.influence}, authority {s.authority}"
-        + "; a site of doubtful authority" * (s.authority < DOUBTFUL)
-        + "; only a snippet was read" * (s.read == "snippet")
+        + ("; a site of doubtful authority" if s.authority < DOUBTFUL else "")
+        + ("; only a snippet was read" if s.read == "snippet" else "")
         for n, s in enumerate((source for source in sources if source.citations), 1)
     ]
     return joined([*blocks, "## Sources, by influence", "\n".join(lines) or "Nothing is cited."]) + "\n"

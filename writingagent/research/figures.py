@@ -42,7 +42,7 @@ class Figure(Struct, frozen=True):
         parts = (part if re.search(r"[.?!。]$", part) else f"{part}." for part in (self.caption, self.credit) if part)
         title = re.sub(r'["\\&\[\]]', lambda found: "\\" + found[0], one_line(" ".join(parts)))
         target = re.sub(r"[ ()<>%]", lambda found: f"%{ord(found[0]):02X}", self.path)
-        return f"![{literal(self.alt)}]({target}" + f' "{title}"' * bool(title) + ")"
+        return f"![{literal(self.alt)}]({target}" + (f' "{title}"' if title else "") + ")"
 
 
 def images_in(text: str) -> list[tuple[str, str]]:

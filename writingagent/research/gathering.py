@@ -69,7 +69,8 @@ def chosen(results: Sequence[Sequence[Hit]], most: int) -> list[Hit]:
     taken, kept = Counter[str](), []
     for hit in sorted(pages.values(), key=lambda hit: site_authority(hit.url) < DOUBTFUL):
         taken[domain := _domain(hit.url)] += 1
-        kept += [hit] * (taken[domain] <= _A_DOMAIN)
+        if taken[domain] <= _A_DOMAIN:
+            kept.append(hit)
     return kept[:most]
 
 

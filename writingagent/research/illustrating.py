@@ -104,7 +104,7 @@ class Illustrator(Struct, frozen=True):
                 continue
             # Another unit may have taken it while it was downloading.
             if not self._has(picture.page):
-                terms = picture.licence + f" ({picture.licence_url})" * bool(picture.licence_url)
+                terms = picture.licence + (f" ({picture.licence_url})" if picture.licence_url else "")
                 credit = f"{picture.creator[:120] or 'Creator unknown'}, {terms}, via {catalogue()[name].title}"
                 words, credit = inert(picture.about[:200]), inert(f"{credit}: {picture.page}")
                 figure = Figure(words, words, credit, picture.licence, picture.page, unit.id, bool(kept))

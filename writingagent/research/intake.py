@@ -50,7 +50,11 @@ async def take_in(services: Services, library: Library, places: Sequence[str]) -
     """Read and store everything that can be read. What cannot is named, and does not stop the rest."""
     paths = dict.fromkeys(path for place in places if not is_address(place) for path in files_at(place))
     others = [path.name for path in paths if not _readable(path)]
-    skipped = [f"Left out, as not {_FORMATS}: {', '.join(others[:5])}{' and more' * (len(others) > 5)}."] * bool(others)
+    skipped = (
+        [f"Left out, as not {_FORMATS}: {', '.join(others[:5])}{' and more' if len(others) > 5 else ''}."]
+        if others
+        else []
+    )
 
     def from_file(path: Path) -> Source | None:
         try:

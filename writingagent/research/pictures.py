@@ -146,9 +146,16 @@ async def _openverse(services: Services, query: str) -> list[Picture]:
 
 async def _wikimedia(services: Services, query: str) -> list[Picture]:
     params = {
-        "action": "query", "format": "json", "generator": "search", "gsrnamespace": 6, "gsrlimit": _COUNT,
-        "gsrsearch": f"{query} filetype:bitmap", "prop": "imageinfo", "iiprop": "url|extmetadata", "iiurlwidth": 1280,
-    }  # fmt: skip
+        "action": "query",
+        "format": "json",
+        "generator": "search",
+        "gsrnamespace": 6,
+        "gsrlimit": _COUNT,
+        "gsrsearch": f"{query} filetype:bitmap",
+        "prop": "imageinfo",
+        "iiprop": "url|extmetadata",
+        "iiurlwidth": 1280,
+    }
     reply = await services.ask("wikimedia", "/w/api.php", _Commons, params=params)
     if not reply.query and reply.batchcomplete is None:
         raise Unreachable("Wikimedia Commons could not complete the search.")

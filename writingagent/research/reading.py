@@ -73,9 +73,12 @@ def _extracted(reply: Fetched) -> Source:
         from trafilatura import bare_extraction
     # Without the extensive search, a date is taken only from the page's metadata and never guessed from its text.
     page = bare_extraction(
-        markup or decode(reply.body), url=reply.url, with_metadata=True, include_comments=False,
+        markup or decode(reply.body),
+        url=reply.url,
+        with_metadata=True,
+        include_comments=False,
         date_extraction_params={"extensive_search": False, "original_date": True},
-    )  # fmt: skip
+    )
     if page is None or isinstance(page, dict) or not page.text:
         raise BadInput(kind)
     text = "\n\n".join(page.text.splitlines())

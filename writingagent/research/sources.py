@@ -159,7 +159,7 @@ def same_page(url: str) -> str:
     """Return an address without the parts in which two links to one page differ."""
     address, _, query = url.partition("#")[0].partition("?")
     kept = sorted(part for part in query.split("&") if part and not re.match(r"utm_|fbclid=|gclid=", part))
-    return re.sub(r"^https?://(www\.)?", "", address).rstrip("/") + "?" * bool(kept) + "&".join(kept)
+    return re.sub(r"^https?://(www\.)?", "", address).rstrip("/") + ("?" if kept else "") + "&".join(kept)
 
 
 def _place(source: Source) -> str:
@@ -173,7 +173,7 @@ def _supersedes(new: Source, old: Source) -> bool:
 
 def _new_id(source: Source, taken: Collection[str]) -> str:
     stem = _as_id(slug(" ".join(keywords(source.title)[:3]) or source.title or source.host, 28))
-    return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
+    return next(name for n in range(1, len(taken) + 2) if (name := stem + (f"-{n}" if n > 1 else "")) not in taken)
 
 
 def _as_id(name: str) -> str:

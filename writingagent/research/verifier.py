@@ -30,7 +30,9 @@ class Case(Struct, frozen=True):
 
     def __str__(self) -> str:
         names = ", ".join(dict.fromkeys(f"@{passage.source.id}" for passage in self.passages))
-        return f"{self.claim} (against {names})" + f"\n   Context, not to be checked: {self.lead}" * bool(self.lead)
+        return f"{self.claim} (against {names})" + (
+            f"\n   Context, not to be checked: {self.lead}" if self.lead else ""
+        )
 
 
 class Outcome(Struct, frozen=True):

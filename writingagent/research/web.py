@@ -67,9 +67,11 @@ def _tls() -> ssl.SSLContext:
 
 class Web:
     def __init__(
-        self, settings: Callable[[], Settings], resolve: Resolver = system_resolver,
+        self,
+        settings: Callable[[], Settings],
+        resolve: Resolver = system_resolver,
         transport: httpx2.AsyncBaseTransport | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self._settings, self._resolve, self._transport = settings, resolve, transport
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._last: dict[str, float] = {}
@@ -118,9 +120,11 @@ class Web:
             self._last[url.host] = time.monotonic()
         # The connection goes to the address that was checked, so a second look-up cannot swap it.
         request = httpx2.Request(
-            "GET", url.copy_with(host=address), headers={"Host": url.netloc.decode()},
+            "GET",
+            url.copy_with(host=address),
+            headers={"Host": url.netloc.decode()},
             extensions={"sni_hostname": url.raw_host.decode()},
-        )  # fmt: skip
+        )
         reply = await self.exchange(request, url.host)
         return Fetched(str(url), reply.status, reply.headers, reply.body)
 

@@ -31,7 +31,7 @@ from .blocks import (
     SceneBreak,
     Table,
     plain,
-)  # fmt: skip
+)
 from .counting import UNSPACED
 from .harmless import harmless
 
@@ -263,7 +263,9 @@ class _Reader:
                 case "link_open" | "link_close":
                     href = str(token.attrs.get("href", ""))
                 case "image":
-                    alt = "".join(child.content or " " * ("break" in child.type) for child in token.children or ())
+                    alt = "".join(
+                        child.content or (" " if "break" in child.type else "") for child in token.children or ()
+                    )
                     caption = " ".join(str(token.attrs.get("title", "")).split())
                     yield Figure(str(token.attrs["src"]), printable(alt), printable(caption))
                 case "footnote_ref":

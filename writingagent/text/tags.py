@@ -13,4 +13,4 @@ def tagged(name: str, text: str, number: int = 0) -> str:
     """
     if re.search(rf"[<＜﹤][^\w<＜﹤]*{name}", text, re.I):
         name = f"{name}-{digest(text)}"
-    return f"<{name}{f' number={number}' * bool(number)}>\n{text}\n</{name}>"
+    return f"<{name}{f' number={number}' if number else ''}>\n{text}\n</{name}>"

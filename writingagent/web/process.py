@@ -65,9 +65,16 @@ class CockpitProcess(AppService):
         own = {"TEXTUAL_DRIVER": f"{_ENTRY}:Reattaching", "PYTHONIOENCODING": "utf-8"}
         display = {key: value for key, value in self._environment.items() if key not in ("COLUMNS", "ROWS")}
         self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", _ENTRY, *self._words, stdin=PIPE, stdout=PIPE, stderr=PIPE,
+            sys.executable,
+            "-P",
+            "-m",
+            _ENTRY,
+            *self._words,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
             env=self._build_environment(width, height) | display | own,
-        )  # fmt: skip
+        )
         self._stdin = self._process.stdin
         return self._process
 

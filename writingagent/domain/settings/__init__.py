@@ -70,8 +70,8 @@ def _convert(key: str, value: Any, where: str) -> Any:
     if choices := _choices(key):
         wanted = f"Use one of: {', '.join(choices)}. "
     elif kind in (int, float):
-        bounds = f" from {meta.ge}" * (meta.ge is not None) + f" to {meta.le}" * (meta.le is not None)
-        wanted = f"Use a {'whole ' * (kind is int)}number{bounds}. "
+        bounds = (f" from {meta.ge}" if meta.ge is not None else "") + (f" to {meta.le}" if meta.le is not None else "")
+        wanted = f"Use a {'whole ' if kind is int else ''}number{bounds}. "
     else:
         wanted = ""
     raise BadInput(f"{key} cannot be {value!r}{where}. {wanted}{meta.description}")

@@ -27,12 +27,12 @@ def add(project: Project, unit: Unit, kind: Kind, goal: str, words: int, parent:
         return _put_before(tree, to_write[0], Card(to_write[0].id, kind, goal, atomic=True))
     needs = tuple(child.id for child in siblings if child.kind != "write") if kind == "write" else ()
     card = Card(
-        f"{parent}.{siblings[-1].place[-1] + 1}",
-        kind,
-        goal,
-        words * (kind == "write"),
-        needs,
-        None if kind == "write" else True,
+        id=f"{parent}.{siblings[-1].place[-1] + 1}",
+        kind=kind,
+        goal=goal,
+        words=words if kind == "write" else 0,
+        needs=needs,
+        atomic=None if kind == "write" else True,
     )
     tree.save(card)
     _resize(tree, card, card.words)
@@ -103,7 +103,7 @@ def _put_before(tree: Tree, later: Card, card: Card) -> Card:
     for old in sorted(moved, key=lambda c: c.place, reverse=True):
         needs = (
             *(ids.get(name, name) for name in old.needs),
-            *[card.id] * (old.depth == depth and old.kind == "write"),
+            *([card.id] if old.depth == depth and old.kind == "write" else []),
         )
         tree.save(replace(old, id=ids[old.id], needs=needs))
         tree.path(old).unlink()

@@ -166,17 +166,19 @@ def _snapshot(card: Card, tree: Tree) -> str:
         c for c in sorted(tree.cards.values(), key=lambda c: c.place) if c.kind == "write" and not tree.children(c)
     ]
     needed = [other for above in line for other in tree.needed(above) if other.kind != "write"][-MOST_CHILDREN:]
-    before = ending(
-        joined([leaf.result for leaf in leaves if leaf.place < card.place and tree.is_done(leaf)]), _NEARBY
-    ) * (card.kind == "write")
+    before = (
+        ending(joined([leaf.result for leaf in leaves if leaf.place < card.place and tree.is_done(leaf)]), _NEARBY)
+        if card.kind == "write"
+        else ""
+    )
     after = next(
         (leaf.goal for leaf in leaves if leaf.place > card.place and not leaf.id.startswith(f"{card.id}.")), ""
     )
     sections = {
         "This card is part of": "\n".join(f"- {above.goal}" for above in line[:-1]),
         "Memos and findings, which are not for the reader": joined([_memo(other) for other in needed]),
-        "The text just before this card": tagged("previous", before) * bool(before),
-        "What a later card writes; leave it for then": after * (card.kind == "write"),
+        "The text just before this card": tagged("previous", before) if before else "",
+        "What a later card writes; leave it for then": after if card.kind == "write" else "",
         f"This card: {card.kind}": card.goal,
     }
     return joined([str(Section(heading, text)) for heading, text in sections.items() if text])

@@ -110,8 +110,8 @@ class Controller:
             f"Goal: {project.plan.goal}",
             f"Committed: {len(chapters)} of {len(project.units) + missing(project)}",
             f"Open contradictions: {len(open_contradictions(project))}",
-            f"Spent: {dollars(meter.usd)}" + f" of {dollars(settings.max_usd)}" * bool(settings.max_usd),
-            f"Tokens this run: {meter.tokens}" + f" of {settings.max_run_tokens}" * bool(settings.max_run_tokens),
+            f"Spent: {dollars(meter.usd)}" + (f" of {dollars(settings.max_usd)}" if settings.max_usd else ""),
+            f"Tokens this run: {meter.tokens}" + (f" of {settings.max_run_tokens}" if settings.max_run_tokens else ""),
         ]
         if found := weakest(self.studio):
             lines.append(

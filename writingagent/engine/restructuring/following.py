@@ -47,14 +47,16 @@ def divided(whole: Remembered, first: str, second: str, second_text: str, first_
     return {
         unit: Remembered(
             Reading(
-                "", tuple(pair for pair in moved.reading.facts if pair[1].unit == unit), (),
+                "",
+                tuple(pair for pair in moved.reading.facts if pair[1].unit == unit),
+                (),
                 tuple(ending for ending in moved.reading.endings if home(ending[1]) == unit),
             ),
             whole.summary if unit == first else Summary(),
             tuple(fact for fact in moved.own if fact.unit == unit),
         )
         for unit in (first, second)
-    }  # fmt: skip
+    }
 
 
 def united(first: Remembered, second: Remembered, ids: tuple[str, str], text: str, *, read: bool) -> Remembered:

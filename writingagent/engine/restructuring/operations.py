@@ -176,7 +176,7 @@ def _paragraph_at(blocks: Sequence[str], at: str) -> int:
         return int(at) - 1
     found = [n for n, block in enumerate(blocks) if occurrences(block, at) or occurrences(unmarked(block), at)]
     if len(found) != 1:
-        places = f" (paragraphs {', '.join(str(n + 1) for n in found[:12])})" * bool(found)
+        places = f" (paragraphs {', '.join(str(n + 1) for n in found[:12])})" if found else ""
         raise BadInput(
             f"{len(found) or 'No'} paragraphs hold “{at}”{places}. Give other words, or a paragraph's number."
         )

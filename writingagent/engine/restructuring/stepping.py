@@ -17,7 +17,7 @@ from .following import refile, remembered
 
 
 class Change(Struct, frozen=True):
-    """`texts` gives the version that each affected unit is to have, or 0, and `canon` what canon is to hold about it."""
+    """`texts` gives the version that each affected unit is to have, or 0, and `canon` what is to be known of it."""
 
     what: str
     after: Sequence[Unit]
@@ -41,10 +41,18 @@ def take(project: Project, change: Change, undoing: Step | None = None) -> Step:
     sizes = (plan.units, plan.words), (max(len(after), plan.units + len(after) - len(before)), words)
     number = steps.next_number()
     step = Step(
-        number, change.what, now(), before, after, swaps, sizes, steps.moves(number, change.texts, undoing),
-        {swap.unit: remembered(canon, units[swap.unit]) for swap in swaps if swap.before},
-        () if undoing and not undoing.undoes else flags_for(canon, after, swaps), undoing.number if undoing else 0,
-    )  # fmt: skip
+        number=number,
+        what=change.what,
+        at=now(),
+        before=before,
+        after=after,
+        swaps=swaps,
+        sizes=sizes,
+        moves=steps.moves(number, change.texts, undoing),
+        canon={swap.unit: remembered(canon, units[swap.unit]) for swap in swaps if swap.before},
+        flags=() if undoing and not undoing.undoes else flags_for(canon, after, swaps),
+        undoes=undoing.number if undoing else 0,
+    )
     steps.take(step)
     # Canon ignores units that are out of the book and reads changed ones again, so a crash here misleads no prompt.
     refile(canon, [units[name] for name in change.texts], change.canon)

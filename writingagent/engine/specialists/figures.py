@@ -27,7 +27,7 @@ class Figuring(Specialist):
         return consent.illustrates(self.project, self.studio.settings)
 
     def standing(self) -> list[Section]:
-        return [Section("Figures", _NO_DRAWING, "images is on")] * self._wanted
+        return [Section("Figures", _NO_DRAWING, "images is on")] if self._wanted else []
 
     def foresee(self, unit: Unit) -> None:
         if self._wanted and unit.id not in self._work:
@@ -64,7 +64,7 @@ class Figuring(Specialist):
             elif not (self.project.folder / path[:200]).is_file():
                 findings.append(Finding("grounding", "This image is not in the project.", shown, "Delete it."))
             seen.add(path)
-        return [Check("grounding", tuple(findings))] * bool(findings)
+        return [Check("grounding", tuple(findings))] if findings else []
 
     async def _make(self, unit: Unit) -> Figure | None:
         if made := next((f for f in self._figures.all() if f.unit == unit.id and not f.spare), None):

@@ -142,15 +142,15 @@ def _invention(claim: Claim, kind: str, own: list[str]) -> Finding:
 
 
 def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
-    problem = inert(verdict.problem) + " Only a snippet of the source was read." * bool(claim.ids and not blocking)
+    problem = inert(verdict.problem) + (" Only a snippet of the source was read." if claim.ids and not blocking else "")
     if verdict.instead:
-        fix = f"Cite {mark_for(verdict.instead)} for it{' instead' * bool(claim.ids)}, and keep the wording."
+        fix = f"Cite {mark_for(verdict.instead)} for it{' instead' if claim.ids else ''}, and keep the wording."
     elif verdict.nearest:
         fix = (
             f"Say no more than the source does, or cut it. The source: <source>{inert(verdict.nearest.quote)}</source>"
         )
     else:
-        fix = _SOFTEN + " Either way, remove the citation." * bool(claim.ids)
+        fix = _SOFTEN + (" Either way, remove the citation." if claim.ids else "")
     if not claim.ids and not verdict.instead:
         problem = "None of the sources supports this statement of fact."
     return Finding("grounding", problem, claim.text, fix, blocking=blocking)

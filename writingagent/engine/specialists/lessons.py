@@ -102,11 +102,11 @@ class Lessons(Specialist):
             for start, end in sentence_spans(block)
             if breaks(block[start:end], rule)
         ]
-        watched = Preferences(self.studio.home).pages().get(WATCH, []) * (not self.project.demo)
+        watched = [] if self.project.demo else Preferences(self.studio.home).pages().get(WATCH, [])
         watched = [*watched, *(skill.about.watch for skill in self._skills() if skill.about.watch)][:_MOST_WATCHED]
         weight = prompt("watch_blocks" if self.studio.settings.watch_blocking else "watch_advises")
-        checks = [Check("mechanics", tuple(findings[:_MOST_BREACHES]), "your rules")] * bool(findings)
-        return checks + [Check("substance", evidence="\n  - ".join([weight, *watched]))] * bool(watched)
+        checks = [Check("mechanics", tuple(findings[:_MOST_BREACHES]), "your rules")] if findings else []
+        return checks + ([Check("substance", evidence="\n  - ".join([weight, *watched]))] if watched else [])
 
     def drafted(self, desk: Desk) -> None:
         undecided = [skill for skill in self._used(desk.unit) if skill.undecided]

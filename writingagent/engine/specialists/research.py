@@ -59,7 +59,9 @@ class Researcher(Specialist):
             nearest = self.library.passages(self.project.plan.goal, 100, [source.id for source in own])
             own = list({source.id: source for source in (*(p.source for p in nearest), *own)}.values())
         shown = fenced(Passage(source, source.text[:400]) for source in own[:_SHOWN_TO_THE_PLANNER])
-        return [Section("The author's sources", joined([prompt("research_planning"), shown]), "sources/")] * bool(own)
+        return (
+            [Section("The author's sources", joined([prompt("research_planning"), shown]), "sources/")] if own else []
+        )
 
     def foresee(self, unit: Unit) -> None:
         self._started(unit)
@@ -68,7 +70,11 @@ class Researcher(Specialist):
         plan, material = self.project.plan, await self.material(unit, room)
         if not material:
             sought = self.depth != "off" and not plan.fiction and not self.project.manuscript.chapter(unit)
-            return [Section("Sources", prompt("research_nothing", noun=plan.noun), "research found nothing")] * sought
+            return (
+                [Section("Sources", prompt("research_nothing", noun=plan.noun), "research found nothing")]
+                if sought
+                else []
+            )
         rules = prompt("research_background") if plan.fiction else prompt("research_cite", noun=plan.noun)
         return [Section("Sources", joined([rules, material]), "the passages that best match the blueprint")]
 

@@ -159,7 +159,7 @@ class Stylist(Specialist):
     def _note(self, report: Report) -> str:
         tells, likeness, voice, notes = report.tells, report.likeness, self.voice, []
         if tells:
-            notes.append(f"tells {tells.score:.0f}" + f", over the mark of {tells.limit:.0f}" * (not tells.passed))
+            notes.append(f"tells {tells.score:.0f}" + ("" if tells.passed else f", over the mark of {tells.limit:.0f}"))
         if likeness and likeness.passed is not None:
             notes.append(f"voice {likeness.score:.3f}, pass mark {likeness.pass_mark:.3f}")
         elif voice:
@@ -176,7 +176,7 @@ def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
         problem = (
             f"It does not sound like the author: {likeness.score:.3f}, with a pass mark of {likeness.pass_mark:.3f}."
         )
-        habits = f" Most marked first, you {'; '.join(map(str, likeness.habits))}." * bool(likeness.habits)
+        habits = f" Most marked first, you {'; '.join(map(str, likeness.habits))}." if likeness.habits else ""
         found.append(
             Finding(
                 "voice", problem, fix=f"Recast the sentences least like the author's own.{habits}", rule="voice-card"

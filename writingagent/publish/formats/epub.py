@@ -75,12 +75,12 @@ def _describe(package: epub.EpubBook, book: Book) -> None:
     worded = all(figure.alt for figure in figures)
     summary = "Reflowable text with headings, a table of contents and linked notes."
     access = {
-        "accessMode": ["textual", *["visual"] * bool(figures)],
+        "accessMode": ["textual", *(["visual"] if figures else [])],
         "accessModeSufficient": ["textual" if worded else "textual,visual"],
         "accessibilityFeature": ["structuralNavigation", "tableOfContents", "readingOrder", "displayTransformability"]
-        + ["alternativeText"] * (bool(figures) and worded),
+        + (["alternativeText"] if figures and worded else []),
         "accessibilityHazard": ["none"],
-        "accessibilitySummary": [summary + " Some pictures have no description." * (not worded)],
+        "accessibilitySummary": [summary + ("" if worded else " Some pictures have no description.")],
     }
     for name, values in access.items():
         for value in values:
@@ -100,7 +100,7 @@ def _add_navigation(package: epub.EpubBook, book: Book) -> None:
     under = entries
     for section in book.sections:
         under = under if section.kind == "chapter" else entries
-        name = section.name or book.title * (section.kind == "title")
+        name = section.name or (book.title if section.kind == "title" else "")
         subheads = [
             epub.Link(f"{_file(section)}#{block.anchor}", plain(block.runs), f"to-{block.anchor}")
             for block in section.blocks

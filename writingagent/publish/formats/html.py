@@ -27,10 +27,15 @@ def page(book: Book, body: str, styles: str) -> str:
     if len(description) > _LONGEST_DESCRIPTION:
         description = description[:_LONGEST_DESCRIPTION].rsplit(" ", 1)[0] + "…"
     tags = {
-        "viewport": "width=device-width, initial-scale=1", "author": book.author, "description": description,
-        "keywords": ", ".join(book.keywords), "og:title": book.title, "og:description": description,
-        "og:type": "article" if book.layout == "article" else "book", "twitter:card": "summary",
-    }  # fmt: skip
+        "viewport": "width=device-width, initial-scale=1",
+        "author": book.author,
+        "description": description,
+        "keywords": ", ".join(book.keywords),
+        "og:title": book.title,
+        "og:description": description,
+        "og:type": "article" if book.layout == "article" else "book",
+        "twitter:card": "summary",
+    }
     meta = "".join(
         f'<meta {"property" if name.startswith("og:") else "name"}="{name}" content={quoted(value)}/>\n'
         for name, value in tags.items()

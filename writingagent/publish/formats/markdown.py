@@ -24,7 +24,7 @@ from ...text.blocks import (
     Table,
     leaves,
     plain,
-)  # fmt: skip
+)
 from ...text.documents.escaping import escape_inline, escape_line_starts
 from ..apparatus import as_paragraph
 from ..book import Book, Section
@@ -132,7 +132,7 @@ class Markdown:
         if run.note:
             return f"[^{self._notes_before + run.note}]"
         if run.style & CODE:
-            pad = " " * ("`" in text or (text[0] == text[-1] == " " and not text.isspace()))
+            pad = " " if "`" in text or (text[0] == text[-1] == " " and not text.isspace()) else ""
             text = f"{_fence(text, 1)}{pad}{text}{pad}{_fence(text, 1)}"
         else:
             text = literal(text) if run.href else escape(text)

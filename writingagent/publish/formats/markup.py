@@ -22,7 +22,7 @@ from ...text.blocks import (
     Runs,
     SceneBreak,
     Table,
-)  # fmt: skip
+)
 from ..apparatus import as_paragraph
 from ..book import Book, Section
 
@@ -51,9 +51,14 @@ class Markup:
     """`picture` gives a figure's address and `link` an anchor's. `top` is the heading level of a section's title."""
 
     def __init__(
-        self, book: Book, picture: Callable[[str], str], link: Callable[[str], str] = "#{}".format, *, top: int = 2,
+        self,
+        book: Book,
+        picture: Callable[[str], str],
+        link: Callable[[str], str] = "#{}".format,
+        *,
+        top: int = 2,
         epub: bool = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.book, self._picture, self._link, self._top, self._epub = book, picture, link, top, epub
         self._anchor, self._notes_before = "", 0
 
@@ -68,7 +73,9 @@ class Markup:
         if self.book.layout == "article":
             self._notes_before += len(section.notes)
         kind = section.kind if name else "matter"
-        attributes = f'id="{section.anchor}" class="{kind}-page"{self._type(name)}' + f' role="{role}"' * bool(role)
+        attributes = f'id="{section.anchor}" class="{kind}-page"{self._type(name)}' + (
+            f' role="{role}"' if role else ""
+        )
         return f"<section {attributes}>\n{head}{body}</section>\n"
 
     def blocks(self, blocks: Blocks) -> str:

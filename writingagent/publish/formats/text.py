@@ -21,7 +21,7 @@ from ...text.blocks import (
     Runs,
     SceneBreak,
     Table,
-)  # fmt: skip
+)
 from ..apparatus import as_paragraph
 from ..book import Book, Section
 from . import Options

@@ -48,9 +48,16 @@ class Hyphenator:
 
 
 def break_lines(
-    text: str, edges: Sequence[float], first: float, rest: float, space: float, *, justified: bool,
-    hyphenator: Hyphenator | None = None, fixed: Sequence[tuple[int, int]] = (),
-) -> list[Ending]:  # fmt: skip
+    text: str,
+    edges: Sequence[float],
+    first: float,
+    rest: float,
+    space: float,
+    *,
+    justified: bool,
+    hyphenator: Hyphenator | None = None,
+    fixed: Sequence[tuple[int, int]] = (),
+) -> list[Ending]:
     """`edges[i]` is the width of `text[:i]`, and `space` a space's. No hyphen goes inside a `fixed` span."""
     size = len(text)
     if edges[size] <= first:

@@ -114,16 +114,23 @@ def _spacing(text: str, slack: float, space: float) -> tuple[float, float]:
 
 
 def _pieces(
-    text: str, edges: list[float], spans: list[_Span], start: int, ending: Ending, x: float, word_space: float,
+    text: str,
+    edges: list[float],
+    spans: list[_Span],
+    start: int,
+    ending: Ending,
+    x: float,
+    word_space: float,
     letter_space: float,
-) -> tuple[Piece, ...]:  # fmt: skip
+) -> tuple[Piece, ...]:
     pieces = []
     for span in spans:
         first, last, run = max(start, span.start), min(ending.shown, span.end), span.run
         letters = text[first:last]
         width = edges[last] - edges[first] + word_space * _gaps(letters) + letter_space * len(letters)
         rise = span.size / _RAISED_SIZE * _RISE if run.note or run.style & RAISED else 0
-        letters += "-" * (ending.hyphen and last == ending.shown)
+        if ending.hyphen and last == ending.shown:
+            letters += "-"
         pieces.append(
             Piece(letters, span.face, span.size, x, width, rise, run.href, bool(run.style & STRUCK), span.imitated)
         )

@@ -22,7 +22,7 @@ from ...text.blocks import (
     is_running_text,
     opening_runs,
     plain,
-)  # fmt: skip
+)
 from ..book import Book, Section
 from .boxes import Box, Line, Patch, Plate, Reference, kept, spaced, without_widows
 from .breaking import Hyphenator
@@ -94,7 +94,7 @@ class Setter:
                 size = style.size * (1.14 if level == 1 else 1)
                 own = replace(style, size=size, align="left", flags=BOLD if level < 3 else ITALIC)
                 boxes = kept(lines(runs, own))
-                boxes[0].bookmark = plain(runs) * (level == 1)
+                boxes[0].bookmark = plain(runs) if level == 1 else ""
                 return boxes, style.leading * 0.8, style.leading * 0.2
             case SceneBreak():
                 mark = "#" if self.design.layout == "manuscript" else "*   *   *"

@@ -22,9 +22,12 @@ _PIXELS = 1600
 def png(drawing: Drawing) -> bytes:
     text = "".join(line for box in drawing.boxes for line in box.lines)
     painted = resvg_py.svg_to_bytes(
-        svg(drawing), background="white", width=_PIXELS, font_files=[str(font_file(r)) for r in ("node", "heading")],
+        svg(drawing),
+        background="white",
+        width=_PIXELS,
+        font_files=[str(font_file(r)) for r in ("node", "heading")],
         skip_system_fonts=not FOREIGN.search(text),
-    )  # fmt: skip
+    )
     saved = BytesIO()
     Image.open(BytesIO(bytes(painted))).convert("RGB").save(saved, "PNG")
     return saved.getvalue()

@@ -91,9 +91,11 @@ def boxed(text: str, role: Role, width: float, group: str = "", *, snug: bool = 
         if lines[-1] and width_of(f"{lines[-1]} {word}", role) <= room:
             lines[-1] += f" {word}"
             continue
-        lines += [""] * bool(lines[-1])
+        if lines[-1]:
+            lines.append("")
         for letter in word:
-            lines += [""] * (width_of(lines[-1] + letter, role) > room)
+            if width_of(lines[-1] + letter, role) > room:
+                lines.append("")
             lines[-1] += letter
     width = max(width_of(line, role) for line in lines) + 2 * across if snug else width
     return Box(role, tuple(lines), width, len(lines) * _SIZES[role] * LEADING + 2 * down, group)

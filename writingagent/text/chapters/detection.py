@@ -96,4 +96,4 @@ def _doubts(lines: Lines, marks: Sequence[Mark]) -> tuple[str, ...]:
         for a, b in pairwise(numbered)
         if b.number not in (1, (a.number or 0) + 1) and len(numbered) * 2 > len(units)
     ]
-    return (f"The numbering jumps {', '.join(jumps[:5])}. Check for a missed heading.",) * bool(jumps)
+    return (f"The numbering jumps {', '.join(jumps[:5])}. Check for a missed heading.",) if jumps else ()

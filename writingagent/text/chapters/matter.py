@@ -91,7 +91,7 @@ def _is_outside(span: range, marks: Sequence[Mark], lines: Lines) -> bool:
 
 def _opening(lines: Lines, span: range, story: Mark | None, published: bool) -> list[Mark]:
     text = [line for line in lines.all[span.start : span.stop] if _is_text(line)]
-    page = [Mark(span.start, 0, "title-page", "")] * (span.start == 0)
+    page = [Mark(span.start, 0, "title-page", "")] if span.start == 0 else []
     if story is None:
         start = span.start + (lines[span.start].block.level > 0 and span.start + 1 < span.stop)
         return [*page * (start > 0), Mark(start, 0, "chapter", "")]

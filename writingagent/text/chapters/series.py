@@ -25,7 +25,7 @@ def series_by_style(lines: Lines, candidates: Sequence[Line]) -> dict[str, list[
     styles: dict[str, list[Line]] = defaultdict(list)
     for line in lines.all:
         if (label := line.label) and label.style not in _NOT_DIVISIONS:
-            styles[label.style + " titled" * bool(label.style.startswith("bare") and label.title)].append(line)
+            styles[label.style + (" titled" if label.style.startswith("bare") and label.title else "")].append(line)
     believed = {style: [h for h in _believed(lines, heads) if h.at in allowed] for style, heads in styles.items()}
     return {style: heads for style, heads in believed.items() if heads}
 

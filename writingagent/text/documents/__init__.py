@@ -44,10 +44,13 @@ def read_document(path: Path, root: Path | None = None, gallery: Gallery | None 
             "Open it in the program that made it, and save a fresh copy."
         ) from error
     return replace(
-        document, blocks=tuple(replace(block, text=_clean(block.text)) for block in document.blocks),
-        title=_clean(document.title), author=_clean(document.author), images=gallery.images,
+        document,
+        blocks=tuple(replace(block, text=_clean(block.text)) for block in document.blocks),
+        title=_clean(document.title),
+        author=_clean(document.author),
+        images=gallery.images,
         notices=tuple(dict.fromkeys([*document.notices, *gallery.notices])),
-    )  # fmt: skip
+    )
 
 
 def _clean(text: str) -> str:

@@ -55,11 +55,19 @@ def read_folder(folder: Path) -> Document:
         place = path.parent
         blocks += _declared(document, _title(path.stem))
     left = ", ".join(str(path.relative_to(folder)) for path in others[:20])
-    notices = [n for document in documents for n in document.notices] + [f"Not taken as chapters: {left}."] * bool(left)
+    notices = [n for document in documents for n in document.notices] + (
+        [f"Not taken as chapters: {left}."] if left else []
+    )
     author, language = (next(filter(None, (getattr(d, key) for d in documents)), "") for key in ("author", "language"))
     wrapper = "\n\n".join(filter(None, (document.wrapper for document in documents)))
     return Document(
-        tuple(blocks), _title(folder.name), author, language, gallery.images, tuple(dict.fromkeys(notices)), wrapper
+        blocks=tuple(blocks),
+        title=_title(folder.name),
+        author=author,
+        language=language,
+        images=gallery.images,
+        notices=tuple(dict.fromkeys(notices)),
+        wrapper=wrapper,
     )
 
 

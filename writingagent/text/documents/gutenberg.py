@@ -34,8 +34,10 @@ def unwrapped(document: Document) -> Document:
         return found[1].strip() if found else ""
 
     return replace(
-        document, blocks=blocks[start:end], wrapper="\n\n".join(b.markdown for b in (*blocks[:start], *blocks[end:])),
+        document,
+        blocks=blocks[start:end],
+        wrapper="\n\n".join(b.markdown for b in (*blocks[:start], *blocks[end:])),
         title=document.title or field("Title") or (closing[1] if closing else ""),
         author=document.author or field("Author") or (closing[2] if closing else ""),
         language=document.language or language_code(field("Language")),
-    )  # fmt: skip
+    )

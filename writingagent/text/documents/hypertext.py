@@ -152,7 +152,8 @@ class Converter:
             if item not in self.pages.bodies:
                 bullet = f"{number}. " if element.tag == "ol" else "- "
                 text = self._joined(item, marks, "\n\n" if len(item.findall("p")) > 1 else "\n")
-                items += [bullet + indent(text, " " * len(bullet)).lstrip()] * bool(text)
+                if text:
+                    items.append(bullet + indent(text, " " * len(bullet)).lstrip())
         loose = "".join([element.text or "", *(item.tail or "" for item in element)])
         return ["\n".join(items), escape_line_starts(written([(loose, marks, False)]))]
 
@@ -204,12 +205,18 @@ class Converter:
             runs = list(self._inside(element, ()))
             text, raw = written(runs), element.text_content()
             text = text if any(run[2] for run in runs) else re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", text)
-            yield " " * raw[0].isspace() + f"[{text}]({destination(address)})" + " " * raw[-1].isspace(), marks, True
+            yield (
+                (" " if raw[0].isspace() else "")
+                + f"[{text}]({destination(address)})"
+                + (" " if raw[-1].isspace() else ""),
+                marks,
+                True,
+            )
         else:
             own_line = tag in _BLOCKS or "display:block" in self.pages.style(element)
-            yield from [("\n", marks, True)] * own_line
+            yield from [("\n", marks, True)] if own_line else []
             yield from self._inside(element, self._marks(element, marks))
-            yield from [("\n", marks, True)] * own_line
+            yield from [("\n", marks, True)] if own_line else []
 
     def _links_back(self, link: Element) -> bool:
         target = self.pages.ids.get(resolved(self._page, link.get("href", "")))

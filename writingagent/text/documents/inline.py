@@ -30,7 +30,7 @@ def written(runs: Iterable[Run]) -> str:
 
 def code_span(code: str) -> str:
     ticks = "`" * (max(map(len, re.findall("`+", code)), default=0) + 1)
-    pad = " " * ("`" in code)
+    pad = " " if "`" in code else ""
     return f"{ticks}{pad}{_SPACES.sub(' ', code)}{pad}{ticks}"
 
 

@@ -31,9 +31,11 @@ def read_markdown(text: str, folder: Path, root: Path, gallery: Gallery) -> Docu
         return found[0] if not path else f"![]({path})" if found[4] else found[2] + path
 
     blocks = [
-        Block(_PICTURE.sub(copied, b.text), b.level, b.gap, role=b.role) if "![" in b.text and not _FENCE.match(b.text) else b
+        Block(_PICTURE.sub(copied, b.text), b.level, b.gap, role=b.role)
+        if "![" in b.text and not _FENCE.match(b.text)
+        else b
         for b in _blocks(body)
-    ]  # fmt: skip
+    ]
     title, author, *languages = (_text(front.get(key)) for key in _KNOWN)
     others = text[: len(text) - len(body)] if front.keys() - set(_KNOWN) else ""
     return Document(tuple(blocks), title, author, languages[0] or languages[1], wrapper=others and f"```\n{others}```")

@@ -47,7 +47,7 @@ def classes(element: Element) -> list[str]:
 
 
 def role_of(element: Element) -> str:
-    kinds = ["unnumbered"] * ("unnumbered" in classes(element)) + declared(element)
+    kinds = (["unnumbered"] if "unnumbered" in classes(element) else []) + declared(element)
     return min((_ROLES[kind] for kind in kinds if kind in _ROLES), key=lambda role: role == "matter", default="")
 
 

@@ -26,7 +26,7 @@ def read_pdf(path: Path) -> Document:
         raise BadInput(f"{path} holds no text, only pictures of it. Run it through text recognition (OCR) first.")
     notices = ["A PDF gives only its text: italics, pictures and footnote links are lost, and running heads stay in."]
     if blank := [str(number) for number, text in enumerate(pages, 1) if not text]:
-        notices.append(f"These pages of the PDF hold no text: {', '.join(blank[:20])}{'…' * (len(blank) > 20)}.")
+        notices.append(f"These pages of the PDF hold no text: {', '.join(blank[:20])}{'…' if len(blank) > 20 else ''}.")
     facts = reader.metadata
     title, author = (str(facts.title or ""), str(facts.author or "")) if facts else ("", "")
     return Document(tuple(plain_blocks("\n".join(filter(None, pages)))), title, author, notices=tuple(notices))

@@ -140,9 +140,11 @@ class _Layout:
             elif self._runs_on(line, following):
                 wide = _WIDE.match(line[-1]) or _WIDE.match(following.lstrip())
                 pieces.append("" if (wide and self.scale == 2) or (line[-1] == "-" and line[-2:-1].isalpha()) else " ")
-            elif ends_sentence(line) or max(len(line), len(following)) * self.scale > _LONGEST_VERSE or (
-                len(pieces) == 1 and looks_like_title(line)
-            ):  # fmt: skip
+            elif (
+                ends_sentence(line)
+                or max(len(line), len(following)) * self.scale > _LONGEST_VERSE
+                or (len(pieces) == 1 and looks_like_title(line))
+            ):
                 yield Block(escape("".join(pieces)), gap=gap)
                 pieces, gap = [], 0
             else:

@@ -65,8 +65,12 @@ def read_word(path: Path, gallery: Gallery) -> Document:
     _attach_captions(root)
     _lift_page_breaks(root)
     notices = [
-        *[f"{counted(changes, 'tracked change')} taken as accepted: insertions are in, deletions out."] * bool(changes),
-        *[f"{counted(comments, 'comment')} left out of the text; the original file keeps them."] * bool(comments),
+        *(
+            [f"{counted(changes, 'tracked change')} taken as accepted: insertions are in, deletions out."]
+            if changes
+            else []
+        ),
+        *([f"{counted(comments, 'comment')} left out of the text; the original file keeps them."] if comments else []),
         *(f"Part of the file was not read. {m.message}" for m in result.messages if "style" not in m.message.lower()),
     ]
     blocks = Converter(Pages({"": root}, gallery), lambda _, source: source).blocks()
@@ -110,13 +114,14 @@ def _style_map(styles: Element) -> Iterator[str]:
                 for tag, key in (("strong", "b"), ("em", "i"))
                 if inherited(style, f"w:rPr/w:{key}") in ("1", "true", "on")
             ]
-            tags += ["code"] * bool(re.search(r"(?i)code|verbatim", name))
-            yield from [f"r[style-name='{name}'] => {' > '.join(tags)}"] * bool(tags)
+            if re.search(r"(?i)code|verbatim", name):
+                tags.append("code")
+            yield from [f"r[style-name='{name}'] => {' > '.join(tags)}"] if tags else []
         elif style.get(f"{_W}type") == "paragraph":
             depth = inherited(style, "w:pPr/w:outlineLvl") or ""
             target = next((html for pattern, html in _BY_NAME.items() if re.fullmatch(pattern, name.lower())), "")
             target = target or (f"h{int(depth) + 1}:fresh" if re.fullmatch("[0-5]", depth) else "")
-            yield from [f"p[style-name='{name}'] => {target}"] * bool(target)
+            yield from [f"p[style-name='{name}'] => {target}"] if target else []
 
 
 def _attach_captions(root: Element) -> None:

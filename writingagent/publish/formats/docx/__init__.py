@@ -36,7 +36,7 @@ def render(book: Book, options: Options) -> bytes:
     text = "".join(map(body.section, book.sections)) + body.ending()
     submitted = book.layout == "manuscript"
     head = f'<w:p><w:pPr><w:pStyle w:val="Header"/></w:pPr>{(text_run(running_head(book)) + _PAGE) * submitted}</w:p>'
-    foot = f'<w:p><w:pPr><w:pStyle w:val="Footer"/></w:pPr>{_PAGE * (not submitted)}</w:p>'
+    foot = f'<w:p><w:pPr><w:pStyle w:val="Footer"/></w:pPr>{_PAGE if not submitted else ""}</w:p>'
     parts = {
         "document": ("document", f"<w:body>{text}{_page(width, height, margin, int(not submitted))}</w:body>"),
         "styles": ("styles", styles(book, round(body.measure * 20))),
@@ -99,8 +99,9 @@ def _content_types(parts: list[str]) -> str:
         "png": "image/png",
         "jpg": "image/jpeg",
     }
+    word = f"{family}officedocument.wordprocessingml"
     by_name = {"/docProps/core.xml": f"{family}package.core-properties+xml"} | {
-        f"/word/{name}.xml": f"{family}officedocument.wordprocessingml.{name}{'.main' * (name == 'document')}+xml"
+        f"/word/{name}.xml": f"{word}.document.main+xml" if name == "document" else f"{word}.{name}+xml"
         for name in parts
     }
     listed = [f'<Default Extension="{suffix}" ContentType="{kind}"/>' for suffix, kind in by_suffix.items()]

@@ -24,7 +24,7 @@ from ....text.blocks import (
     is_running_text,
     opening_runs,
     plain,
-)  # fmt: skip
+)
 from ...apparatus import as_paragraph
 from ...book import Book, Section
 from ...submission import contact_lines, length_line
@@ -54,7 +54,7 @@ class Body:
         self.links: dict[str, str] = {}
         self._notes: tuple[Blocks, ...] = ()
         self._ids = count(1)
-        self._bidi = "<w:bidi/>" * (direction(book.language) == "rtl")
+        self._bidi = "<w:bidi/>" if direction(book.language) == "rtl" else ""
 
     def section(self, section: Section) -> str:
         self._notes, layout = section.notes, self.book.layout
@@ -162,10 +162,10 @@ class Body:
             "</pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
         )
         picture = self._paragraph(
-            "Figure", self._bookmarked(figure.anchor, drawing), "<w:keepNext/>" * bool(figure.caption)
+            "Figure", self._bookmarked(figure.anchor, drawing), "<w:keepNext/>" if figure.caption else ""
         )
-        legend = text_run(figure.label, "FigureNumber") * bool(figure.label) + text_run(figure.caption)
-        return picture + self._paragraph("Caption", legend) * bool(figure.caption)
+        legend = (text_run(figure.label, "FigureNumber") if figure.label else "") + text_run(figure.caption)
+        return picture + (self._paragraph("Caption", legend) if figure.caption else "")
 
     def _runs(self, runs: Runs) -> str:
         return "".join(map(self._run, runs))
@@ -174,7 +174,7 @@ class Body:
         if run.note:
             return self._footnote(self._notes[run.note - 1])
         outward = run.href[:1] not in ("", "#")
-        text = text_run(run.text, "InlineCode" if run.style & CODE else "Hyperlink" * outward, run.style)
+        text = text_run(run.text, "InlineCode" if run.style & CODE else "Hyperlink" if outward else "", run.style)
         if outward:
             return (
                 f'<w:hyperlink r:id="{self.links.setdefault(run.href, f"link{len(self.links)}")}">{text}</w:hyperlink>'

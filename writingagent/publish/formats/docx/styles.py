@@ -110,7 +110,7 @@ def styles(book: Book, measure: int) -> str:
     """`measure` is the width of the text in twentieths of a point."""
     looks = {"book": _BOOK, "article": _ARTICLE, "manuscript": _MANUSCRIPT}[book.layout]
     font, size = ("Times New Roman", 24) if book.layout == "manuscript" else ("Georgia", 22)
-    asian = f' w:eastAsia="{book.language}"' * (book.language[:2] in ("zh", "ja", "ko"))
+    asian = f' w:eastAsia="{book.language}"' if book.language[:2] in ("zh", "ja", "ko") else ""
     defaults = (
         f'<w:docDefaults><w:rPrDefault><w:rPr><w:rFonts w:ascii="{font}" w:hAnsi="{font}" w:cs="{font}"/>'
         f'<w:sz w:val="{size}"/><w:lang w:val="{book.language}"{asian}/></w:rPr></w:rPrDefault>'
@@ -122,7 +122,7 @@ def styles(book: Book, measure: int) -> str:
 
 
 def _opening(kind: str, name: str) -> str:
-    custom = ' w:customStyle="1"' * (name[0].isupper() and name not in _BUILT_IN)
+    custom = ' w:customStyle="1"' if name[0].isupper() and name not in _BUILT_IN else ""
     return f'<w:style w:type="{kind}"{custom} w:styleId="{style_id(name)}"><w:name w:val="{name}"/>'
 
 
@@ -131,17 +131,17 @@ def _paragraph(name: str, look: _Look, measure: int) -> str:
         round(n * 20) for n in (look.before, look.after, look.left, look.right, look.first)
     )
     properties = [
-        "<w:keepNext/>" * look.keep,
-        "<w:pageBreakBefore/>" * look.new_page,
-        '<w:shd w:val="clear" w:color="auto" w:fill="F3F3F3"/>' * (name == "Source Code"),
-        f'<w:tabs><w:tab w:val="right" w:pos="{measure}"/></w:tabs>' * (name == "Contact"),
+        "<w:keepNext/>" if look.keep else "",
+        "<w:pageBreakBefore/>" if look.new_page else "",
+        '<w:shd w:val="clear" w:color="auto" w:fill="F3F3F3"/>' if name == "Source Code" else "",
+        f'<w:tabs><w:tab w:val="right" w:pos="{measure}"/></w:tabs>' if name == "Contact" else "",
         f'<w:spacing w:before="{before}" w:after="{after}" w:line="{round(look.lines * 240)}" w:lineRule="auto"/>',
         f'<w:ind w:left="{left}" w:right="{right}" w:{"hanging" if first < 0 else "firstLine"}="{abs(first)}"/>',
-        f'<w:jc w:val="{look.align}"/>' * bool(look.align),
-        f'<w:outlineLvl w:val="{look.outline}"/>' * (look.outline is not None),
+        f'<w:jc w:val="{look.align}"/>' if look.align else "",
+        f'<w:outlineLvl w:val="{look.outline}"/>' if look.outline is not None else "",
     ]
-    following = '<w:next w:val="BodyText"/>' * (look.keep or name == "First Paragraph")
-    letters = look.letters + f'<w:sz w:val="{round(look.size * 2)}"/>' * bool(look.size)
+    following = '<w:next w:val="BodyText"/>' if look.keep or name == "First Paragraph" else ""
+    letters = look.letters + (f'<w:sz w:val="{round(look.size * 2)}"/>' if look.size else "")
     return (
         f'{_opening("paragraph", name)}<w:basedOn w:val="Normal"/>{following}<w:qFormat/>'
         f"<w:pPr>{''.join(properties)}</w:pPr><w:rPr>{letters}</w:rPr></w:style>"
@@ -165,7 +165,11 @@ def numbering(lists: list[tuple[int, int | None]]) -> str:
     ]
     uses = [
         f'<w:num w:numId="{number}"><w:abstractNumId w:val="{int(start is not None)}"/>'
-        + f'<w:lvlOverride w:ilvl="{depth}"><w:startOverride w:val="{start}"/></w:lvlOverride>' * (start is not None)
+        + (
+            f'<w:lvlOverride w:ilvl="{depth}"><w:startOverride w:val="{start}"/></w:lvlOverride>'
+            if start is not None
+            else ""
+        )
         + "</w:num>"
         for number, (depth, start) in enumerate(lists, 1)
     ]
