@@ -1,7 +1,9 @@
 """Files of the brain that are cut short, lost or out of date."""
 
 import pytest
+from dulwich.repo import Repo
 
+from writingagent.brain import repository
 from writingagent.domain.errors import BadInput, Damaged, explain
 
 
@@ -86,3 +88,25 @@ async def test_bytes_that_are_not_text_are_bad_input(writer):
         await writer.do("steer", note="caf\udce9")
     assert isinstance(explain(raised.value), BadInput)
     assert not writer.project.instructions
+
+
+def test_git_locks_are_cleared_only_after_a_kill_of_our_own(writer):
+    project, folder = writer.book("One."), writer.home.user_folder
+    repository.commit(folder, "First")
+    project.instruct("More rain.")
+    (lock := folder / ".git" / "index.lock").touch()
+    with pytest.raises(OSError, match=r"index\.lock"):
+        repository.commit(folder, "Second")
+    (folder / ".git.busy").touch()
+    repository.commit(folder, "Second")
+    assert not lock.exists()
+    with Repo(str(folder)) as repo:
+        assert repo[repo.head()].message == b"Second"
+
+
+def test_a_new_review_never_replaces_one_that_waits(writer):
+    reviews = writer.book("One.").reviews
+    first, second = (reviews.open("u001", "diff", "Why.", version, "Body.") for version in (1, 2))
+    reviews.path(first).unlink()
+    third = reviews.open("u001", "diff", "Why.", 3, "Body.")
+    assert reviews.waiting() == [second, third]

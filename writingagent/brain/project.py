@@ -138,7 +138,10 @@ class Project:
     def instruct(self, text: str, unit: str = "") -> None:
         if Instruction(text := one_line(text), unit) not in self.instructions:
             line = f"- ({unit}) {text}" if unit else f"- {text}"
-            files.update(self.folder / "instructions.md", lambda old: f"{old.rstrip() or '# Instructions'}\n{line}\n")
+            with self.writing():
+                files.update(
+                    self.folder / "instructions.md", lambda old: f"{old.rstrip() or '# Instructions'}\n{line}\n"
+                )
 
     def withdraw(self, instruction: Instruction) -> None:
         line = instruction.unit, instruction.text

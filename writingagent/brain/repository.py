@@ -1,6 +1,8 @@
 """The user's brain as a git repository, committed as units land."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import files
@@ -17,7 +19,7 @@ def commit(user_folder: Path, message: str) -> None:
     from filelock import FileLock
 
     try:
-        with FileLock(user_folder / ".git.lock"):
+        with FileLock(user_folder / ".git.lock"), _clearing_up(user_folder):
             if not (user_folder / ".git").exists():
                 files.write(
                     user_folder / ".gitignore", "".join(f"{name}/\n" for name in _LEFT_OUT) + ".*\n!.gitignore\n"
@@ -40,6 +42,19 @@ def commit(user_folder: Path, message: str) -> None:
         raise OSError(
             f"{user_folder / '.git'} is damaged. Mend it with git, or move it away and a new history is started."
         ) from error
+
+
+@contextmanager
+def _clearing_up(user_folder: Path) -> Iterator[None]:
+    """Mark a commit as under way. A mark that is there already is a killed process's, and so are git's locks."""
+    mark = user_folder / ".git.busy"
+    for lock in (user_folder / ".git").rglob("*.lock") if mark.exists() else ():
+        lock.unlink()
+    mark.touch()
+    try:
+        yield
+    finally:
+        mark.unlink()
 
 
 def _modified_times(root: Path) -> dict[str, tuple[int, int]]:

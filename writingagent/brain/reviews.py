@@ -36,7 +36,10 @@ class Reviews:
     def open(self, unit: str, kind: ReviewKind, reason: str, version: int, body: str, base: int = 0) -> Review:
         if same := [r for r in self.waiting(unit) if (r.kind, r.version) == (kind, version)]:
             return same[0]
-        number = len(files.pages_in(self.folder)) + len(files.pages_in(self.folder / "answered")) + 1
+        names = (
+            path.stem.partition("-")[0] for folder in (".", "answered") for path in files.pages_in(self.folder / folder)
+        )
+        number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
         review = Review(f"{number:04}-{unit}", unit, kind, reason, version, base)
         ending = "" if kind == "diff" else f"\n\n{_ANSWER}\n\n{_HINT}"
         files.write(self.path(review), render_page(to_builtins(review), body + ending))

@@ -1,4 +1,4 @@
-"""Settings that send words, keys or files somewhere. A project's own count only if they were chosen on this computer."""
+"""Settings that send words, keys or files somewhere. A project's own count only if chosen on this computer."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -15,7 +15,7 @@ Run = tuple[Literal["same", "removed", "added"], str]
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’][^\W{UNSPACED}]+)*|\s+|.", re.S)
 _ALIKE = 0.3
 _LOOK_AHEAD, _WIDEST_SEARCH = 8, 64
-# In more paragraphs than this, one that keeps recurring is no anchor, since trying each costs the square of their number.
+# Among more paragraphs than this, one that keeps recurring is no anchor: trying each would take quadratic time.
 _MANY = 500
 
 
