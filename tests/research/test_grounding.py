@@ -134,7 +134,9 @@ async def test_the_tools_give_fenced_passages_and_verdicts(writer, host, notes):
     writer.book("Text.", fiction=False)
     await writer.do("sources add", places=[str(notes)])
     async with writer.session.studio() as studio:
-        assert f"<source>\n[@ferry] Ferry; the author's own\n{FERRY}.\n</source>" in await look_up(studio, "ferry")
+        assert f"<source>\n[@ferry] Ferry; supplied by the author\n{FERRY}.\n</source>" in await look_up(
+            studio, "ferry"
+        )
         assert (await look_up(studio, "volcano")).startswith("No source")
         assert (await verify_fact(studio, FERRY)).startswith("Supported. Cite [@ferry].")
         assert (await verify_fact(studio, FERRY.replace("48", "9"))).startswith("Not supported.")

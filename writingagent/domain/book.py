@@ -64,6 +64,12 @@ class Unit(Struct, frozen=True):
     notes: str = ""
 
 
+def named(noun: str, number: int, title: str) -> str:
+    """Return "chapter 4, Low Water", leaving out a title that only repeats the number."""
+    place = f"{noun} {number}"
+    return place if title.casefold() == place else f"{place}, {title}"
+
+
 class Instruction(Struct, frozen=True):
     """Something the author told the engine. With a unit's id it was given about that unit."""
 

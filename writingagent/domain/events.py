@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .book import named
 from .critique import Critique, Review
 from .views import Tone, counted
 
@@ -35,7 +36,8 @@ class StageBegan(Event, frozen=True):
     noun: str = "chapter"
 
     def sentence(self) -> str:
-        return f"{self.stage.capitalize()} {self.noun} {self.unit}." if self.unit else f"{self.stage.capitalize()}."
+        unit = f" {self.noun} {self.unit}" + " into canon" * (self.stage == "reading")
+        return f"{self.stage.capitalize()}{unit * bool(self.unit)}."
 
 
 class FilesChanged(Event, frozen=True):
@@ -94,9 +96,8 @@ class UnitCommitted(Event, frozen=True):
 
     def sentence(self) -> str:
         left = f", with {counted(self.unresolved, 'finding')} unresolved" if self.unresolved else ""
-        return (
-            f"{self.noun.capitalize()} {self.unit}, {self.title}, is in the book: {counted(self.words, 'word')}{left}."
-        )
+        name = named(self.noun, self.unit, self.title)
+        return f"Finished {name}: {counted(self.words, 'word')}{left}."
 
 
 class MoneySpent(Event, frozen=True):

@@ -35,7 +35,7 @@ def house_rules(plan: Plan) -> Section:
         kind=kind,
         noun=plan.noun,
         craft=craft,
-        language=language_name(plan.language) or "the language of the plan",
+        language=language_name(plan.language) or "the language in which the author's topic is written",
     )
     return Section("House rules", rules, "always")
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ..brain.project import Project
-from ..domain.book import Unit
+from ..domain.book import Unit, named
 from ..domain.critique import Review
 from ..domain.errors import BadInput
 from ..domain.questions import Author, Choice, Question
@@ -48,7 +48,7 @@ def summary(before: str, after: str) -> str:
 def diff_view(project: Project, review: Review) -> View:
     unit = project.unit(review.unit)
     before, after = map(project.history(unit).text, (review.base, review.version))
-    title = f"A change to {project.plan.noun} {unit.number}, {unit.title}"
+    title = f"A change to {named(project.plan.noun, unit.number, unit.title)}"
     return View(title, (Note(f"{review.reason} {summary(before, after)}"), Changes(before, after)))
 
 

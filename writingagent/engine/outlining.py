@@ -14,7 +14,7 @@ from ..domain.book import Unit
 from ..domain.errors import Unreadable
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
-from ..domain.views import Item, Items, Note, Prose, View
+from ..domain.views import Item, Items, Note, Prose, View, counted
 from ..hosts.calls import Call
 from ..hosts.replies import upto
 from ..text.names import digest
@@ -113,15 +113,19 @@ def discard_unwritten(project: Project, guidance: str = "") -> None:
 
 
 def outline_view(project: Project) -> View:
-    plan = project.plan
+    """What is already written is only counted, since the question is about what is to come."""
+    plan, written = project.plan, project.manuscript.paths()
     items = tuple(
-        Item(f"{u.title} ({u.words:,} words)" if u.words else u.title, u.purpose, u.number) for u in project.units
+        Item(f"{u.title} ({u.words:,} words)" if u.words else u.title, u.purpose, u.number)
+        for u in project.units
+        if u.id not in written
     )
+    heading = f"Outline, after the {counted(len(written), plan.noun)} already written" if written else "Outline"
     later = (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),) * bool(
         missing(project)
     )
     arcs = (Prose(project.outline.preamble.removeprefix("# Outline").strip()),) * bool(later)
-    return View(plan.title, (Note(plan.goal), *arcs, Items(items, "Outline"), *later))
+    return View(plan.title, (Note(plan.goal), *arcs, Items(items, heading), *later))
 
 
 async def outline_gate(studio: Studio) -> None:
@@ -151,7 +155,7 @@ async def outline_gate(studio: Studio) -> None:
             files.write(path, answer.text, replacing=shown)
         else:
             studio.notice(
-                "That outline has no units, so it was not saved. Each starts with a line like `## Title`.", "warn"
+                "That outline is empty, so it was not saved. Each part starts with a line like `## Title`.", "warn"
             )
     project.remember("outline_accepted", True)
 

@@ -41,7 +41,11 @@ def fenced(passages: Iterable[Passage]) -> str:
     for name, (first, *rest) in grouped.items():
         source = first.source
         kind = (
-            "the author's own" if source.origin == "own" else "a search snippet" if source.read == "snippet" else "web"
+            "supplied by the author"
+            if source.origin == "own"
+            else "a search snippet"
+            if source.read == "snippet"
+            else "web"
         )
         text = "\n[…]\n".join(dict.fromkeys(passage.text for passage in (first, *rest)))
         blocks.append(fence("source", f"[@{name}] {source.label[:300]}; {kind}\n{text}"))
