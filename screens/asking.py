@@ -1,6 +1,7 @@
 """The dialogs that put a question: any question, a long text, and competing drafts."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from textual import events
@@ -73,7 +74,7 @@ class QuestionDialog(Dialog[Answer]):
 class LongText(Dialog[str]):
     """An answer of many lines. What is typed survives a crash, and is here again when the question is."""
 
-    BINDINGS = (Binding("escape", "finish", priority=True),)
+    BINDINGS = (Binding("escape", "finish"),)
     HINTS = (("escape", "done"), ("ctrl+z", "undo"))
 
     def __init__(self, choice: Choice) -> None:
@@ -102,7 +103,6 @@ class LongText(Dialog[str]):
         self._note()
 
     def action_finish(self) -> None:
-        self._due = False
         self._scratch.unlink(missing_ok=True)
         self.finish(self.document.text)
 
@@ -110,8 +110,8 @@ class LongText(Dialog[str]):
         return action != "close"
 
     def _note(self) -> None:
-        if self._due:
-            self._due = False
+        self._due = False
+        if not self.outcome.done() and self.document.text != self.choice.prefill:
             with cockpit(self).reporting():
                 files.write(self._scratch, self.document.text)
 
@@ -130,11 +130,9 @@ class DraftsDialog(Dialog[Answer]):
 
     def body(self) -> ComposeResult:
         yield Horizontal(*self.sheets, id="drafts")
-        yield Hints(id="picks")
-
-    def on_mount(self) -> None:
-        hints = [(c.key, c.label, lambda c=c: self.finish(Answer(c.id))) for c in self.question.choices]
-        self.query_one("#picks", Hints).show(hints)
+        picks = Hints()
+        picks.hints = [(c.key, c.label, partial(self.finish, Answer(c.id))) for c in self.question.choices]
+        yield picks
 
     def on_key(self, event: events.Key) -> None:
         for choice in self.question.choices:

@@ -19,7 +19,12 @@ STEERING = [Binding(key, f"steer('{key}')") for key in ("up", "down", "pageup", 
 
 
 def steer(sheet: Sheet, key: str) -> None:
-    {"up": sheet.action_up, "down": sheet.action_down, "pageup": sheet.action_page_up, "pagedown": sheet.action_page_down}[key]()
+    {
+        "up": sheet.action_up,
+        "down": sheet.action_down,
+        "pageup": sheet.action_page_up,
+        "pagedown": sheet.action_page_down,
+    }[key]()
 
 
 def narrowed(query: str, entries: Iterable[T], words: Callable[[T], tuple[str, str]]) -> list[T]:

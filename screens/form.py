@@ -90,6 +90,7 @@ class Form(Dialog[dict[str, Any]]):
             Sheet(id="options", steered=True),
             Sheet(id="preview", steered=True),
         )
+        self.offer = Horizontal(self.options, self.preview, id="offer")
         self._picked: str | None = None
 
     def body(self) -> ComposeResult:
@@ -100,7 +101,7 @@ class Form(Dialog[dict[str, Any]]):
                     yield Static(plain(field.parameter.name.strip("_").replace("_", " ").capitalize()), classes="label")
                     yield field
         yield self.about
-        yield Horizontal(self.options, self.preview, id="offer")
+        yield self.offer
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
@@ -170,7 +171,7 @@ class Form(Dialog[dict[str, Any]]):
         self.options.redraw()
 
     def _list(self, choices: Sequence[Choice]) -> None:
-        self.query_one("#offer").display = bool(self.field.options)
+        self.offer.display = bool(self.field.options)
         self.preview.display = any(choice.detail for choice in choices)
         self.options.show(map(self._row, choices))
         self.options.select(next((choice for choice in choices if choice.id == self.field.value), self.options.value))

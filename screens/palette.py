@@ -24,7 +24,11 @@ class Offered(NamedTuple):
 
 def offered_row(name: str, about: str, side: Text, value: object) -> Row:
     def lay(width: int) -> list[Text]:
-        return [spread(Text.assemble(fitted(plain(name, "bold"), max(17, len(name))), " ", plain(about, "muted")), side, width)]
+        return [
+            spread(
+                Text.assemble(fitted(plain(name, "bold"), max(17, len(name))), " ", plain(about, "muted")), side, width
+            )
+        ]
 
     return Row(lay, value)
 
@@ -34,7 +38,10 @@ class Palette(Finder[Offered]):
         """`actions` are the scope and id of each key that works now."""
         super().__init__("All actions", "What do you want to do?")
         keys = [
-            Offered(key.id, key.does, None, scope) for scope, name in actions for key in SCOPES[scope].keys if key.id == name
+            Offered(key.id, key.does, None, scope)
+            for scope, name in actions
+            for key in SCOPES[scope].keys
+            if key.id == name
         ]
         self.entries = keys + [Offered(name, command.summary, command) for name, command in commands().items()]
 

@@ -20,7 +20,7 @@ from writingagent.domain.views import Action, View
 from writingagent.text.harmless import harmless
 
 from ..widgets.editor import Editor
-from ..widgets.masthead import Masthead, spend, time_left
+from ..widgets.masthead import Masthead
 from ..widgets.messages import cockpit
 from ..widgets.outline import Outline
 from ..widgets.picker import Picker
@@ -29,7 +29,7 @@ from ..widgets.scorecard import Scorecard, verdict
 from ..widgets.sheet import Sheet
 from ..widgets.view import ViewPane
 from .jobs import Job, Mailbox, offstage
-from .standing import read_estimate, read_standing, stage_of
+from .standing import facts_of, invitation, read_estimate, read_standing, stage_of
 
 if TYPE_CHECKING:
     from writingagent.commands.standing import Status
@@ -203,28 +203,13 @@ class Panes(Vertical):
     def show_progress(self) -> None:
         app, status, jobs = cockpit(self), self.status, self.jobs
         with app.reporting():
-            plan, facts = self.project.plan, []
-            if status:
-                left = self.estimate if status.phase != "done" else None
-                place = (
-                    f"{plan.noun[: 3 if plan.mode == 'article' else 2]} {self.unit.number} of {len(status.units)}"
-                    if self.unit
-                    else ""
-                )
-                facts = [place, f"{status.words:,} words", spend(status.usd, left and left.usd)]
-                facts += [time_left(left.seconds)] if left and left.seconds else []
-            stage, tone = stage_of(jobs, status.phase if status else "", bool(app.questions.waiting))
-            if status and status.reviews and not jobs:
-                stage, tone = "! waiting for you", "warn"
+            plan, waiting = self.project.plan, bool(app.questions.waiting or (status and status.reviews and not jobs))
+            stage, tone = stage_of(jobs, status.phase if status else "", waiting)
             if any(job.command.writes for job in jobs):
-                stage += (
-                    " · pausing"
-                    if self.project.recall("pause")
-                    else " · autonomous"
-                    if app.settings.autonomous
-                    else " · manual"
-                )
-            self.masthead.show(plan.title, self.project.demo, list(filter(None, facts)), plan.goal, stage, tone)
+                mode = "autonomous" if app.settings.autonomous else "manual"
+                stage += f" · {'pausing' if self.project.recall('pause') else mode}"
+            facts = facts_of(status, self.unit, self.estimate) if status else []
+            self.masthead.show(plan.title, self.project.demo, facts, plan.goal, stage, tone)
         if self.outline.active != (active := {unit for job in jobs for unit in job.stages}):
             self.outline.active = active
             self.outline.redraw()
@@ -356,7 +341,7 @@ class Panes(Vertical):
         """Title the text, and put the critic's word beside it and on it."""
         project, unit, editor, asked = self.project, self.unit, self.editor, self.picker.asked
         editor.border_title = Content(harmless(f"{unit.number}. {unit.title}" if unit else editor.page.path))
-        editor.document.placeholder = Content(self._invitation())
+        editor.document.placeholder = Content(invitation(unit, cockpit(self).keymap))
         version = project.manuscript.current(unit) if unit else None
         critique = version.critique if version else None
         editor.annotate(critique.findings if critique else (), verdict(critique)[0])
@@ -366,15 +351,6 @@ class Panes(Vertical):
             version = project.history(unit)[asked.versions[0]] if asked else judged[-1] if judged else None
         history = project.history(unit).versions if unit else ()
         self.scorecard.judge(unit.number if unit else 0, version, history, self.picker.reason)
-
-    def _invitation(self) -> str:
-        keys, unit = cockpit(self).keymap, self.unit
-        if not unit:
-            return f"This page is empty. Press {keys.key('edit')} to write in it."
-        start = (
-            f"Not written yet. Press {keys.key('run')} to have it written, or {keys.key('edit')} to write it yourself."
-        )
-        return harmless("\n\n".join(filter(None, (start, unit.purpose, "\n".join(f"• {beat}" for beat in unit.beats)))))
 
     def _show_text(self) -> None:
         if self.pane.display:

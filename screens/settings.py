@@ -103,4 +103,6 @@ def _swatch(name: str) -> Row:
     palette = PALETTES[name]
     inks = (palette.text, palette.primary, palette.accent, palette.good, palette.bad)
     swatch = Text.assemble(*((" ●", ink) for ink in inks), " ", style=f"on {palette.page}")
-    return Row(lambda width: [spread(Text.assemble((name.ljust(14), "bold"), (palette.about, "muted")), swatch, width)], name)
+    return Row(
+        lambda width: [spread(Text.assemble((name.ljust(14), "bold"), (palette.about, "muted")), swatch, width)], name
+    )

@@ -1,4 +1,4 @@
-"""Where a project stands, as the masthead and the outline show it."""
+"""Where a project stands, as the masthead, the outline and an empty page put it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,8 +8,12 @@ from msgspec import Struct
 
 from writingagent.brain.project import Project
 from writingagent.commands import Session
+from writingagent.domain.book import Unit
 from writingagent.domain.errors import WritingAgentError
+from writingagent.text.harmless import harmless
 
+from ..widgets.keys import Keymap
+from ..widgets.masthead import spend, time_left
 from .jobs import Job
 
 if TYPE_CHECKING:
@@ -51,9 +55,25 @@ def read_estimate(session: Session) -> "Estimate | None":
     return None
 
 
+def facts_of(status: "Status", unit: Unit | None, estimate: "Estimate | None") -> list[str]:
+    left, noun = estimate if status.phase != "done" else None, "ch" if status.noun == "chapter" else "sec"
+    place = [f"{noun} {unit.number} of {len(status.units)}"] if unit else []
+    time = [time_left(left.seconds)] if left and left.seconds else []
+    return [*place, f"{status.words:,} words", spend(status.usd, left.usd if left else None), *time]
+
+
+def invitation(unit: Unit | None, keys: Keymap) -> str:
+    """Return what stands in place of a text that is not written yet."""
+    write, edit = keys.key("run"), keys.key("edit")
+    if not unit:
+        return f"This page is empty. Press {edit} to write in it."
+    start = f"Not written yet. Press {write} to have it written, or {edit} to write it yourself."
+    return harmless("\n\n".join(filter(None, (start, unit.purpose, "\n".join(f"• {beat}" for beat in unit.beats)))))
+
+
 def stage_of(jobs: Sequence[Job], phase: str, asking: bool) -> tuple[str, str]:
     """Return what is going on, in a few words, and its tone."""
-    if asking or (phase == "review" and not jobs):
+    if asking:
         return "! waiting for you", "warn"
     stages = [f"{stage} {unit or ''}".strip() for job in jobs for unit, stage in sorted(job.stages.items())]
     if doing := stages or [f"{job.command.name}…" for job in jobs]:

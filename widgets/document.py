@@ -34,7 +34,7 @@ class Document(TextArea):
         self._underlines: dict[str, list[Underline]] = {}
         self._styled: dict[str, Text] = {}
         self._resting: dict[tuple[str | int, ...], Strip] = {}
-        self._still = False
+        self._still = self._centred = False
         self.top: Location = (0, 0)
         super().__init__(harmless(text), read_only=read_only, highlight_cursor_line=False, max_checkpoints=1000)
         self.cursor_blink = self.match_cursor_bracket = False
@@ -56,7 +56,7 @@ class Document(TextArea):
         with self._held_still():
             self.load_text(harmless(text))
             self.move_cursor(self.clamp_visitable(cursor))
-        self.top = top
+        self.top, self._centred = top, False
         self._back_to_top()
 
     def set_margins(self, above: int, left: int, right: int) -> None:
@@ -78,6 +78,7 @@ class Document(TextArea):
         super().watch_scroll_y(old_value, new_value)
         if self.wrap_width and self.wrap_width == self.wrapped_document._width and not self._still:
             self.top = self.wrapped_document.offset_to_location(Offset(0, round(new_value)))
+            self._centred = False
 
     def become(self, text: str, *, follow: bool = False) -> None:
         """Change the text to this, keeping the cursor, the selection and the scroll position."""
@@ -116,8 +117,10 @@ class Document(TextArea):
     def go_to(self, quote: str, *, select: bool = True) -> bool:
         """Select the quote, and return whether the text has it."""
         if span := locate(self.text, quote):
-            self.selection = Selection(self.place(span[select]), self.place(span[0]))
-            self.call_after_refresh(self.scroll_cursor_visible, center=True)
+            with self._held_still():
+                self.selection = Selection(self.place(span[select]), self.place(span[0]))
+            self.top, self._centred = self.cursor_location, True
+            self._back_to_top()
         return bool(span)
 
     def place(self, offset: int) -> Location:
@@ -159,6 +162,8 @@ class Document(TextArea):
 
     def render_line(self, y: int) -> Strip:
         """TextArea draws every line again on every key. Only those that hold the selection need it."""
+        if not self.size.width:
+            return Strip.blank(0)
         offset = y + self.scroll_offset.y
         if offset >= self.wrapped_document.height or self.document.end == (0, 0):
             return super().render_line(y)
@@ -180,7 +185,7 @@ class Document(TextArea):
         with self._held_still():
             self._scroll_update(self.virtual_size)
             y = self.wrapped_document.location_to_offset(self.clamp_visitable(self.top)).y
-            self.scroll_to(y=y, animate=False, immediate=True, force=True)
+            self.scroll_to(y=y - self._centred * (self.size.height // 3), animate=False, immediate=True, force=True)
 
     @contextmanager
     def _held_still(self) -> Iterator[None]:

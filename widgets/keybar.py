@@ -21,8 +21,8 @@ class Hints(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self.hints: Sequence[Hint] = ()
 
     def show(self, hints: Sequence[Hint]) -> None:

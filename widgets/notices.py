@@ -48,7 +48,9 @@ class Notices(Static):
             self._timer.stop()
         if item:
             key = cockpit(self).keymap.key("suggested")
-            steps = [part for action in item.actions for part in ("  ", (f" {key} ", "badge"), " ", plain(action.label))]
+            steps = [
+                part for action in item.actions for part in ("  ", (f" {key} ", "badge"), " ", plain(action.label))
+            ]
             self.update(Text.assemble(plain(TONE_MARKS[item.tone] + item.text, item.tone), *steps))
             patience = 3 if item.actions or item.tone == "bad" else 1
             seconds = patience * (_SECONDS + len(item.text) / _LETTERS_A_SECOND)

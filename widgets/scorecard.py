@@ -41,7 +41,11 @@ class Scorecard(Sheet):
         """Show a version's critique. With the `reason` for a question, the findings come first."""
         self.border_title = f"Critic on {unit}" if unit else "Critic"
         if not (critique := version and version.critique):
-            told = "This text has not been reviewed." if version else "Gates and scores show here once a draft is reviewed."
+            told = (
+                "This text has not been reviewed."
+                if version
+                else "Gates and scores show here once a draft is reviewed."
+            )
             groups = [[paragraph(plain(told, "muted"))], list(_trend(history))]
         else:
             top = [paragraph(plain(*verdict(critique)), plain(reason or critique.decision, "warn"))]
@@ -72,9 +76,11 @@ def _gates(critique: Critique) -> Iterator[Row]:
         name = Text.assemble(("✓ ", "good") if passed else ("✗ ", "bad"), gate)
         note = plain(critique.notes.get(gate, ""), "muted")
         yield Row(
-            lambda width, name=name, note=note: [spread(name, note, width)]
-            if name.cell_len + note.cell_len < width
-            else [name, *paragraph(note, lead="  ").lay(width)]
+            lambda width, name=name, note=note: (
+                [spread(name, note, width)]
+                if name.cell_len + note.cell_len < width
+                else [name, *paragraph(note, lead="  ").lay(width)]
+            )
         )
 
 

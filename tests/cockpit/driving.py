@@ -47,8 +47,8 @@ class Seat:
             await self.until(then)
 
     async def type(self, text, *, then=None):
-        """Send keys in one burst, as a very fast typist does. A newline is Enter."""
-        names = {"\n": "enter", " ": "space", ":": "colon", "/": "slash", ",": "comma"}
+        """Send keys in one burst, as a very fast typist does. A newline is Enter, and \\x11 is Ctrl+Q."""
+        names = {"\x11": "ctrl+q", "\n": "enter", " ": "space", ":": "colon", "/": "slash", ",": "comma"}
         for character in text:
             self.app.post_message(events.Key(names.get(character, character), character.replace("\n", "\r")))
         await self.pilot.pause()

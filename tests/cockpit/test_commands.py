@@ -121,6 +121,15 @@ async def test_in_a_browser_an_export_is_offered_as_a_download(writer, monkeypat
     assert ["One." in path.read_text() for path in delivered] == [True]
 
 
+async def test_a_manuscript_is_imported_from_home(writer, tmp_path):
+    (path := tmp_path / "my novel.md").write_text("# Salt\n\n## Ebb\n\nThe water left.\n\n## Flood\n\nIt came back.")
+    async with seated(writer) as seat:
+        await seat.press("i", then="required")
+        await seat.type(f"{path}\n", then="Are these the chapters?")
+        await seat.press("a", then="2 Flood")
+    assert writer.text(2) == "It came back."
+
+
 async def test_home_lists_opens_and_deletes_projects(writer):
     writer.book("Alpha.", title="Anchor")
     writer.book("Beta.", "Gamma.", title="Buoy")

@@ -31,8 +31,7 @@ async def test_a_sitting_makes_one_version_and_undo_works(writer):
         await seat.type(" Wrong.")
         await seat.press("ctrl+z", "escape", "ctrl+z")
         assert seat.document.text == writer.text(1)
-        await seat.type("eAnd then")
-        await seat.press("ctrl+q")
+        await seat.type("eAnd then\x11", then=lambda: seat.app.return_code == 0)
     assert writer.text(1) == "quite/rightly: so, The ferry left.And then"
     assert len(whys(project)) == 3
 
@@ -98,6 +97,15 @@ async def test_every_word_shows_once_at_any_width(writer):
         for width in (110, 80, 131, 70):
             await seat.pilot.resize_terminal(width, 32)
             await seat.until(lambda: re.findall(r"w\d\w*", seat.screen) == text.split())
+
+
+async def test_an_unwritten_unit_survives_a_window_with_no_room(writer):
+    writer.book("")
+    async with seated(writer) as seat:
+        await seat.press("c", "c")
+        for size in ((38, 10), (37, 10), (36, 10), (3, 2), NARROW):
+            await seat.pilot.resize_terminal(*size)
+        await seat.until("Not written yet")
 
 
 async def test_a_growing_draft_follows_only_a_reader_at_its_foot(writer):

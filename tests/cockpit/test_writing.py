@@ -74,8 +74,7 @@ async def test_the_demo_plays_at_launch_and_quits_from_a_dialog(writer):
         await seat.until("Is this the outline?")
         await seat.press("a", then="Which draft goes on?")
         assert seat.workspace.unit.number == 1
-        await seat.press("ctrl+q")
-        assert seat.app.return_code == 0
+        await seat.press("ctrl+q", then=lambda: seat.app.return_code == 0)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +109,18 @@ async def test_stopping_at_the_picker_reopens_it_at_the_next_launch_for_the_auth
         await seat.type("All of it goes as a fresh draft. " * 4)
         await seat.press("escape", then=lambda: len(host.calls("review")) == 2)
     assert writer.text(1).startswith("All of it goes") and len(host.calls("draft")) == 1
+
+
+async def test_a_long_answer_is_there_again_after_quitting(writer):
+    await planned(writer)
+    writer.project.remember("outline_accepted", False)
+    async with seated(writer) as seat:
+        await seat.press("r", then="Is this the outline?")
+        await seat.press("e", then="Edit the outline")
+        await seat.type("Half a thought\x11", then=lambda: seat.app.return_code == 0)
+    async with seated(writer) as seat:
+        await seat.press("r", then="Is this the outline?")
+        await seat.press("e", then="Half a thought")
 
 
 async def test_a_question_waits_until_the_author_stops_typing(writer, host):

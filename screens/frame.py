@@ -1,0 +1,175 @@
+"""What every pane can count on: the settings and theme, messages, dialogs and background work."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual import events
+from textual.app import App
+from textual.constants import TEXTUAL_ANIMATIONS
+from textual.filter import LineFilter
+from textual.widgets import Input, TextArea
+
+from writingagent.commands import Session
+from writingagent.domain.errors import WritingAgentError, explain
+from writingagent.domain.settings import Settings
+from writingagent.domain.views import Action, Tone
+
+from ..themes.filters import AsciiOnly, Harmless
+from ..themes.palettes import PALETTES
+from ..widgets.answers import Answers
+from ..widgets.keys import Keymap
+from ..widgets.notices import Notices
+from ..widgets.sheet import Sheet
+
+if TYPE_CHECKING:
+    from .dialog import Dialog
+
+T = TypeVar("T")
+_GLANCE = 0.1
+
+
+class Frame(App[int]):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.settings, self.keymap, self.notices = session, Settings(), Keymap(), Notices()
+        self._attempts: dict[object, asyncio.Future[Any]] = {}
+        self._harmless, self._ascii, self._last_key = Harmless(), AsciiOnly(enabled=False), 0.0
+        for name, palette in PALETTES.items():
+            self.register_theme(palette.theme(name))
+        self.console.push_theme(PALETTES[self.settings.theme].styles())
+        self.theme = self.settings.theme
+
+    async def on_unmount(self) -> None:
+        for attempt in (attempts := list(self._attempts.values())):
+            attempt.cancel()
+        await asyncio.gather(*attempts, return_exceptions=True)
+
+    def reconsider(self) -> None:
+        """Take in the settings as they are now."""
+        with self.reporting():
+            was, self.settings = self.settings, self.session.settings
+            if was.keys != self.settings.keys:
+                self.keymap = Keymap(self.settings.keys)
+                if self.is_running:
+                    self.set_keymap(self.keymap.own)
+        self.animation_level = "none" if self.settings.reduced_motion else TEXTUAL_ANIMATIONS
+        plain = self.settings.ascii_only or "utf" not in (getattr(sys.__stdout__, "encoding", "") or "utf").lower()
+        if plain != self._ascii.enabled:
+            self._ascii.enabled = plain
+            if self.is_running:
+                self.refresh_css(animate=False)
+        self.wear(self.settings.theme)
+
+    def wear(self, theme: str) -> None:
+        if theme != self.theme:
+            self.console.pop_theme()
+            self.console.push_theme(PALETTES[theme].styles())
+            self.theme = theme
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), self._harmless, *[self._ascii] * self._ascii.enabled]
+
+    def tell(self, text: str, tone: Tone = "", then: Action | None = None) -> None:
+        self.notices.add(text, tone, then)
+        if len(self.screen_stack) > 1 and tone in ("warn", "bad"):
+            self.notify(text, severity="error" if tone == "bad" else "warning", markup=False)
+
+    def ring(self) -> None:
+        if self.settings.bell:
+            self.bell()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error as a sentence, and carry on."""
+        try:
+            yield
+        except Exception as error:
+            if self.session.home.environment.get("WRITINGAGENT_DEBUG") and not isinstance(
+                error, WritingAgentError | OSError
+            ):
+                self._handle_exception(error)
+            self.tell(str(explain(error)), "bad")
+
+    def attempt(self, work: Awaitable[T], name: str = "") -> "asyncio.Future[T]":
+        """Do something in the background and report its error. It takes the place of any with the same name."""
+        task = asyncio.ensure_future(work)
+        if before := self._attempts.pop(name, None):
+            before.cancel()
+            self._attempts[before] = before
+        self._attempts[name or task] = task
+        task.add_done_callback(self._attempted)
+        return task
+
+    async def converse(self, dialog: "Dialog[T]") -> T | None:
+        """Show a dialog and wait for its result. If the wait is cancelled, the dialog goes."""
+        self.push_screen(dialog)
+        try:
+            return await asyncio.shield(dialog.outcome)
+        finally:
+            while self.is_running and dialog in self.screen_stack:
+                self.pop_screen()
+
+    async def offer(self, dialog: "Dialog[T]", then: Callable[[T], Awaitable[object]] | None = None) -> None:
+        """Open a dialog before the next key is read, so that fast typing lands in it and runs no action."""
+
+        async def carry_on() -> None:
+            if (result := await asyncio.shield(dialog.outcome)) is not None and then:
+                await then(result)
+
+        await self.push_screen(dialog)
+        dialog.take_focus()
+        self.attempt(carry_on())
+
+    async def on_event(self, event: events.Event) -> None:
+        """An answer's key is acted on before the next is read, since what follows may be text."""
+        if isinstance(event, events.InputEvent) and not self.is_running:
+            return
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self._last_key, focused = time.monotonic(), self.focused
+            if isinstance(focused, Sheet) and isinstance(focused.parent, Answers) and focused.parent.press(event):
+                self._last_key = 0
+                return
+        await super().on_event(event)
+
+    @property
+    def typing(self) -> bool:
+        focused = self.focused
+        if isinstance(focused, TextArea):
+            return not focused.read_only
+        return isinstance(focused, Input) and bool(focused.value)
+
+    async def at_ease(self, *, bare: bool = True, still: float = 0) -> None:
+        """Wait until the author is not typing, has been `still` for some seconds and, with `bare`, has no dialog."""
+        while self.typing or (bare and len(self.screen_stack) > 1) or time.monotonic() - self._last_key < still:
+            await asyncio.sleep(_GLANCE)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """Some terminals ignore the escape code that Textual sends, so the system's clipboard gets it too."""
+        super().copy_to_clipboard(text)
+        if not self.is_web:
+            self.attempt(asyncio.to_thread(_copy, text))
+
+    def _attempted(self, task: "asyncio.Future[Any]") -> None:
+        self._attempts = {name: other for name, other in self._attempts.items() if other is not task}
+        if not task.cancelled() and task.exception() and self.is_running:
+            with self.reporting():
+                task.result()
+
+    def _fatal_error(self) -> None:
+        """Textual would print a traceback, with the text of the book among its local variables."""
+        if self.session.home.environment.get("WRITINGAGENT_DEBUG") or not self._exception:
+            return super()._fatal_error()
+        from rich.text import Text
+
+        self.panic(Text(str(explain(self._exception))))
+
+
+def _copy(text: str) -> None:
+    import pyperclip
+
+    with suppress(pyperclip.PyperclipException):
+        pyperclip.copy(text)
