@@ -1,5 +1,7 @@
 """Files of the brain that are cut short, lost or out of date."""
 
+import os
+
 import pytest
 from dulwich.repo import Repo
 
@@ -110,3 +112,35 @@ def test_a_new_review_never_replaces_one_that_waits(writer):
     reviews.path(first).unlink()
     third = reviews.open("u001", "diff", "Why.", 3, "Body.")
     assert reviews.waiting() == [second, third]
+
+
+@pytest.mark.parametrize("step", ["draft", "*"])
+async def test_a_run_outlives_the_removal_of_the_unit_in_hand(writer, host, step):
+    await writer.write(chapters=2, words=100, command="new")
+    host.answers.flawed = {1}
+    host.once(step, lambda _: writer.project.change_outline(lambda units: units[-1:]))
+    status = await writer.do("run", autonomous=True)
+    assert (status.phase, [unit.id for unit in status.units]) == ("done", ["u002"])
+
+
+async def test_a_run_stops_at_an_emptied_outline(writer, host):
+    (writer.book("One.").folder / "outline.md").write_text("")
+    with pytest.raises(Damaged, match=r"u001-day-1\.md"):
+        await writer.do("run", autonomous=True)
+    assert not writer.project.units
+
+
+async def test_search_works_where_its_index_cannot_be_written(writer):
+    project = writer.book("The lamp went out.")
+    project.cache.parent.mkdir(parents=True, exist_ok=True)
+    project.cache.touch()
+    assert (await writer.do("search", query="lamp")).data()[0]["unit"] == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Only there can a program be started without a stream.")
+@pytest.mark.parametrize("stream", [1, 2])
+def test_a_closed_stream_does_not_stop_a_command(writer, stream):
+    project = writer.book("One.")
+    with writer.spawn("steer", "More rain.", preexec_fn=lambda: os.close(stream)) as process:
+        assert process.wait(60) == 0
+    assert project.instructions[0].text == "More rain."

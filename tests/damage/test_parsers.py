@@ -57,7 +57,7 @@ def test_a_reply_of_endless_brackets_is_unreadable():
     class Shape(BaseModel):
         names: list[str]
 
-    with pytest.raises(ValueError, match="nested|no JSON"):
+    with pytest.raises(ValueError, match=r"nested|no JSON"):
         parse("[" * 20_000, Shape)
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from heapq import nsmallest
 from pathlib import Path
@@ -70,17 +70,20 @@ class Index:
         if not sources:
             return []
         try:
-            return self._search(sources, search)
-        except (sqlite3.DatabaseError, FileNotFoundError):
-            self.path.unlink(missing_ok=True)
-            return self._search(sources, search)
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            return _search(self.path, sources, search)
+        except (sqlite3.DatabaseError, OSError):
+            # Damaged, or on a disk that cannot be written. The next search makes the file again if it can.
+            with suppress(OSError):
+                self.path.unlink()
+            return _search(":memory:", sources, search)
 
-    def _search(self, sources: Sources, search: Search) -> list[Hit]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=60)) as db, db:
-            db.executescript(_SCHEMA)
-            _refresh(db, sources)
-            return search(db)
+
+def _search(place: Path | str, sources: Sources, search: Search) -> list[Hit]:
+    with closing(sqlite3.connect(place, timeout=60)) as db, db:
+        db.executescript(_SCHEMA)
+        _refresh(db, sources)
+        return search(db)
 
 
 def _any_form(word: str) -> str:

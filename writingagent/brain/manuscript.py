@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..domain.book import Unit
+from ..domain.book import Plan, Unit
 from ..domain.critique import Hand, Version
 from ..domain.errors import Conflict, Damaged
 from ..text.counting import count_words
@@ -73,7 +73,9 @@ class Manuscript:
             for unit, chapter in self.chapters()
             if not chapter.text and any(version.words for version in self._project.history(unit).versions)
         ]
-        return [*filter(None, [self.strays()]), *emptied]
+        plan = self._project.folder / "plan.md"
+        unplanned = f"{plan} is missing or empty, so the piece has no title, and drafts have no plan to follow."
+        return [*filter(None, [self.strays(), unplanned * (self._project.plan == Plan())]), *emptied]
 
     def strays(self) -> str:
         """Return a warning about any chapter files that the outline does not list, or nothing."""

@@ -12,6 +12,7 @@ from ..domain.errors import Damaged
 
 T = TypeVar("T")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.S | re.M)
+_HARD_SPACE = re.compile(r"^(\w+:|-)\xa0", re.M)
 # Every scalar is read as text, so that a title of "No" or "1984" stays what it is.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -24,7 +25,7 @@ def split_page(text: str, path: Path) -> tuple[dict[str, Any], str]:
             raise _broken(path, 1, "it has no closing ---")
         return {}, text
     try:
-        front = yaml.load(found[1], _Loader) or {}
+        front = yaml.load(_HARD_SPACE.sub(r"\1 ", found[1]), _Loader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         raise _broken(path, mark.line + 2 if mark else 1, getattr(error, "problem", "it is not YAML")) from error

@@ -22,7 +22,7 @@ from ..text.paragraphs import one_line, paragraphs
 FOLDERS = {kind: f"{kind}s" for kind in ("character", "location", "object", "faction", "thread", "event")}
 SINGLE_PAGES = {"rules": ("world_rules.md", "World rules"), "timeline": ("timeline.md", "Timeline")}
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
-_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+\.) +(?=\S)")
+_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+\.)[ \t\xa0]+(?=\S)")
 _HEADING = re.compile("#+ ")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(?:.*?^---[ \t]*$|(?:[^\n]+\n)*)\n?", re.S | re.M)
 _OUR_KEYS = ("type", "name", "aliases", "distinct", "formerly", "tags", "cssclasses")

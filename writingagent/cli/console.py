@@ -24,7 +24,7 @@ class Console:
     """Results go to stdout. Progress, questions and errors go to stderr."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.out, self.err = Output(prepared(sys.stdout)), Output(prepared(sys.stderr))
+        self.out, self.err = Output(prepared(sys.stdout)), Output(prepared(sys.stderr), results=False)
         self.words = words
         sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
         # Known before parsing, so that a parsing error is reported in the right form.

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..domain.book import Unit
-from ..domain.errors import Paused, WritingAgentError
+from ..domain.errors import BadInput, Damaged, Paused, WritingAgentError
 from .desk import Desk
 from .episode import Episode
 from .studio import Studio
@@ -24,17 +24,36 @@ class Chain:
         self.studio, self.project, self._gather = studio, studio.project, gather
         self._drafting: dict[str, tuple[Episode, asyncio.Task[None]]] = {}
         self._stopping = False
+        self._order: list[str] = []
 
     @property
     def fast(self) -> bool:
         return self.studio.settings.pace == "fast"
 
     def unwritten(self) -> list[Unit]:
-        written = self.project.manuscript.paths()
-        return [unit for unit in self.project.units if unit.id not in written]
+        written, units = self.project.manuscript.paths(), self.project.units
+        if written and not units:
+            raise Damaged(f"The outline is empty, so nothing more is written. {self.project.manuscript.strays()}")
+        return [unit for unit in units if unit.id not in written]
 
     async def write(self, unit: Unit) -> None:
         """Run the unit's episode to its commit, unless the outline changes under it first."""
+        if not self._rearranged():
+            self._order = [u.id for u in self.project.units]
+        try:
+            await self._write(unit)
+        except (BadInput, IndexError):
+            # Work in hand finds units by their id and their place, so it cannot outlive either.
+            if not self._rearranged():
+                raise
+            self._order = []
+            self.drop_all()
+            self.studio.notice("The outline was changed meanwhile. The run goes on from what it says now.", "warn")
+
+    def _rearranged(self) -> bool:
+        return [unit.id for unit in self.project.units[: len(self._order)]] != self._order
+
+    async def _write(self, unit: Unit) -> None:
         if self.project.history(unit).head:
             return await self._vanished(unit)
         self.foresee()

@@ -7,6 +7,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TextIO
 
 from ..domain.errors import Paused
@@ -33,16 +34,20 @@ def interrupted() -> Paused:
 
 def prepared(stream: Any) -> TextIO:
     """Make a standard stream take any text. A file or pipe gets UTF-8, so that redirecting a chapter loses nothing."""
+    stream = stream or Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
     stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="nearest")
     return stream
 
 
 class Output:
-    """Whole lines, from any thread. Losing the reader never stops the work."""
+    """Whole lines, from any thread. Losing the reader never stops the work.
 
-    def __init__(self, stream: TextIO) -> None:
-        self.stream, self.live = stream, stream.isatty()
+    A full disk is an error only for the stream that carries `results`.
+    """
+
+    def __init__(self, stream: TextIO, *, results: bool = True) -> None:
+        self.stream, self.live, self._results = stream, stream.isatty(), results
         self._lock = threading.RLock()
         self._prompted = False
         self._passing = ""
@@ -95,7 +100,7 @@ class Output:
             self.stream.write(text)
             self.stream.flush()
         except OSError as error:
-            # A closed pipe is EINVAL on Windows, and a closed terminal is EIO.
-            if error.errno not in (errno.EPIPE, errno.EINVAL, errno.EIO):
-                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
+            # A closed pipe is EINVAL on Windows, and a closed terminal is EIO.
+            if self._results and error.errno not in (errno.EPIPE, errno.EINVAL, errno.EIO):
+                raise
