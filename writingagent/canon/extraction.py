@@ -15,10 +15,12 @@ from ..hosts.calls import Call
 from ..hosts.models import Models
 from ..hosts.quoting import located
 from ..hosts.replies import upto
+from ..hosts.together import together
 from ..text.counting import count_tokens
+from ..text.fitting import in_pieces
 from ..text.language import language_name
 from ..text.names import digest
-from ..text.paragraphs import joined, sentence_spans
+from ..text.paragraphs import joined
 from ..text.quotes import locate
 from ..text.tags import tagged
 from ..text.terms import stems
@@ -102,13 +104,10 @@ async def read_unit(models: Models, canon: Canon, unit: Unit, text: str) -> Read
         return Reading("", ())
     window = await models.window("extractor")
     room = max(_SMALLEST_PIECE, min(_LARGEST_PIECE, window - _INSTRUCTIONS - min(_ANSWER, window // 3)))
-    pieces, readings = list(_pieces(text, room)), []
+    pieces, readings = list(in_pieces(text, room)), []
     for start in range(0, len(pieces), _PIECES_AT_ONCE):
         calls = (_read_piece(models, canon, unit, piece) for piece in pieces[start : start + _PIECES_AT_ONCE])
-        # One piece's failure is raised only after the others end, so that nothing paid for is lost.
-        for found in await asyncio.gather(*calls, return_exceptions=True):
-            if isinstance(found, BaseException):
-                raise found
+        for found in await together(*calls):
             readings += found
     return Reading(
         await _summary(models, canon.project.plan, unit, [reading.summary for reading in readings], room),
@@ -116,18 +115,6 @@ async def read_unit(models: Models, canon: Canon, unit: Unit, text: str) -> Read
         tuple(alias for reading in readings for alias in reading.aliases),
         tuple(ending for reading in readings for ending in reading.endings),
     )
-
-
-def _pieces(text: str, room: int) -> Iterator[str]:
-    """Cut a text into even pieces of at most `room` tokens, at a paragraph or else a sentence."""
-    while (tokens := count_tokens(text)) > room:
-        size = len(text) // -(-tokens // room)
-        end = text.rfind("\n\n", size // 2, size)
-        if end < 0:
-            end = max((stop for _, stop in sentence_spans(text[:size])[:-1] if stop > size // 2), default=size)
-        yield text[:end]
-        text = text[end:].lstrip()
-    yield text
 
 
 async def _read_piece(models: Models, canon: Canon, unit: Unit, text: str) -> list[Reading]:
@@ -151,7 +138,7 @@ async def _read_piece(models: Models, canon: Canon, unit: Unit, text: str) -> li
     except Overflow:
         if (tokens := count_tokens(text)) < _SMALLEST_PIECE:
             raise
-        return [r for piece in _pieces(text, tokens * 2 // 3) for r in await _read_piece(models, canon, unit, piece)]
+        return [r for piece in in_pieces(text, tokens * 2 // 3) for r in await _read_piece(models, canon, unit, piece)]
     found = StoryExtraction.model_validate(answer.model_dump())
     facts = [(kind, f) for kind, f in _facts(found, unit) if fileable(f.entity) and fileable(f.statement)]
     quotes = await located(models, text, [(fact.statement, fact.quote) for _, fact in facts], call)
@@ -215,7 +202,7 @@ def _known(canon: Canon, unit: Unit, text: str) -> str:
 async def _summary(models: Models, plan: Plan, unit: Unit, parts: list[str], room: int) -> str:
     while len(parts) > 1:
         groups, system = (
-            _pieces(joined(parts), max(room, 1000)),
+            in_pieces(joined(parts), max(room, 1000)),
             prompt("summarise", noun=plan.noun, language=_language(plan)),
         )
         calls = [

@@ -18,6 +18,7 @@ from ..domain.critique import Critique, Finding
 from ..domain.events import Listener, Noticed
 from ..domain.questions import Absent
 from ..hosts.models import Models
+from ..hosts.together import together
 from ..text.names import digest
 from .desk import Desk
 from .reviewing import review
@@ -57,11 +58,7 @@ async def judge_cases(
                 results.append((case, [finding for check in checks for finding in check.findings]))
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        work = (judged(case, Path(folder, str(number))) for number, case in enumerate(cases))
-        # Calls in flight are let finish, so that they are in the journal when the author tries again.
-        for outcome in await asyncio.gather(*work, return_exceptions=True):
-            if outcome:
-                raise outcome
+        await together(*(judged(case, Path(folder, str(number))) for number, case in enumerate(cases)))
     return sorted(results, key=lambda result: result[0].id)
 
 

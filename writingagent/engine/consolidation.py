@@ -2,7 +2,6 @@
 
 import asyncio
 
-from ..brain.episodes import Progress
 from ..brain.project import Project
 from ..canon import audit
 from ..canon.clashes import plain_clashes
@@ -127,7 +126,7 @@ async def _mend(studio: Studio, clash: Contradiction, wrong: Fact) -> bool:
     passage = next((paragraph for paragraph in paragraphs(text) if locate(paragraph, wrong.quote)), wrong.quote)
     truth = f"{right.statement} ({audit.provenance(project, right)})"
     fault = Finding("continuity", clash.reason, wrong.quote, "Make it agree, changing as little as you can.", truth)
-    desk = Desk(studio, unit, Progress(as_of=unit.number - 1, current=base.number), keeps=False)
+    desk = Desk.for_revising(studio, unit, base.number)
     revised = await revise(desk, [fault], passage=passage)
     if revised == base.number:
         studio.notice(f"No patch was found for the contradiction in {name}. It stays in `contradictions`.", "warn")

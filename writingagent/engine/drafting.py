@@ -16,7 +16,8 @@ from ..text.language import base_code
 from ..text.paragraphs import joined, paragraphs
 from ..text.tags import tagged
 from ..text.terms import terms
-from .desk import TOKENS_PER_WORD, Desk
+from .briefer import TOKENS_PER_WORD
+from .desk import Desk
 
 _TEMPERATURES = (0.8, 1.0, 0.9, 1.0, 0.7)
 _SHORT = 0.9

@@ -14,9 +14,9 @@ from ..hosts.replies import upto
 from ..publish.assembly import language_of
 from ..publish.measures import measures
 from ..publish.reports import Point, Report, saved
+from ..text.fitting import cut
 from ..text.language import language_name
 from ..text.paragraphs import joined, one_line
-from .overview import cut
 from .sittings import ANSWER_TOKENS, Sitting, pinned, sittings
 from .studio import Studio
 

@@ -7,6 +7,7 @@ from ..domain.questions import Author, Choice, Question
 from ..domain.views import Block, Note, Table, View, counted
 from ..text.chapters import corrections
 from ..text.chapters.lines import Mark
+from ..text.fitting import shortened
 from ..text.paragraphs import one_line
 from .importing import Reading
 
@@ -27,7 +28,7 @@ def found_view(reading: Reading, problem: str = "") -> View:
     rows = []
     for row, mark in enumerate(reading.marks, 1):
         section, words = by_place.get(mark.at, (None, 0))
-        title, opening = (reading.title_of(section), _opening(section.text)) if section else (mark.title, "")
+        title, opening = (reading.title_of(section), shortened(section.text, _GLIMPSE)) if section else (mark.title, "")
         rows.append((str(row), "matter" if mark.kind == "other" else mark.kind, title, f"{words:,}", opening))
     blocks: list[Block] = [Table(("Row", "Kind", "Title", "Words", "Opens with"), tuple(rows))]
     blocks += [Note(text, "warn") for text in reading.notices]
@@ -51,11 +52,6 @@ async def approved(reading: Reading, author: Author) -> bool:
         except BadInput as error:
             problem = str(error)
     return True
-
-
-def _opening(text: str) -> str:
-    start = one_line(text[:200])
-    return start if len(start) <= _GLIMPSE else (start[:_GLIMPSE].rpartition(" ")[0] or start[: _GLIMPSE // 2]) + "…"
 
 
 def _corrected(reading: Reading, choice: str, text: str) -> Sequence[Mark]:

@@ -1,8 +1,11 @@
 """A piece of any length, told briefly enough for one prompt."""
 
+from math import ceil
+
 from ..hosts.routes import Role
 from ..research.marks import without_marks
 from ..text.counting import count_tokens
+from ..text.fitting import cut
 from ..text.paragraphs import joined, one_line
 from ..text.tags import tagged
 from .briefing import the_plan
@@ -30,15 +33,9 @@ async def overview(studio: Studio, role: Role, *, planned: bool = False) -> str:
         if sum(count_tokens(text) for _, text in told) > room:
             told = [(unit, studio.canon.summary(unit).text or text) for unit, text in told]
     # With more units than there is room for, an even spread of them stands for the rest.
-    told = told[:: -(-len(told) * 40 // max(40, room)) or 1]
+    told = told[:: ceil(len(told) * 40 / max(40, room)) or 1]
     told = [(unit, without_marks(text)) for unit, text in told]
     lines = [cut(f"{unit.number}. {unit.title}: {one_line(text)}", room // len(told)) for unit, text in told]
     total = sum(count_tokens(text) for _, text in told)
     whole = [f"{unit.number}. {unit.title}\n{text}" for unit, text in told]
     return joined([plan, tagged("piece", joined(whole if total <= room else lines))])
-
-
-def cut(text: str, tokens: int) -> str:
-    """Return as much of the start of the text as fits."""
-    size = count_tokens(text)
-    return text if size <= tokens else text[: len(text) * tokens // size].rstrip() + "…"

@@ -9,10 +9,11 @@ from ..domain.assets import prompt
 from ..hosts.calls import Call
 from ..hosts.replies import Shape, upto
 from ..publish import drafted
-from ..publish.audit import guessed_keywords, shortened
+from ..publish.audit import guessed_keywords
 from ..publish.book import Book
 from ..publish.keywords import Keywords, keywords_path, read_keywords
 from ..publish.posts import LINK, LINKEDIN_LIMIT, hashtags, thread, within
+from ..text.fitting import shortened
 from ..text.language import language_name
 from ..text.paragraphs import joined, one_line
 from .overview import overview

@@ -4,7 +4,6 @@ import asyncio
 import shutil
 from collections.abc import Mapping
 
-from ..brain.episodes import Progress
 from ..brain.home import Home
 from ..brain.project import Project
 from ..craft.preserving import lost
@@ -62,7 +61,7 @@ async def restyle(studio: Studio) -> dict[int, str]:
 
     async def one(unit: Unit, base: int) -> int:
         async with seats:
-            desk = Desk(studio, unit, Progress(as_of=unit.number - 1, current=base), keeps=False)
+            desk = Desk.for_revising(studio, unit, base)
             written, fault = (None, "it is locked") if unit.locked else await _revoiced(desk)
             if not written:
                 left[unit.number] = fault

@@ -13,7 +13,7 @@ from ..domain.errors import Overflow, Unreadable
 from ..domain.events import FilesChanged
 from ..hosts.calls import Call
 from ..hosts.replies import upto
-from ..research.marks import without_code
+from ..text.code import without_code
 from ..text.counting import count_words
 from ..text.paragraphs import ending, paragraphs
 from ..text.quotes import apply_edits, locate

@@ -1,6 +1,6 @@
 """Reading a whole piece in sittings that each fit the model's window, so that every word of it is read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -11,7 +11,8 @@ from ..hosts.calls import Call
 from ..hosts.quoting import located
 from ..publish.reports import Point
 from ..text.counting import count_tokens
-from ..text.paragraphs import joined, paragraphs
+from ..text.fitting import in_pieces
+from ..text.paragraphs import joined
 from ..text.quotes import locate
 from ..text.tags import tagged
 from .studio import Studio
@@ -72,7 +73,7 @@ def _packed(passages: Sequence[tuple[Unit, str]], room: int) -> list[Sitting]:
     groups: list[list[tuple[Unit, str]]] = []
     left = 0
     for unit, text in passages:
-        for part in _parts(text, room):
+        for part in in_pieces(text, room):
             size = count_tokens(part + unit.title) + 12
             if size > left:
                 groups.append([])
@@ -80,15 +81,3 @@ def _packed(passages: Sequence[tuple[Unit, str]], room: int) -> list[Sitting]:
             groups[-1].append((unit, part))
             left -= size
     return [Sitting(tuple(group)) for group in groups]
-
-
-def _parts(text: str, room: int) -> Iterator[str]:
-    """Halve a text, between paragraphs where it has them, until each part fits."""
-    if count_tokens(text) <= room:
-        yield text
-        return
-    blocks = paragraphs(text)
-    middle = len(blocks) // 2
-    cut = text.rfind(" ", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
-    for half in (joined(blocks[:middle]), joined(blocks[middle:])) if middle else (text[:cut], text[cut:]):
-        yield from _parts(half, room)

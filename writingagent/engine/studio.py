@@ -11,6 +11,7 @@ from ..domain.events import FilesChanged, Listener, Noticed, Stage, StageBegan
 from ..domain.questions import Author
 from ..domain.settings import Settings
 from ..domain.views import Tone
+from ..hosts.together import together
 
 if TYPE_CHECKING:
     from ..brain.home import Home
@@ -76,12 +77,8 @@ class Studio:
         return task
 
     async def together(self, *work: Coroutine[Any, Any, T]) -> list[T]:
-        """Run things at once. One's failure is raised only after the others end, so nothing paid for is lost."""
-        results: list[Any] = await asyncio.gather(*map(self.beside, work), return_exceptions=True)
-        for result in results:
-            if isinstance(result, BaseException):
-                raise result
-        return results
+        """Run things at once, as work that `close` cancels."""
+        return await together(*map(self.beside, work))
 
     async def close(self) -> None:
         while self._tasks:

@@ -12,8 +12,8 @@ from ..hosts.calls import Call
 from ..hosts.replies import upto
 from ..publish.assembly import language_of
 from ..publish.reports import Point, Report, saved
+from ..text.fitting import cut
 from ..text.language import language_name
-from .overview import cut
 from .sittings import ANSWER_TOKENS, pinned, sittings
 from .studio import Studio
 
@@ -47,13 +47,10 @@ async def table_read(studio: Studio, persona: str = "") -> Report:
     reader = persona.strip() or usual
     language = language_name(language_of(project))
     system = prompt("tableread", reader=reader, title=plan.title, noun=plan.noun, language=language)
-    waiting, memory, impression, points, read = (
-        await sittings(studio, system + prompt("tableread_task", place="")),
-        "",
-        "",
-        [],
-        0,
-    )
+    waiting = await sittings(studio, system + prompt("tableread_task", place=""))
+    points: list[Point] = []
+    memory = impression = ""
+    read = 0
     finished = len(project.manuscript.chapters()) == len(project.units)
     while waiting:
         sitting = waiting.pop(0)
@@ -73,7 +70,9 @@ async def table_read(studio: Studio, persona: str = "") -> Report:
         ):
             fix = reaction.fix if reaction.kind != "gripped" else ""
             points.append(replace(point, kind=_HEADINGS[reaction.kind], fix=fix, weight=reaction.harm))
-        memory, impression, read = cut(answer.memory, _MEMORY_TOKENS) or memory, answer.impression, read + 1
+        memory = cut(answer.memory, _MEMORY_TOKENS) or memory
+        impression = answer.impression
+        read += 1
     points.sort(key=lambda point: list(_HEADINGS.values()).index(point.kind))
     if top := max((p for p in points if p.fix and p.unit), key=_urgency, default=None):
         points = [replace(top, kind=TOP_FIX), *(point for point in points if point is not top)]

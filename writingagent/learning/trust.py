@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.home import Home
 from ..domain.settings import Settings
+from ..text.terms import overlap
 from .skills import Library, Skill, Status
 
 
@@ -117,7 +118,7 @@ def retire_duplicates(library: Library, record: Record, likeness: float, new: Se
     for pair in combinations(list(live), 2):
         if set(pair) & set(new) and all(name in live for name in pair):
             a, b = (live[name] for name in pair)
-            if len(a.words & b.words) >= likeness * len(a.words | b.words):
+            if overlap(a.words, b.words) >= likeness:
                 weaker, stronger = sorted((a, b), key=strength)
                 if not weaker.about.pinned:
                     library.save(

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from ..text.blocks import Block, Figure, Heading, Paragraph, leaves, plain, prose
 from ..text.counting import count_words
-from ..text.paragraphs import one_line, sentence_spans
+from ..text.fitting import shortened
+from ..text.paragraphs import sentence_spans
 from ..text.terms import keywords, terms
 from .book import Book
 from .keywords import Keywords
@@ -36,11 +37,6 @@ def guessed_keywords(book: Book, keyword: str) -> Keywords:
     ranked = sorted(pairs, key=lambda pair: -pairs[pair] * (1 + 2 * len(titled.intersection(pair))))
     phrases = list(dict.fromkeys(filter(None, [keyword, *(" ".join(pair) for pair in ranked[:5]), book.title])))
     return Keywords(phrases[0], tuple(phrases[1:5]), shortened(book.description or text, _DESCRIPTION[1]))
-
-
-def shortened(text: str, most: int) -> str:
-    text = one_line(text[: most * 4])
-    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
 
 
 def audit(book: Book, pack: Keywords) -> list[Check]:

@@ -9,10 +9,10 @@ from msgspec import Struct
 from ..brain.project import Project
 from ..craft.drift import voice_drift
 from ..domain.views import counted
-from ..research.marks import without_code
+from ..text.code import without_code
 from ..text.counting import UNSPACED
 from ..text.paragraphs import one_line, paragraphs, sentence_spans
-from ..text.terms import keywords, terms
+from ..text.terms import keywords, overlap, terms
 from .assembly import language_of
 from .reports import Point, Report, saved
 
@@ -76,7 +76,7 @@ def alike_openings(texts: Mapping[int, str]) -> list[tuple[int, int, str]]:
             n
             for word in telling
             for n, other in by_word[word][-20:]
-            if len(telling & other) >= max(3, _ALIKE * len(telling | other))
+            if len(telling & other) >= 3 and overlap(telling, other) >= _ALIKE
         )
         if (earlier := min([earlier, *near])) != number:
             found.append((number, earlier, sentence))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..research.marks import without_code
+from ..text.code import without_code
 from ..text.paragraphs import joined, paragraphs
 
 _REFERENCES = re.compile(r"(?i)(?:#+ *|\*\*)?(?:references|sources|bibliography|works cited|citations):?(?:\*\*)?:?")

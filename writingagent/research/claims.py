@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from ..brain import files
 from ..brain.project import Project
+from ..text.code import without_code
 from ..text.names import digest
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate, normalised
-from .marks import marks_in, without_code, without_marks
+from .marks import marks_in, without_marks
 from .sources import Source
 
 _BLOCK = re.compile(r"(?:^ {0,3}>.*\n?)+|^[ \t]*\S.*(?:\n(?![ \t]*(?:[-*+>|#]|\d+[.)] ))[ \t]*\S.*)*", re.M)

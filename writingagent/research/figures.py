@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
+from ..text.code import without_code
 from ..text.names import digest, slug
 from ..text.paragraphs import joined, one_line, paragraphs
 from ..text.terms import keywords
 from .escaping import literal
-from .marks import without_code
 
 _IMAGE = re.compile(r'!\[(?:\\.|[^\]\\\n]){0,1000}\]\(<?([^\s<>)]*)>?(?: +"(?:\\.|[^"\\\n])*")?\)')
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")

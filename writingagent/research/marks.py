@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
+from ..text.code import without_code
+
 _MARK = re.compile(r"(?<!\\)\[(@\w[^\[\]\n]{0,300})\](?!\()")
 _CITE = re.compile(r"@([\w-]+)([^@]*)")
-_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)\1(?!`)")
-_BLOCK_HINT = re.compile(r"```|~~~|^[> ]*(?: {4}|\t)", re.M)
 _BARE_NUMBER = re.compile(r"(?<![\w\]\\])\[[1-9]\d?(?:[,–-] ?\d\d?)*\](?![(\[:])(?<!\n\[\d\])")
 
 
@@ -21,20 +21,6 @@ class Mark(Struct, frozen=True):
     @property
     def ids(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.cites)
-
-
-def without_code(text: str) -> str:
-    """Return the text with its code blanked out, so that every offset stays the same."""
-    if _BLOCK_HINT.search(text):
-        from markdown_it import MarkdownIt
-        from mdit_py_plugins.footnote import footnote_plugin
-
-        lines = text.split("\n")
-        for token in MarkdownIt().use(footnote_plugin, move_to_end=False).disable("inline").parse(text):
-            if token.type in ("fence", "code_block") and token.map:
-                lines[slice(*token.map)] = [" " * len(line) for line in lines[slice(*token.map)]]
-        text = "\n".join(lines)
-    return _SPAN.sub(lambda code: " " * len(code[0]), text) if "`" in text else text
 
 
 def marks_in(text: str) -> list[Mark]:

@@ -1,8 +1,7 @@
 """Holding claims to passages. A model points at the supporting words; code finds them and compares the specifics."""
 
-import asyncio
-from collections.abc import Coroutine, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from msgspec import Struct
 from pydantic import BaseModel, BeforeValidator
@@ -12,13 +11,13 @@ from ..domain.errors import Overflow, Unreadable
 from ..hosts.calls import Call
 from ..hosts.models import Models
 from ..hosts.replies import upto
+from ..hosts.together import together
 from ..text.paragraphs import one_line
 from .claims import Support
 from .escaping import fence, fenced
 from .sources import Passage
 from .specifics import is_reversed, numbers_missing, quotations_missing, support_for
 
-T = TypeVar("T")
 _BATCH = 4
 _UNFOUND = "The verifier called it supported, but the words that it gave are not in the source."
 
@@ -69,7 +68,7 @@ async def judge(models: Models, cases: Sequence[Case], votes: int, unit: str, ta
 
     A new `take` is asked afresh, and not answered from the journal.
     """
-    ballots = await _all([_ballot(models, cases, voter, unit, take) for voter in range(votes)])
+    ballots = await together(*[_ballot(models, cases, voter, unit, take) for voter in range(votes)])
     outcomes: list[Outcome | None] = []
     for cast in zip(*ballots, strict=True):
         passed, failed = ([o for o in cast if o and bool(o.problem) == side] for side in (False, True))
@@ -84,7 +83,7 @@ async def _ballot(models: Models, cases: Sequence[Case], voter: int, unit: str, 
     for attempt in (2 * take, 2 * take + 1):
         open_ = [n for n, outcome in enumerate(outcomes) if outcome is None or outcome.problem == _UNFOUND]
         batches = [open_[start : start + _BATCH] for start in range(0, len(open_), _BATCH)]
-        rulings = await _all([_ask(models, [cases[n] for n in batch], voter, attempt, unit) for batch in batches])
+        rulings = await together(*[_ask(models, [cases[n] for n in batch], voter, attempt, unit) for batch in batches])
         for batch, given in zip(batches, rulings, strict=True):
             for place, n in enumerate(batch, 1):
                 outcomes[n] = _checked(cases[n], given[place]) if place in given else outcomes[n]
@@ -105,7 +104,7 @@ async def _ask(models: Models, cases: Sequence[Case], voter: int, attempt: int, 
     except Overflow:
         if len(cases) == 1:
             return {}
-        singly = await _all([_ask(models, [case], voter, attempt, unit) for case in cases])
+        singly = await together(*[_ask(models, [case], voter, attempt, unit) for case in cases])
         return {place: given[1] for place, given in enumerate(singly, 1) if 1 in given}
     except Unreadable:
         return {}
@@ -134,12 +133,3 @@ def _checked(case: Case, ruling: _Ruling) -> Outcome:
     if altered := quotations_missing(case.claim, [f"{source.title}\n{source.text}" for source in sources.values()]):
         return Outcome(support, f"The source does not have these exact words: “{altered[0]}”")
     return Outcome(support)
-
-
-async def _all(work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
-    """Run calls at once. One's failure is raised only after the others end, so nothing paid for is lost."""
-    results: list[Any] = await asyncio.gather(*work, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
-    return results

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from .counting import UNSPACED
 from .paragraphs import joined, paragraphs
+from .terms import overlap
 
 Run = tuple[Literal["same", "removed", "added"], str]
 
@@ -67,7 +68,7 @@ def word_runs(before: str, after: str) -> list[Run]:
     differ = diff_match_patch()
     found = (
         differ.diff_main(old, new, False)
-        if _likeness(_words(before), _words(after)) >= _ALIKE or len(old) < 40
+        if overlap(_words(before), _words(after)) >= _ALIKE or len(old) < 40
         else [(-1, old), (1, new)]
     )
     differ.diff_cleanupSemantic(found)
@@ -77,10 +78,6 @@ def word_runs(before: str, after: str) -> list[Run]:
 
 def _words(paragraph: str) -> set[str]:
     return set(_TOKEN.findall(paragraph.lower())) - {" ", ",", "."}
-
-
-def _likeness(a: set[str], b: set[str]) -> float:
-    return len(a & b) / (len(a | b) or 1)
 
 
 def _matched(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
@@ -93,7 +90,7 @@ def _matched(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
         words = _words(paragraph)
         near = range(j, min(len(new), j + index - i + _LOOK_AHEAD))
         tried = {*near[:_WIDEST_SEARCH], *near[-_WIDEST_SEARCH:]}
-        score, best = max(((_likeness(words, new_words[k]), -k) for k in tried), default=(0, 0))
+        score, best = max(((overlap(words, new_words[k]), -k) for k in tried), default=(0, 0))
         if score >= _ALIKE:
             yield from zip_longest(old[i:index], new[j:-best], fillvalue="")
             yield paragraph, new[-best]

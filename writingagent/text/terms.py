@@ -3,6 +3,7 @@
 import itertools
 import re
 import unicodedata
+from collections.abc import Set
 from functools import lru_cache
 
 from .counting import UNSPACED
@@ -47,3 +48,8 @@ def stem(term: str) -> str:
 def stems(text: str) -> frozenset[str]:
     """Return the telling words in a form in which a word's inflections are equal."""
     return frozenset(map(stem, keywords(text)))
+
+
+def overlap(a: Set[str], b: Set[str]) -> float:
+    """Return the share of two sets' words that both have."""
+    return len(a & b) / (len(a | b) or 1)

@@ -1,6 +1,5 @@
 """Carrying changes to a committed unit's cards into its text."""
 
-from ...brain.episodes import Progress
 from ...brain.project import Project
 from ...domain.book import Unit
 from ...hosts.models import Written
@@ -29,7 +28,7 @@ async def follow_up(studio: Studio, unit: Unit) -> None:
     project.remember("following", pending | {unit.id: before})
     base = project.manuscript.current(unit)
     assert base is not None
-    desk = Desk(studio, unit, Progress(base.number, as_of=unit.number - 1, current=base.number), keeps=False)
+    desk = Desk.for_revising(studio, unit, base.number, take=base.number)
     studio.began("revising", unit.number)
     written = await Scheduler(desk).compose()
     merged = merge(before, desk.text, written.text)

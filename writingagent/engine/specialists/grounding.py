@@ -9,10 +9,10 @@ from ...domain.views import counted
 from ...research.claims import Claim, Verdict, claims_in
 from ...research.escaping import inert
 from ...research.inventions import is_scene, needs_source
-from ...research.marks import bare_numbers, marks_in, without_code
+from ...research.marks import bare_numbers, marks_in
 from ...research.sources import Library, Source
 from ...research.specifics import numbers_missing, quotations_in, quotations_missing
-from ...text.names import digest
+from ...text.code import without_code
 from ...text.terms import keywords
 from ..desk import Desk
 from ..grounding import mark_for, verdicts_on, verdicts_on_uncited
@@ -46,7 +46,7 @@ class Grounding(Specialist):
             quote = next((c.text for c in reversed(claims) if c.start <= start), text[start:end])
             fix = f"Cite a source that was given, if one says this. Otherwise remove the mark. {_SOFTEN}"
             findings.append(Finding("grounding", f"{text[start:end]} leads to no source that was read.", quote, fix))
-        own = self._authors_paragraphs(desk, text)
+        own = desk.paragraphs_by(text, "author", "imported")
         for heading in _REFERENCES.findall(without_code(text)):
             if not any(heading in paragraph for paragraph in own):
                 problem = "The draft lists references of its own, which nobody has read."
@@ -73,7 +73,7 @@ class Grounding(Specialist):
         verdicts, others = await studio.together(
             verdicts_on(studio, [*cited, *specific], unit), verdicts_on_uncited(studio, rest if thorough else [], unit)
         )
-        sources, own, findings = library.all(), self._authors_paragraphs(desk, text), []
+        sources, own, findings = library.all(), desk.paragraphs_by(text, "author", "imported"), []
         for claim, verdict in verdicts.items():
             if verdict is None:
                 problem = "The verifier gave no usable answer on this claim, so it is unchecked."
@@ -117,15 +117,6 @@ class Grounding(Specialist):
         if kind == "quotation":
             return bool(quotations_in(claim.bare)) and not quotations_missing(claim.bare, [words])
         return bool(re.search(r"\d", claim.bare)) and not numbers_missing(claim.bare, words)
-
-    def _authors_paragraphs(self, desk: Desk, text: str) -> list[str]:
-        mark = digest(text)
-        version = next((version for version in reversed(desk.history.versions) if version.digest == mark), None)
-        if not version or all(hand == "engine" for hand in version.hands):
-            return []
-        return [
-            paragraph for paragraph, hand in desk.history.by_paragraph(version.number) if hand in ("author", "imported")
-        ]
 
 
 def _blocks(claim: Claim, sources: Mapping[str, Source], own: list[str]) -> bool:

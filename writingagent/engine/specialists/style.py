@@ -18,7 +18,6 @@ from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding
 from ...text.counting import count_tokens
 from ...text.language import base_code
-from ...text.names import digest
 from ...text.paragraphs import joined
 from ...text.quotes import normalised
 from ...text.tags import tagged
@@ -102,8 +101,7 @@ class Stylist(Specialist):
     def check(self, desk: Desk, text: str) -> list[Check]:
         settings, linter = self.studio.settings, self.linter(desk.unit)
         report = linter.report(Prose(text))
-        version = next((v for v in reversed(desk.history.versions) if v.digest == digest(text)), None)
-        theirs = [p for p, hand in desk.history.by_paragraph(version.number) if hand != "engine"] if version else []
+        theirs = desk.paragraphs_by(text, "author", "imported", "assisted", "edited")
         mending = operations(report, linter) if settings.craft_passes else []
         findings = [f for f in mending if not any(f.quote in p or p in f.quote for p in theirs)]
         findings += _whole_text_faults(report, mended=any(finding.blocking for finding in findings))

@@ -25,6 +25,7 @@ from ...text.blocks import (
     leaves,
     plain,
 )
+from ...text.code import fence_for
 from ...text.documents.escaping import escape_inline, escape_line_starts
 from ..apparatus import as_paragraph
 from ..book import Book, Section
@@ -95,7 +96,7 @@ class Markdown:
                 texts = [indented(self.blocks(i), m, " " * len(m)) for i, m in zip(items, marks, strict=True)]
                 return ("\n\n" if any(len(item) > 1 for item in items) else "\n").join(texts)
             case Code(text, language):
-                fence = _fence(text, 3)
+                fence = fence_for(text, 3)
                 return f"{fence}{language.replace('`', '')}\n{text}\n{fence}"
             case Table(rows, aligns):
                 cells = [[self._runs(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row] for row in rows]
@@ -133,7 +134,7 @@ class Markdown:
             return f"[^{self._notes_before + run.note}]"
         if run.style & CODE:
             pad = " " if "`" in text or (text[0] == text[-1] == " " and not text.isspace()) else ""
-            text = f"{_fence(text, 1)}{pad}{text}{pad}{_fence(text, 1)}"
+            text = f"{fence_for(text, 1)}{pad}{text}{pad}{fence_for(text, 1)}"
         else:
             text = literal(text) if run.href else escape(text)
         if run.href[:1] != "#":
@@ -142,7 +143,3 @@ class Markdown:
             place = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
             return f"[{text}](#{place})"
         return f"\\[{text}\\]" if text.isdecimal() else text
-
-
-def _fence(code: str, least: int) -> str:
-    return "`" * max([least, *(len(ticks) + 1 for ticks in re.findall("`+", code))])

@@ -1,9 +1,10 @@
 """What a diagram says, with no geometry."""
 
-from textwrap import shorten
 from typing import Literal
 
 from msgspec import Struct
+
+from ...text.fitting import shortened
 
 Kind = Literal["flow", "layers", "cycle", "comparison"]
 MOST_NODES, MOST_EDGES, MOST_GROUPS = 12, 16, 6
@@ -47,6 +48,4 @@ class Diagram(Struct, frozen=True):
 
 
 def _short(text: str, longest: int) -> str:
-    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
-    whole_words = shorten(text, longest, placeholder="…")
-    return whole_words if len(whole_words) >= min(len(text), longest // 2) else text[: longest - 1] + "…"
+    return shortened("".join(letter if letter.isprintable() else " " for letter in text), longest)

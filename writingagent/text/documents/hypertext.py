@@ -7,6 +7,7 @@ from textwrap import indent
 
 from msgspec.structs import replace
 
+from ..code import fence_for
 from .document import LINE_BREAK, NEW_PAGE, SCENE_BREAK, Block, is_scene_break
 from .escaping import escape_inline, escape_line_starts, unmarked
 from .inline import Run, code_span, destination, written
@@ -129,7 +130,7 @@ class Converter:
             for line_break in element.iter("br"):
                 line_break.tail = "\n" + (line_break.tail or "")
             code = element.text_content().strip("\n")
-            fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", code)))
+            fence = fence_for(code, 3)
             named = [
                 name[9:] for e in element.iter() for name in classes(e) if re.fullmatch(r"language-[\w+#-]+", name)
             ]

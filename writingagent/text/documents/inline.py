@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
+from ..code import fence_for
 from .document import LINE_BREAK
 from .escaping import escape_inline
 
@@ -29,7 +30,7 @@ def written(runs: Iterable[Run]) -> str:
 
 
 def code_span(code: str) -> str:
-    ticks = "`" * (max(map(len, re.findall("`+", code)), default=0) + 1)
+    ticks = fence_for(code, 1)
     pad = " " if "`" in code else ""
     return f"{ticks}{pad}{_SPACES.sub(' ', code)}{pad}{ticks}"
 
