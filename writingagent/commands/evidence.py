@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from ..brain import files
 from ..domain.views import Action, Item, Items, Note, Result, View, counted
 from .session import Session
 from .table import AnyChapter, command
@@ -41,11 +40,10 @@ class Evidence(Result, frozen=True):
 @command("Research")
 def evidence(session: Session) -> Evidence:
     """Write the thesis, then each claim with its quote and source, to reports/evidence.md. Needs no model."""
-    from ..research.evidence import ranked_sources, report, trace
+    from ..research.evidence import save_report
 
     project = session.project
-    claims, sources, path = trace(project), ranked_sources(project), project.folder / "reports" / "evidence.md"
-    files.write(path, report(project, claims, sources))
+    claims, sources, path = save_report(project)
     return Evidence(project.plan.goal, tuple(claims), tuple(sources), str(path))
 
 

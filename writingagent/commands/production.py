@@ -15,7 +15,7 @@ from .table import command
 Fact = Literal["name", "bio", "publisher", "rights", "website", "email", "phone", "address", "notes"]
 Kind = Literal[
     "title", "copyright", "dedication", "epigraph", "contents", "figures", "foreword", "preface", "afterword",
-    "acknowledgments", "appendix", "notes", "glossary", "bibliography", "index", "about-the-author",
+    "acknowledgments", "appendix", "notes", "glossary", "bibliography", "index", "about-the-author", "also-by",
 ]  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..brain.project import Project
-from ..domain.critique import Review
+from ..domain.critique import Critique, Review, Version
 from ..domain.errors import BadInput
 from ..domain.events import FilesChanged
 from ..domain.questions import Answer
@@ -139,6 +139,7 @@ async def revise(
     had, has = (len(v.critique.blocking) if v.critique else None for v in (base, revised))
     against = f", against {had} before" if had else ""
     reason = f"You asked: {instruction.rstrip('.')}. It now has {counted(has or 0, 'blocking finding')}{against}."
+    reason = " ".join([reason, *_moved_scores(base, revised)])
     proposal = changes.propose(project, unit, base.number, revised.number, reason)
     view = changes.diff_view(project, proposal)
     if session.author.present:
@@ -163,6 +164,16 @@ async def revise(
             (undo,),
         ),
     )
+
+
+def _moved_scores(base: Version, revised: Version) -> list[str]:
+    """Say which of the critic's scores rose and which fell."""
+    old, new = ((version.critique or Critique()).scores for version in (base, revised))
+    return [
+        f"{name.replace('_', '-').capitalize()} {'improved' if score > old[name] else 'fell'} from {old[name]} to {score}."
+        for name, score in new.items()
+        if old.get(name, score) != score
+    ]
 
 
 @command("Revise", "changes")

@@ -8,8 +8,10 @@ from ..domain.errors import Paused
 from .arcs import LONGEST_ARC
 from .cards.following import follow_up, grown
 from .chain import AT_ONCE_WHEN_FAST, Chain
+from .closing import closing_read, write_free_reports
 from .control.controller import Controller
 from .divergence import ask_which_wins, divergences, let_win
+from .interviewing import finish_interview
 from .outlining import extend_outline, missing, outline_gate
 from .planning import is_planned, make_plan
 from .reading import read_unread
@@ -58,6 +60,7 @@ class Run:
 
     async def _plan(self) -> None:
         if not is_planned(self.project.plan) and not self.project.units:
+            await finish_interview(self.studio)
             await make_plan(self.studio)
 
     async def _step(self) -> bool:
@@ -104,7 +107,9 @@ class Run:
         studio = self.studio
         studio.began("finishing")
         await studio.together(*(specialist.finish() for specialist in studio.specialists))
+        await closing_read(studio)
         await read_unread(studio)
+        await asyncio.to_thread(write_free_reports, self.project)
         self.project.remember("finished", book_fingerprint(self.project))
 
     async def _record(self, message: str) -> None:

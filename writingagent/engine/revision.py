@@ -5,6 +5,7 @@ from ..domain.book import Unit
 from ..domain.critique import Critique, Version
 from ..domain.errors import BadInput
 from ..text.quotes import locate
+from . import changes
 from .desk import Desk
 from .reviewing import review
 from .revising import revise
@@ -39,3 +40,10 @@ async def revise_committed(studio: Studio, unit: Unit, orders: str, passage: str
         ):
             break
     return base, max(reversed(tried), key=lambda version: (version.critique or Critique()).rank, default=base)
+
+
+async def improve(studio: Studio, unit: Unit, orders: str, reason: str) -> None:
+    """Revise on the engine's own motion. The result is offered only if the critic thinks no less of it."""
+    base, revised = await revise_committed(studio, unit, orders)
+    if revised != base and revised.critique and revised.critique.rank >= (base.critique or Critique()).rank:
+        changes.offer(studio.project, unit, base.number, revised.number, reason)

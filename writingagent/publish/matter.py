@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from ..brain.home import Home
 
 FRONT = ("title", "copyright", "dedication", "epigraph", "contents", "figures", "foreword", "preface")
-BACK = ("afterword", "acknowledgments", "appendix", "notes", "glossary", "bibliography", "index", "about-the-author")
+BACK = (
+    "afterword", "acknowledgments", "appendix", "notes", "glossary", "bibliography", "index", "about-the-author",
+    "also-by",
+)  # fmt: skip
 UNTITLED = FRONT[:4]
 COMPUTED = ("title", "contents", "figures", "notes", "bibliography")
 BOOK_FACTS = ("subtitle", "author", "publisher", "year", "edition", "isbn", "cover")

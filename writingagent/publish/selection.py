@@ -22,6 +22,7 @@ REMINDERS = {
     "dedication": "who the book is for",
     "epigraph": "a quotation and its source, which you have checked and may use",
     "acknowledgments": "the people you wish to thank",
+    "also-by": "your other books, or a taste of the next",
     "appendix": "material that supports the book and would interrupt it",
     "foreword": "the foreword, and the name of whoever wrote it",
     "preface": "why the book exists and how to read it",

@@ -1,9 +1,11 @@
 """The evidence report: the thesis, then each claim with its quote and source. It needs no model."""
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from ..brain import files
 from ..brain.project import Project
 from ..text.paragraphs import joined
 from .claims import Claim, Support, Verdicts, claims_in
@@ -78,6 +80,12 @@ def trace(project: Project) -> list[Traced]:
         for claim in checkable(chapter.text)
         if claim.ids or not project.plan.fiction
     ]
+
+
+def save_report(project: Project) -> tuple[list[Traced], list[Ranked], Path]:
+    claims, sources, path = trace(project), ranked_sources(project), project.folder / "reports" / "evidence.md"
+    files.write(path, report(project, claims, sources))
+    return claims, sources, path
 
 
 def report(project: Project, claims: list[Traced], sources: list[Ranked]) -> str:

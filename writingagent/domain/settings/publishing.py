@@ -25,6 +25,10 @@ class Publishing:
     smooth_seams: Annotated[
         bool, Meta(description="When an article is written, patch the joins between its sections.")
     ] = True
+    table_read: Annotated[
+        Literal["off", "report", "revise"],
+        Meta(description="A sceptical cold read when the piece is finished. revise also applies its top fix."),
+    ] = "off"
     keyword: Annotated[str, Meta(description="The search phrase that the piece is written and audited for.")] = ""
     auto_promote: Annotated[bool, Meta(description="After write, also make the keyword pack and promotional copy.")] = (
         True

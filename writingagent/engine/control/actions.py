@@ -7,12 +7,11 @@ from msgspec import Struct
 
 from ...domain.book import Unit
 from ...domain.critique import Critique
-from .. import changes
 from ..consolidation import consolidate, open_contradictions, repair
 from ..learning import learn
 from ..outlining import discard_unwritten, untouched_by_author
 from ..production import produce
-from ..revision import revise_committed
+from ..revision import improve
 from ..studio import Studio
 from ..tableread import table_read
 
@@ -40,9 +39,7 @@ async def _revise(studio: Studio, detail: str) -> None:
         return
     unit, critique = found
     orders = " ".join([detail, *map(str, critique.findings)]).strip() or "Sharpen its weakest passage."
-    base, revised = await revise_committed(studio, unit, orders)
-    if revised != base and revised.critique and revised.critique.rank >= critique.rank:
-        changes.offer(studio.project, unit, base.number, revised.number, "The controller revised the weakest unit.")
+    await improve(studio, unit, orders, "The controller revised the weakest unit.")
 
 
 async def _reoutline(studio: Studio, detail: str) -> None:

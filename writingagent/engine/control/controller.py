@@ -25,6 +25,7 @@ _GATHERING = {
     "research": "look something up in the sources; give the query",
     "read_canon": "look something up in canon; give the query",
 }
+_OFFERED = {"pipeline": (), "llm": tuple(OPTIONS), "trace": ("consolidate",)}
 _MOST_GATHERED = 3
 _NEARLY_SPENT = 0.8
 
@@ -39,12 +40,12 @@ class Controller:
         # For each action taken, how many units were committed at the time.
         taken: dict[str, list[int]] = project.recall("actions", {})
         legal = {usual: "write the next unit" if usual == "draft" else "close the book"}
-        if self.studio.settings.controller == "llm" and not self._nearly_spent():
+        if (offered := _OFFERED[self.studio.settings.controller]) and not self._nearly_spent():
             left = len(project.units) + missing(project) - done
             fresh = {
                 name: o
                 for name, o in OPTIONS.items()
-                if done not in taken.get(name, []) and len(taken.get(name, [])) < o.most
+                if name in offered and done not in taken.get(name, []) and len(taken.get(name, [])) < o.most
             }
             legal |= {name: option.meaning for name, option in fresh.items() if option.legal(self.studio, done, left)}
 

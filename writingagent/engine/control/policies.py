@@ -11,6 +11,7 @@ from ...domain.assets import prompt
 from ...domain.errors import Overflow, Unreadable
 from ...hosts.calls import Call
 from ...hosts.replies import upto
+from ..status import first_critique
 from ..studio import Studio
 from .trace import gathering_helps
 
@@ -58,6 +59,8 @@ async def by_model(studio: Studio, situation: Situation) -> Move:
 
 
 async def by_past_outcomes(studio: Studio, situation: Situation) -> Move:
+    if "consolidate" in situation.legal and _last_went_against_canon(studio):
+        return Move("consolidate", "The last draft went against canon, so the whole is checked early.")
     fiction = studio.project.plan.fiction
     gather = "read_canon" if fiction else "research"
     if gather not in situation.legal or situation.gathered:
@@ -72,6 +75,11 @@ async def by_past_outcomes(studio: Studio, situation: Situation) -> Move:
     return Move(
         gather if helps else situation.default, f"Gathering first has {'' if helps else 'not '}helped drafts pass."
     )
+
+
+def _last_went_against_canon(studio: Studio) -> bool:
+    critique = first_critique(studio.project, studio.project.manuscript.chapters()[-1][0])
+    return critique is not None and any(finding.contradicts for finding in critique.blocking)
 
 
 POLICIES: dict[str, Callable[[Studio, Situation], Awaitable[Move]]] = {

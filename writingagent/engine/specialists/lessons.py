@@ -103,7 +103,8 @@ class Lessons(Specialist):
             if breaks(block[start:end], rule)
         ]
         watched = [] if self.project.demo else Preferences(self.studio.home).pages().get(WATCH, [])
-        watched = [*watched, *(skill.about.watch for skill in self._skills() if skill.about.watch)][:_MOST_WATCHED]
+        learned = [skill.about.watch for skill in self._skills() if skill.about.watch]
+        watched = [*watched, *learned[: max(0, _MOST_WATCHED - len(watched))]]
         weight = prompt("watch_blocks" if self.studio.settings.watch_blocking else "watch_advises")
         checks = [Check("mechanics", tuple(findings[:_MOST_BREACHES]), "your rules")] if findings else []
         return checks + ([Check("substance", evidence="\n  - ".join([weight, *watched]))] if watched else [])

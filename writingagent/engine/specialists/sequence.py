@@ -25,7 +25,7 @@ class Sequence(Specialist):
         # A committed unit may have been repeating its neighbour on purpose, so only new units are held to this.
         findings = self._repeats(text, self.project.manuscript.text(previous)) if desk.progress.target else []
         evidence = self._changed_narration(desk, text)
-        return [Check("continuity", tuple(findings), evidence=evidence)] * bool(findings or evidence)
+        return [Check("continuity", tuple(findings), evidence=evidence)] if findings or evidence else []
 
     def _repeats(self, text: str, before: str) -> list[Finding]:
         noun, blocks = self.project.plan.noun, paragraphs(text)
