@@ -47,6 +47,18 @@ async def test_each_passage_that_relied_on_the_fact_gets_its_own_patch_and_none_
     assert len(host.calls("impact")) == 1
 
 
+async def test_a_changed_detail_that_canon_never_recorded_is_traced_on_request(writer, host):
+    writer.book("Mara Quill was schooled in Leeds.", "She spoke of the school in Leeds.", "The tide turned.")
+    await writer.do("sync")
+    edit(chapter(writer, 1), "Leeds", "Hull")
+    (step,) = (await writer.do("impact")).view().next
+    writer.answers(diff=["accept"])
+    await writer.do(step.command, **step.arguments)
+    assert writer.text(2) == "She spoke of the school in Hull."
+    with pytest.raises(BadInput, match="has not been changed"):
+        await writer.do("impact", chapter=3)
+
+
 async def test_a_fact_changed_on_its_page_is_traced_with_no_model(book, writer, host):
     edit(page(writer, "Mara"), "- Mara Quill had grey", "- Mara Quill had green")
     found = await writer.do("impact", free=True)

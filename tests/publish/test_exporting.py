@@ -131,3 +131,14 @@ async def test_an_unknown_language_name_falls_back_on_the_text(writer):
     project = writer.book("Это длинный русский текст о гавани и о лодках. " * 5)
     project.save_plan(replace(project.plan, language='x" onload="y'))
     assert '<html lang="ru"' in (await exported(writer, "html"))["html"].read_text("utf-8")
+
+
+async def test_a_submission_with_no_way_to_reach_its_author_says_so(writer):
+    async def warns():
+        exported = await writer.do("export", formats=["docx"], layout="manuscript")
+        return any("no way to reach you" in notice for notice in exported.notices)
+
+    writer.book("The tide turned.")
+    assert await warns()
+    await writer.do("profile", fact="email", value="me@example.org")
+    assert not await warns()

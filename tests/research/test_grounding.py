@@ -123,6 +123,7 @@ async def test_only_what_a_hand_edit_changed_is_checked_again(gate, host, writer
     assert [claim.state for claim in (await writer.do("verify")).claims] == ["supported", "unsupported"]
     assert {claim for asked in host.asked for _, claim in claims(asked)} == {FERRY.replace("48", "84") + "."}
     assert "Not supported by the source: 1" in cite(project, [text]).problems[0]
+    assert "no author for [@silt-survey], [@ferry]" in cite(project, [text]).problems[1]
 
     page = project.folder / "sources" / "silt-survey.md"
     page.write_text(page.read_text("utf-8").replace("12%", "13%"), "utf-8")

@@ -7,9 +7,12 @@ from functools import cache
 from msgspec import Struct
 
 from ..brain.history import History
+from ..domain.book import Unit
 from ..domain.canon import Fact
+from ..domain.errors import BadInput
 from ..text.diff import hunks
 from ..text.names import digest
+from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate
 from ..text.terms import stems
 from .recording import filed
@@ -32,7 +35,18 @@ class Alteration(Struct, frozen=True):
 def altered(canon: Canon) -> list[Alteration]:
     """Return the changes that the author has not yet finished with."""
     settled = set(canon.project.recall("impact_settled", ()))
-    return [change for change in (*_in_text(canon, settled), *_on_pages(canon)) if change.id not in settled]
+    recorded = [*_in_text(canon, settled), *_on_pages(canon)]
+    return [change for change in (*recorded, *_followed(canon, recorded)) if change.id not in settled]
+
+
+def follow(canon: Canon, unit: Unit) -> None:
+    """Count each sentence that the unit's last change replaced as a fact. A run of the author's saves is one change."""
+    project, history = canon.project, canon.project.history(unit)
+    if not (head := history.head) or not (base := head.parent):
+        raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has not been changed since it was written.")
+    while head.by == history[base].by == "author" and history[base].parent:
+        base = history[base].parent
+    project.remember("impact_followed", project.recall("impact_followed", {}) | {unit.id: [base, head.number]})
 
 
 def settle(canon: Canon, changes: list[Alteration]) -> None:
@@ -56,6 +70,21 @@ def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
             # A paragraph that was rewritten or moved shows as one cut and another added.
             moved = (other.after for other in found if 2 * len(stems(other.after) & words) > len(words))
             yield Alteration(fact, hunk.before if hunk else fact.quote, (hunk and hunk.after) or next(moved, ""))
+
+
+def _followed(canon: Canon, recorded: list[Alteration]) -> Iterator[Alteration]:
+    project, numbers = canon.project, canon.numbers()
+    for unit_id, versions in project.recall("impact_followed", {}).items():
+        if unit_id not in numbers:
+            continue
+        unit = project.unit(unit_id)
+        now, quotes = project.manuscript.text(unit), [c.fact.quote for c in recorded if c.fact.unit == unit_id]
+        for hunk in hunks(*map(project.history(unit).text, versions)):
+            for was in (hunk.before[start:end] for start, end in sentence_spans(hunk.before)):
+                if not locate(now, was) and not any(locate(was, quote) for quote in quotes):
+                    mention = next(canon.names().mentions(f"{was}\n\n{hunk.before}"), None)
+                    fact = Fact(mention.entity.name if mention else "", was, unit=unit_id, quote=was)
+                    yield Alteration(fact, hunk.before, hunk.after)
 
 
 def _earlier_texts(history: History) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Struct
 
 from ..brain.project import Project
-from ..domain.errors import BadInput, Conflict
+from ..domain.errors import BadInput
 from ..domain.events import FilesChanged, Noticed
 from ..domain.views import Action, Bars, Block, Done, Item, Items, Note, Result, View, counted
 from .session import Session
@@ -157,8 +157,11 @@ class ChangedFact(Struct, frozen=True):
 
 
 class Impact(Result, frozen=True):
+    """`last_edited` is the number of the unit that the author changed last, or 0."""
+
     changes: tuple[ChangedFact, ...]
     accepted: int = 0
+    last_edited: int = 0
 
     def view(self) -> View:
         def item(passage: Relied) -> Item:
@@ -179,27 +182,35 @@ class Impact(Result, frozen=True):
         steps = (Action("Go through the patches", "review"),) if any(passage.review for passage in passages) else ()
         if passages:
             steps += (Action("I have dealt with these", "impact", {"done": True}),)
-        return View("What your edits affect", tuple(blocks) or (Note("No fact has changed."),), steps)
+        if not blocks:
+            blocks.append(Note("No fact in canon has changed. Canon does not record every detail."))
+            if self.last_edited:
+                steps += (Action("Trace each sentence of your last edit", "impact", {"chapter": self.last_edited}),)
+        return View("What your edits affect", tuple(blocks), steps)
 
 
 @command("Canon", "spends")
 async def impact(
     session: Session,
     *,
+    chapter: Annotated[int | None, "Also trace each sentence of this chapter's last change, in canon or not."] = None,
     free: Annotated[bool, "Use no model: patch only repeats of the changed words."] = False,
     done: Annotated[bool, "Stop listing the changes made so far."] = False,
 ) -> Result:
     """List the passages that relied on a fact that you changed, with a patch for each to accept or reject."""
-    from ..canon.altered import altered, settle
+    from ..canon.altered import altered, follow, settle
     from ..canon.store import Canon
     from ..engine import changes
     from ..engine.impact import trace
     from ..engine.studio import take_in_edits
+    from ..text.merge import merge
     from .setup import is_ready
 
     project = session.project
     take_in_edits(project, session.emit)
     canon, accepted = Canon(project), 0
+    if chapter is not None:
+        follow(canon, project.unit(chapter))
     if done:
         settle(canon, altered(canon))
         return Done("Those changes are no longer listed. Any patches are still waiting in `review`.")
@@ -214,9 +225,10 @@ async def impact(
     for review in (r for r in project.reviews.waiting() if r.id in offered and session.author.present):
         unit = project.unit(review.unit)
         before = project.manuscript.current(unit)
-        try:
+        base, patched = map(project.history(unit).text, (review.base, review.version))
+        if merge(base, project.manuscript.text(unit), patched).clean:
             await changes.put_to_author(project, review, session.author)
-        except Conflict:
+        else:
             project.reviews.close(review, "out of date")
             session.emit(Noticed("That paragraph has changed since. Run `impact` again for a fresh patch.", "warn"))
         if project.manuscript.current(unit) != before:
@@ -233,4 +245,6 @@ async def impact(
         )
         for e in effects
     )
-    return Impact(tuple(found), accepted)
+    heads = {unit.number: project.history(unit).head for unit in project.units}
+    edited = {number: head.at for number, head in heads.items() if head and head.by == "author" and head.parent}
+    return Impact(tuple(found), accepted, 0 if chapter else max(edited, key=edited.__getitem__, default=0))

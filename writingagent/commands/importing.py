@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..domain.book import MOST_UNITS, MOST_WORDS, Mode
+from ..domain.book import MOST_UNITS, MOST_WORDS, Mode, Plan
 from ..domain.errors import BadInput, Paused
 from ..domain.events import FilesChanged
 from ..domain.views import Action, Block, Done, Item, Items, Note, Result, Table, View, counted
@@ -33,6 +33,7 @@ class Imported(Result, frozen=True):
     units: tuple[Found, ...]
     matter: tuple[dict[str, Any], ...]
     notices: tuple[str, ...]
+    noun: str
     shown: View | None = None
 
     def data(self) -> Any:
@@ -51,14 +52,14 @@ class Imported(Result, frozen=True):
             )
             for u in self.units
         )
-        blocks: list[Block] = [Table(("Unit", "Title", "Words", *(["Part"] if parts else [])), rows)]
+        blocks: list[Block] = [Table((self.noun.capitalize(), "Title", "Words", *(["Part"] if parts else [])), rows)]
         for printed, heading in ((True, "Front and back matter"), (False, "Kept, but left out of exports")):
             pages = [page for page in self.matter if page["printed"] == printed]
             items = tuple(Item(f"{page['title']}, {counted(page['words'], 'word')}", page["path"]) for page in pages)
             if items:
                 blocks.append(Items(items, heading))
         blocks += [Note(notice, "warn") for notice in self.notices]
-        size = f"{counted(len(self.units), 'unit')}, {counted(self.words, 'word')}"
+        size = f"{counted(len(self.units), self.noun)}, {counted(self.words, 'word')}"
         blocks.append(Note(f"Imported as {self.id}: {size}. Your file is untouched.", "good"))
         steps = Action("Build its canon", "sync"), Action("Have the rest written", "continue")
         return View(self.title, tuple(blocks), (*steps, Action("Read it", "read", {"chapter": 1})))
@@ -100,7 +101,9 @@ async def import_(
     notices = reading.notices + (
         (f"These have a heading but no text, so `run` would write them: {empty}.",) if empty else ()
     )
-    result = Imported("", reading.title, "", sum(unit.words for unit in units), units, (), notices)
+    result = Imported(
+        "", reading.title, "", sum(unit.words for unit in units), units, (), notices, Plan(mode=mode).noun
+    )
     if preview:
         return replace(result, shown=found_view(reading))
     fiction = mode == "book" and not nonfiction

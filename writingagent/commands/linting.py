@@ -18,6 +18,7 @@ from .voice import standard
 if TYPE_CHECKING:
     from ..craft.layers import Register
     from ..craft.lint import Linter
+    from ..craft.metrics import Measure
     from ..craft.prose import Prose
     from ..craft.voice import Voice
 
@@ -67,7 +68,7 @@ class Linted(Struct, frozen=True):
                     f"{voice.score:.3f}, {verdict}; {standard(voice.baseline, voice.pass_mark)}",
                 )
             )
-        pairs += [(measure.name.capitalize(), str(measure)) for measure in self.metrics]
+        pairs += [(measure.name.capitalize(), _unlabelled(measure)) for measure in self.metrics]
         blocks: list[Block] = [Fields(tuple(pairs), self.path), *map(Note, self.notes)]
         if parts := [part for part in self.tell_parts if part.points >= 0.1]:
             bars = (
@@ -82,7 +83,7 @@ class Linted(Struct, frozen=True):
         if spots := sorted(worst, key=lambda spot: spot.start):
             items = (Item(f"Line {s.line}, {s.rule}: {s.note}", "", self.unit, s.quote, "warn") for s in spots)
             more = (
-                f", the first {len(spots)} by weight of {len(self.findings):,}; --json has all"
+                f": the {len(spots)} that matter most, of {len(self.findings):,} (--json has all)"
                 if len(spots) < len(self.findings)
                 else ""
             )
@@ -155,6 +156,11 @@ def _chapters(
             yield _linted(
                 project.manuscript.path(unit), Prose(text), replace(linter, voice=voice or linter.voice), unit.number
             )
+
+
+def _unlabelled(measure: "Measure") -> str:
+    """Return "42" for "passives 42", which stands beside its name."""
+    return str(measure).replace("clichés", "cliches").removeprefix(f"{measure.name} ")
 
 
 def _text_of(path: Path) -> str:

@@ -146,7 +146,9 @@ def spelled(action: Action, quote: Callable[[str], str] = _quoted) -> str:
     entry = commands().get(action.command)
     for parameter in entry.parameters if entry else ():
         value = action.arguments.get(parameter.name, parameter.label if parameter.required else None)
-        for item in () if value is None or value is False else value if isinstance(value, list | tuple) else [value]:
+        if value is None or value is False or value == parameter.default == "":
+            continue
+        for item in value if isinstance(value, list | tuple) else [value]:
             if not parameter.positional:
                 words.append(parameter.flag)
             if item is not True:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import to_builtins
 
 from ..brain.project import Project
-from ..domain.book import Unit
+from ..domain.book import Unit, named
 from ..domain.critique import Version
 from ..domain.errors import BadInput
 from ..domain.views import Action, Changes, Item, Items, Note, Prose, Result, View, counted, dollars
@@ -23,9 +23,8 @@ class Text(Result, frozen=True):
 
 
 def heading(project: Project, unit: Unit) -> str:
-    return f"{project.plan.noun.capitalize()} {unit.number}: {unit.title}" + (
-        " (scripted demo)" if project.demo else ""
-    )
+    name = named(project.plan.noun.capitalize(), unit.number, unit.title, ": ")
+    return f"{name} (scripted demo)" if project.demo else name
 
 
 def current_version(project: Project, unit: Unit) -> Version:

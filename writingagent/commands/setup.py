@@ -60,7 +60,8 @@ async def setup(
     _save(session, spec)
     models = spec.strong if spec.fast == spec.strong else f"{spec.strong}, and {spec.fast} for routine work"
     message = " ".join(filter(None, (f"{spec.label} is set up, with {models}.", kept, warning, _outranked(session))))
-    return Done(message, (Action("Start a piece", "write"), Action("Check everything", "doctor")))
+    steps = Action("Start a piece", "write"), Action("Import a manuscript", "import")
+    return Done(message, (*steps, Action("Check everything", "doctor")))
 
 
 async def _chosen(session: Session) -> "HostSpec | None":

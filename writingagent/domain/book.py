@@ -64,10 +64,10 @@ class Unit(Struct, frozen=True):
     notes: str = ""
 
 
-def named(noun: str, number: int, title: str) -> str:
+def named(noun: str, number: int, title: str, between: str = ", ") -> str:
     """Return "chapter 4, Low Water", leaving out a title that only repeats the number."""
     place = f"{noun} {number}"
-    return place if title.casefold() == place else f"{place}, {title}"
+    return place if title.casefold() == place.casefold() else f"{place}{between}{title}"
 
 
 class Instruction(Struct, frozen=True):

@@ -157,6 +157,8 @@ class Episode:
         if orders not in ("", escalation.FIX):
             findings = [finding for finding in findings if not finding.structural]
         revised = await revise(desk, findings, "" if orders == escalation.FIX else orders)
+        if orders and revised == version.number:
+            self.studio.notice("The revision changed nothing.", "warn")
         progress.orders, progress.revisions = "", progress.revisions + 1
         if (
             not changes.is_engines_to_change(self.project, desk.unit, version.number, revised)

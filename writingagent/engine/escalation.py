@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ..brain.episodes import Progress
 from ..brain.project import Project
-from ..domain.book import Unit
+from ..domain.book import Unit, named
 from ..domain.critique import Critique, Finding, Review, ReviewKind
 from ..domain.errors import BadInput
 from ..domain.questions import Answer, Choice, Question
@@ -100,8 +100,8 @@ def question(project: Project, review: Review) -> Question:
         Choice("stop", "Stop for now", "s"),
     ]
     view = View(
-        f"{project.plan.noun.capitalize()} {unit.number}, {unit.title}",
-        (Note(review.reason, "warn"), *critique_blocks(unit, critique)),
+        named(project.plan.noun.capitalize(), unit.number, unit.title),
+        (Note(review.reason, "warn" if found else ""), *critique_blocks(unit, critique)),
     )
     return Question(
         text="What should happen?",
@@ -138,7 +138,8 @@ def decide(project: Project, review: Review, answer: Answer) -> None:
         elif answer.choice == "dismiss":
             critique = history[review.version].critique or Critique()
             if not (text.isdecimal() and 1 <= int(text) <= len(critique.blocking)):
-                raise BadInput(f"There is no finding {text}. Give a number from 1 to {len(critique.blocking)}.")
+                numbers = ", ".join(str(n) for n in range(1, len(critique.blocking) + 1)) or "none"
+                raise BadInput(f"{text} is not a blocking finding, and a nit needs no answer. Blocking: {numbers}.")
             finding = critique.blocking[int(text) - 1]
             progress.dismissed.append(fingerprint(finding))
             history.judge(

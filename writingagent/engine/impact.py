@@ -86,7 +86,7 @@ async def _judged(models: "Models", canon: Canon, change: Alteration, batch: lis
     system = prompt("impact", language=language_name(plan.language) or "the language of the text")
     edit = joined([tagged("was", change.before), tagged("now", change.after or "(cut)")])
     shown = joined([tagged("passage", item.paragraph, n) for n, item in enumerate(batch, 1)])
-    fact = f"The old fact, about {change.fact.entity}: {change.fact.statement}"
+    fact = f"The old fact, about {change.fact.entity or 'the story'}: {change.fact.statement}"
     call = Call("auditor", "impact", system, (fact, edit, shown), 4000, temperature=0.2)
     try:
         findings = (await models.structured(call, Reliant)).findings

@@ -1,12 +1,12 @@
 """Reading the piece a paragraph at a time. The place is kept with the project."""
 
 from ..brain.project import Project
-from ..domain.book import Unit
+from ..domain.book import Unit, named
 from ..domain.errors import BadInput
 from ..domain.views import Action, Item, counted
 from ..text.paragraphs import paragraphs
 from ..text.quotes import locate
-from .speech import closed, spoken_paragraph
+from .speech import closed, sentence, spoken_paragraph
 
 
 class Reader:
@@ -79,7 +79,7 @@ class Reader:
             ["scripted demo"] if self.project.demo else []
         )
         size = counted(len(self._paragraphs(unit)), "paragraph")
-        return ", ".join([f"{self.project.plan.noun.capitalize()} {unit.number}", unit.title, *notes, size]) + "."
+        return sentence(", ".join([named(self.project.plan.noun, unit.number, unit.title), *notes, size]))
 
     def _at(self, unit: Unit, number: int) -> list[str]:
         blocks, version = self._paragraphs(unit), self.project.manuscript.current(unit)

@@ -79,8 +79,8 @@ class Shell:
                 await self._act(self._steps[0])
         else:
             self.say("There is no project yet.")
-            steps = Action("Start a piece", "new"), Action("Set up a model", "setup"), Action("Try the demo", "demo")
-            self._suggest(steps[:1] if is_ready(session) else steps[1:])
+            start = Action("Start a piece", "new") if is_ready(session) else Action("Set up a model", "setup")
+            self._suggest((start, Action("Try the demo", "demo"), Action("Import a manuscript", "import")))
 
     async def _line(self) -> str | None:
         """Return the next command, putting any question of the run first."""
@@ -245,7 +245,7 @@ class Shell:
             finally:
                 self._beside_the_run -= 1
         if self._running:
-            raise Conflict("A run is under way. Type wait, pause or stop first.")
+            raise Conflict("A run is under way. Answer any open question, or type wait, pause or stop first.")
         self._writing.clear()
         self._run = asyncio.create_task(self._reported(carry_out()))
         # The interview and the outline come first, and their answers must not be taken for commands.

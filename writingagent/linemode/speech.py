@@ -46,7 +46,8 @@ def items_of(view: View) -> list[Item]:
 def spoken_item(item: Item) -> str:
     place = f"In chapter {item.unit}" if item.unit else "Quote"
     quoted = one_line(item.quote) not in one_line(item.text)
-    where = f"{place}: “{one_line(item.quote)}”" if quoted else f"Chapter {item.unit}" if item.unit else ""
+    unplaced = item.unit and not re.search(rf"(?i)\b(chapter|section) {item.unit}\b", item.text)
+    where = f"{place}: “{one_line(item.quote)}”" if quoted else f"Chapter {item.unit}" if unplaced else ""
     return " ".join(filter(None, map(closed, (item.text, where, item.detail))))
 
 
@@ -82,6 +83,19 @@ def _phrase(removed: str, added: str, after: str) -> str:
     return f"'{removed}' was removed {place}" if removed else f"'{added}' was added {place}" if added else ""
 
 
+def _row(columns: tuple[str, ...], row: tuple[str, ...]) -> str:
+    """Return "Chapter 4. Low Water. State: planned. 900 words.", naming a column only where the ear needs it."""
+    parts = []
+    for index, (name, cell) in enumerate(zip(columns, row, strict=False)):
+        if name == "Words" and cell.replace(",", "").isdecimal():
+            parts.append(counted(int(cell.replace(",", "")), "word"))
+        elif index == 0 and name and cell.isdecimal():
+            parts.append(f"{name} {cell}")
+        elif cell and cell not in parts[:1]:
+            parts.append(f"{name}: {cell}" if name not in ("", "Title") else cell)
+    return " ".join(map(sentence, parts))
+
+
 def _block(block: Block, first: int) -> Iterator[str]:
     if not isinstance(block, Note | Prose | Items):
         yield sentence(block.heading)
@@ -96,9 +110,7 @@ def _block(block: Block, first: int) -> Iterator[str]:
             yield sentence(f"{heading}, {counted(len(items), 'item')}" if heading else counted(len(items), "item"))
             yield from (f"{number}. {spoken_item(item)}" for number, item in enumerate(items, first))
         case Table(columns, rows):
-            for row in rows:
-                cells = zip(columns, row, strict=False)
-                yield " ".join(sentence(f"{name}: {cell}" if name else cell) for name, cell in cells if cell)
+            yield from (_row(columns, row) for row in rows)
         case Bars(bars):
             yield from (closed(f"{label}: {shown}") for label, _, shown in bars)
         case Changes(before, after):

@@ -268,6 +268,8 @@ class _Assembly:
             self.notices.append(f"Left out until you supply them: {listed}. `matter` shows where each goes.")
         if "author" not in self.facts:
             self.notices.append('No author is named. Give the name with `profile name "Your Name"`.')
+        if self.layout == "manuscript" and not any(self.facts.get(key) for key in ("email", "phone", "address")):
+            self.notices.append("The first page gives an editor no way to reach you. Add one with `profile email`.")
 
     def _identifier(self) -> str:
         """The ISBN, or else an id that stays the same from one export of the project to the next."""

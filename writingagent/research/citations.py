@@ -55,7 +55,13 @@ def cite(project: Project, texts: Iterable[str], style: str = "numeric") -> Cite
         return " ".join(filter(None, (next(rendered) if len(lost) < len(mark.ids) else "", gap)))
 
     done = [replaced(text, [(m, resolved(m)) for m in found]) for text, found in zip(texts, marks, strict=True)]
-    return Cited(tuple(done), tuple(bibliography), (*problems, *_unproven(project, texts, library)))
+    problems += _unproven(project, texts, library)
+    if bibliography and (bare := [f"[@{n}]" for n, s in sources.items() if not (s.author or s.site or s.url)]):
+        problems.append(
+            f"The bibliography has no author for {', '.join(bare)}. "
+            "Fill in the author, title and date on the source's page, which `sources show` names."
+        )
+    return Cited(tuple(done), tuple(bibliography), tuple(problems))
 
 
 def source_words(project: Project, text: str, offset: int) -> str:
