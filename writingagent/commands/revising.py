@@ -170,7 +170,8 @@ def _moved_scores(base: Version, revised: Version) -> list[str]:
     """Say which of the critic's scores rose and which fell."""
     old, new = ((version.critique or Critique()).scores for version in (base, revised))
     return [
-        f"{name.replace('_', '-').capitalize()} {'improved' if score > old[name] else 'fell'} from {old[name]} to {score}."
+        f"{name.replace('_', '-').capitalize()} {'improved' if score > old[name] else 'fell'} "
+        f"from {old[name]} to {score}."
         for name, score in new.items()
         if old.get(name, score) != score
     ]
