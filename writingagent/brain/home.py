@@ -12,6 +12,7 @@ from ..domain.settings import Settings, checked
 from ..text.names import slug
 from . import files, sitting
 from .history import now
+from .journal import Journal, Ledger
 from .project import FORMAT, Project
 from .toml import read_toml, update_toml
 from .trust import ADDRESSES, Trust
@@ -34,6 +35,10 @@ class Home:
             self.cache = folders.user_cache_path
         self.user = slug(user or environment.get("WRITINGAGENT_USER") or files.read(self.config / "user") or "default")
         self.user_folder = self.brain / "users" / self.user
+        # These are for the work that belongs to no project.
+        self.run_folder = self.user_folder / "run"
+        self.journal = Journal(self.run_folder / "journal")
+        self.ledger = Ledger(self.run_folder / "spend.jsonl")
         self.parsed = files.Parsed()
         self._trust = Trust(self.config / "trusted.jsonl")
         self._open: dict[str, Project] = {}

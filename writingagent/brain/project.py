@@ -106,6 +106,18 @@ class Project:
     def units(self) -> tuple[Unit, ...]:
         return self.outline.units
 
+    @property
+    def planned_units(self) -> int:
+        """How many units the piece is to have, counting those that are not outlined yet."""
+        return max(self.plan.units, len(self.units))
+
+    def name_of(self, unit: Unit) -> str:
+        """Return what a message calls the unit, such as "chapter 3"."""
+        return f"{self.plan.noun} {unit.number}"
+
+    def no_text(self, unit: Unit) -> BadInput:
+        return BadInput(f"{self.name_of(unit).capitalize()} has no text yet. `run` writes it.")
+
     def unit(self, which: int | str) -> Unit:
         """Return a unit by its number or its id."""
         units = self.units
@@ -129,6 +141,16 @@ class Project:
                     replace(outline, units=with_ids(change(list(units)), [*used, *(u.id for u in units)]))
                 )
 
+            files.update(self.folder / "outline.md", rewritten)
+
+    def change_preamble(self, change: Callable[[str], str]) -> None:
+        """Rewrite what stands above the units in `outline.md`."""
+
+        def rewritten(text: str) -> str:
+            outline = parse_outline(text)
+            return render_outline(replace(outline, preamble=change(outline.preamble)))
+
+        with self.writing():
             files.update(self.folder / "outline.md", rewritten)
 
     @property

@@ -42,5 +42,5 @@ def threads(canon: Canon, as_of: int | None = None) -> list[Thread]:
 def without_payoff(canon: Canon) -> list[Thread]:
     """Return the open threads that have gone quiet, or all of them once every unit is written."""
     written, project = len(canon.numbers()), canon.project
-    whole = written >= max(project.plan.units, len(project.units))
+    whole = written >= project.planned_units
     return [t for t in threads(canon) if t.state == "open" and (whole or written - t.last >= QUIET_FOR)]

@@ -89,7 +89,7 @@ async def ask(
     project = session.project if session.has_project or chapter is not None else None
     if project and chapter is not None:
         project.unit(chapter)
-    folder = project.run_folder if project else session.home.user_folder / "run"
+    folder = project.run_folder if project else session.home.run_folder
     chat = load_chat(folder)
     if reset:
         save_chat(folder, Chat(answered=chat.answered))

@@ -7,7 +7,7 @@ from typing import Annotated, cast
 from msgspec import Struct
 
 from ..domain.critique import Hand
-from ..domain.views import Bars, Block, Item, Items, Note, Result, Table, View, counted
+from ..domain.views import Bars, Block, Item, Items, Note, Result, Table, View, counted, labelled
 from .session import Session
 from .table import command
 
@@ -99,7 +99,7 @@ def authorship(
         units.append(UnitAuthorship(unit.number, unit.title, {h: words[h] for h in _MEANINGS}, tuple(passages)))
         total += words
     named = tuple(sorted(models - {""}))
-    title = (wanted.title if wanted else project.plan.title) + (" (scripted demo)" if project.demo else "")
+    title = labelled((wanted.title if wanted else project.plan.title), demo=project.demo)
     counts = {str(hand): total[hand] for hand in _MEANINGS}
     return Authorship(title, total.total(), counts, named, _declaration(total, named), tuple(units))
 

@@ -1,12 +1,15 @@
-"""Seeing and changing settings."""
+"""Seeing and changing the settings, and whose they are."""
 
 from typing import Annotated, Any
 
+from ..brain import files
+from ..brain.home import Home
 from ..domain.errors import BadInput, did_you_mean
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice
 from ..domain.settings import checked, described
 from ..domain.views import Action, Done, Item, Items, Result, View
+from ..text.names import slug
 from .session import Session
 from .table import command
 
@@ -71,3 +74,16 @@ def config(
         f" WRITINGAGENT_{key.upper()} is set, and it overrides your change." if not reset and now != change[key] else ""
     )
     return Done(f"{key} is now {shown(now)}{' for this project' if here else ''}.{overridden}")
+
+
+@command("Set up", "changes")
+def user(
+    session: Session, name: Annotated[str, "The user to switch to. A new name starts an empty brain."] = ""
+) -> Done:
+    """Show or switch the user. Users share no projects, skills or preferences."""
+    home = session.home
+    if name:
+        files.write(home.config / "user", slug(name))
+        session.leave_project(Home(home.environment, name))
+    others = sorted({path.name for path in (home.brain / "users").glob("*")} - {session.home.user})
+    return Done(f"You are {session.home.user}." + (f" Also here: {', '.join(others)}." if others else ""))

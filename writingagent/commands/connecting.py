@@ -6,7 +6,6 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ..brain.journal import Ledger
 from ..domain.errors import BadInput
 from ..domain.questions import Author, Choice, Question
 from .session import Session
@@ -32,11 +31,6 @@ def role_choices(session: Session) -> list[Choice]:
     return [Choice(role, role) for role in ROLES]
 
 
-def own_ledger(session: Session) -> Ledger:
-    """The ledger of the calls that belong to no project."""
-    return Ledger(session.home.user_folder / "run" / "spend.jsonl")
-
-
 async def load_client_code() -> None:
     """Import the client in a thread, since that is slow enough to freeze a screen."""
     import asyncio
@@ -49,7 +43,7 @@ def meter_for_checks(session: Session) -> "Meter":
     from ..hosts.meter import Meter
 
     settings = replace(session.settings, max_usd=0, max_run_tokens=0)
-    return Meter(own_ledger(session), lambda: settings, lambda _: None)
+    return Meter(session.home.ledger, lambda: settings, lambda _: None)
 
 
 @asynccontextmanager

@@ -8,7 +8,6 @@ from msgspec.structs import asdict
 from ..brain.home import Home
 from ..brain.project import Project
 from ..domain.book import Plan
-from ..domain.errors import Damaged
 from ..domain.events import Listener, Noticed
 from ..domain.questions import Absent, Answer, Question
 from ..domain.views import Action, Changes, Note, View
@@ -48,13 +47,8 @@ class _Onlooker:
 
 
 def latest_demo(home: Home) -> Project | None:
-    found = []
-    for project_id in home.project_ids():
-        try:
-            found.append(home.open(project_id))
-        except Damaged:
-            continue
-    return max((p for p in found if p.demo), key=lambda project: (len(project.id), project.id), default=None)
+    demos = (project for project in home.readable_projects() if project.demo)
+    return max(demos, key=lambda project: (len(project.id), project.id), default=None)
 
 
 def new_demo(home: Home) -> Project:
@@ -68,7 +62,7 @@ def new_demo(home: Home) -> Project:
     return project
 
 
-@command("Write", "changes")
+@command("Write", "changes", writes=True)
 async def demo(
     session: Session, *, output: Annotated[Path | None, "The file to write. Its suffix gives the format."] = None
 ) -> Played:

@@ -61,7 +61,7 @@ async def draft(
     check_sources(sources := [*source, *clipping])
     if output:
         check_delivery(session, output)
-    await (await session.models()).router.close()
+    await session.check_host()
     title = one_line(text.partition("\n")[0].lstrip("#-*> "))
     title = (title if len(title) <= 80 else title[:80].rpartition(" ")[0] or title[:80]) or "Untitled"
     # A heading inside the spark would end the plan's section early.

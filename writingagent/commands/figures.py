@@ -81,9 +81,7 @@ def figures_place(
         raise BadInput("Say where it goes, with --chapter.")
     unit = project.unit(chosen.unit if chapter is None else chapter)
     if not (text := project.manuscript.text(unit)):
-        raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+        raise project.no_text(unit)
     project.manuscript.save(unit, with_figure(text, chosen), "added a figure", base=text)
     session.emit(FilesChanged((unit.number,)))
-    return Done(
-        f"The figure is in {project.plan.noun} {unit.number}.", (Action("Read it", "read", {"chapter": unit.number}),)
-    )
+    return Done(f"The figure is in {project.name_of(unit)}.", (Action("Read it", "read", {"chapter": unit.number}),))

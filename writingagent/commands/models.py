@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..domain.errors import BadInput, WritingAgentError, did_you_mean
 from ..domain.events import FilesChanged, Noticed
 from ..domain.views import Action, Done, Note, Result, Table, View, counted
-from .connecting import connected, host_choices, own_ledger, pick_model, role_choices
+from .connecting import connected, host_choices, pick_model, role_choices
 from .session import Session
 from .table import command
 
@@ -179,7 +179,7 @@ def set_price(
     home, priced = session.home, 0
     amend(home, "models", model, {"input": input, "output": output, "cached": cached})
     info = ModelInfo(prices=catalog(home).models[model].prices)
-    for ledger in (own_ledger(session), *(home.open(name).ledger for name in home.project_ids())):
+    for ledger in (session.home.ledger, *(home.open(name).ledger for name in home.project_ids())):
         for charge in ledger.charges():
             if charge.usd is None and charge.model == model:
                 usage = Usage(charge.prompt_tokens, charge.cached_tokens, charge.completion_tokens)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Struct
 
 from ..brain.journal import Charge, add_up
-from ..domain.views import Action, Bars, Block, Fields, Note, Result, Table, View, counted, dollars
-from .connecting import own_ledger
+from ..domain.views import Action, Bars, Block, Fields, Note, Result, Table, View, counted, dollars, labelled
 from .session import Session
 from .table import command
 
@@ -106,7 +105,7 @@ def spend(
     if all:
         projects = [project for project in map(session.home.open, session.home.project_ids()) if not project.demo]
         books = {project.id: project.ledger.charges() for project in projects} | {
-            "no project": own_ledger(session).charges()
+            "no project": session.home.ledger.charges()
         }
         charges = sorted((charge for found in books.values() for charge in found), key=lambda charge: charge.at)
         title, cap, own = "Spending on everything", 0.0, {"project": tuple(_share(*b) for b in books.items() if b[1])}
@@ -115,7 +114,7 @@ def spend(
         charges, plan = project.ledger.charges(), project.plan
         names = {"": "whole piece"} | {unit.id: f"{plan.noun} {unit.number}" for unit in project.units}
         title, cap = (
-            f"Spending on {plan.title}" + (" (scripted demo)" if project.demo else ""),
+            labelled(f"Spending on {plan.title}", demo=project.demo),
             session.settings.max_usd,
         )
         own = {"unit": _shares(charges, lambda charge: names.get(charge.unit, f"removed {plan.noun}s"))}

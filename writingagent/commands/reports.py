@@ -88,9 +88,7 @@ def polish(session: Session) -> Done:
         if done and (base := project.manuscript.current(unit)):
             review = touch_up(project, unit, base, text, what := "; ".join(done))
             waiting += bool(review)
-            lines.append(
-                f"{project.plan.noun.capitalize()} {unit.number}{', if you accept' if review else ''}: {what}."
-            )
+            lines.append(f"{project.name_of(unit).capitalize()}{', if you accept' if review else ''}: {what}.")
             session.emit(FilesChanged((unit.number,)))
     summary = (lines or ["There was nothing to tidy."]) + list(
         assemble(session.home, project, session.settings).notices

@@ -57,7 +57,7 @@ async def restyle(
         raise BadInput(f"{' '.join(style.dropped)} Nothing was copied. Give --register too, or choose another.")
     if mine and (persona or not voice_for(style, source, home)):
         raise BadInput("--mine needs samples of this kind of prose, and no --persona. `voice add` takes samples.")
-    await (await session.models()).router.close()
+    await session.check_host()
     session, copy = session.branch(), restyling.copy_for(home, source, layers)
     session.switch_to(copy)
     request = copy.recall(restyling.PENDING)

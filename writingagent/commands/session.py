@@ -113,6 +113,11 @@ class Session:
 
         return await asyncio.to_thread(self._connect, project)
 
+    async def check_host(self) -> None:
+        """Fail now, before anything is made, if no host is set up."""
+        models = await self.models()
+        await models.router.close()
+
     @asynccontextmanager
     async def studio(self) -> "AsyncIterator[Studio]":
         """Open the project for work that needs a model."""
@@ -128,7 +133,6 @@ class Session:
 
     def _connect(self, project: Project | None) -> "Models":
         """Runs in a thread, since these imports are slow enough to freeze a screen."""
-        from ..brain.journal import Journal, Ledger
         from ..engine import specialists
         from ..hosts.meter import Meter
         from ..hosts.models import Models
@@ -142,11 +146,8 @@ class Session:
         router = self._demo_router(project) or (
             self._router() if self._router else Configured(settings, self.home, self.emit)
         )
-        own = self.home.user_folder / "run"
-        journal, ledger = (
-            (project.journal, project.ledger) if project else (Journal(own / "journal"), Ledger(own / "spend.jsonl"))
-        )
-        return Models(router, journal, Meter(ledger, settings, self.emit), self.emit)
+        payer = project or self.home
+        return Models(router, payer.journal, Meter(payer.ledger, settings, self.emit), self.emit)
 
     def _demo_router(self, project: Project | None) -> "Router | None":
         if project and self.demo and not project.demo:

@@ -73,16 +73,14 @@ class Parameter(Struct, frozen=True):
 
 
 class Command:
-    def __init__(self, function: Callable[..., Any], name: str, group: Group, effect: Effect) -> None:
-        self.function, self.name, self.group, self.effect = function, name, group, effect
+    """One that `writes` starts a run, of which a front end has one at a time."""
+
+    def __init__(self, function: Callable[..., Any], name: str, group: Group, effect: Effect, writes: bool) -> None:
+        self.function, self.name, self.group = function, name, group
+        self.effect, self.writes = effect, writes
         self.help = inspect.cleandoc(function.__doc__ or "")
         self.summary = self.help.partition("\n")[0]
         self.waits = inspect.iscoroutinefunction(function)
-
-    @property
-    def writes(self) -> bool:
-        """Whether it starts a run, of which a front end has one at a time."""
-        return self.name in ("write", "new", "run", "demo")
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -114,7 +112,7 @@ class Command:
 _TABLE: dict[str, Command] = {}
 
 
-def command(group: Group, effect: Effect = "reads", name: str = "") -> Callable[[F], F]:
+def command(group: Group, effect: Effect = "reads", name: str = "", *, writes: bool = False) -> Callable[[F], F]:
     """Add a function to the table. A name may have two words, as `sources add` does.
 
     After the session, parameters before `*` are positional and the rest are options. Each is
@@ -123,7 +121,7 @@ def command(group: Group, effect: Effect = "reads", name: str = "") -> Callable[
 
     def register(function: F) -> F:
         named = name or function.__name__
-        _TABLE[named] = Command(function, named, group, effect)
+        _TABLE[named] = Command(function, named, group, effect, writes)
         return function
 
     return register

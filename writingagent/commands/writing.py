@@ -34,7 +34,7 @@ Pitch = Annotated[str, "A direction of your own, or one from `directions`, in pl
 _OWN_STORY = Noticed("The demo has one story of its own, so your topic is not used.", "warn")
 
 
-@command("Write", "spends")
+@command("Write", "spends", writes=True)
 async def write(
     session: Session,
     topic: Topic,
@@ -66,7 +66,7 @@ async def write(
     return await run(session)
 
 
-@command("Write", "spends")
+@command("Write", "spends", writes=True)
 async def new(
     session: Session,
     topic: Topic,
@@ -97,7 +97,7 @@ async def new(
     return status_of(project)
 
 
-@command("Write", "spends")
+@command("Write", "spends", writes=True)
 async def run(
     session: Session,
     *,
@@ -166,7 +166,7 @@ async def start(
         return session.project
     check_sources(sources)
     check_names(session.home, session.overrides)
-    await (await session.models()).router.close()
+    await session.check_host()
     plan = await interview(session.author, wishes)
     project = session.home.create(plan, ({} if deliver is None else {"autonomous": True}) | session.overrides)
     # The project has them now, so a change made to them during the run must win.

@@ -108,3 +108,8 @@ def dollars(usd: float | None) -> str:
     if usd is None:
         return "unknown"
     return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"
+
+
+def labelled(title: str, *, demo: bool) -> str:
+    """The demo says what it is wherever it shows."""
+    return f"{title} (scripted demo)" if demo else title

@@ -74,7 +74,7 @@ def assignment(project: Project, unit: Unit) -> list[Section]:
         sections.append(
             Section(f"Left for the next {plan.noun}; do not spend it here", upcoming, "keeps later matter out")
         )
-    place = f"{plan.noun} {unit.number} of {max(plan.units, len(units))}"
+    place = f"{plan.noun} {unit.number} of {project.planned_units}"
     sections.append(Section(f"Blueprint of {place}", blueprint(unit, plan), "outline.md"))
     earlier = {u.id for u in units[: unit.number - 1]}
     if carried := [f"- {i.text}" for i in project.instructions if i.unit in earlier][-_MOST_EARLIER_INSTRUCTIONS:]:

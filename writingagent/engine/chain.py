@@ -95,7 +95,7 @@ class Chain:
     async def _vanished(self, unit: Unit) -> None:
         """A committed unit's file is gone. Some editors remove a file for a moment as they save it."""
         await asyncio.sleep(0.5)
-        history, name = self.project.history(unit), f"{self.project.plan.noun} {unit.number}"
+        history, name = self.project.history(unit), self.project.name_of(unit)
         if self.project.manuscript.chapter(unit) or not (head := history.head):
             return
         undo = f"`restore --chapter {unit.number} --v {head.number}` brings it back"

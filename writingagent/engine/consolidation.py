@@ -119,7 +119,7 @@ async def _mend(studio: Studio, clash: Contradiction, wrong: Fact) -> bool:
     project, right = studio.project, clash.first if wrong is clash.second else clash.second
     unit = project.unit(wrong.unit)
     history, base = project.history(unit), project.manuscript.current(unit)
-    name = f"{project.plan.noun} {unit.number}"
+    name = project.name_of(unit)
     text = history.text(base.number) if base else ""
     if not base or not locate(text, wrong.quote):
         return False

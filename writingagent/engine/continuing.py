@@ -2,8 +2,6 @@
 
 from msgspec.structs import replace
 
-from ..brain import files
-from ..brain.outline import parse_outline, render_outline
 from ..domain.assets import prompt
 from ..domain.events import FilesChanged
 from ..hosts.calls import Call
@@ -88,9 +86,8 @@ def _describe_written_arcs(studio: Studio, total: int) -> None:
                 f"{_OLD_ARC}{number}, numbers {span[0]} to {span[-1]}: Fixed as far as {last.number}, where: {latest}"
             )
 
-    def described(text: str) -> str:
-        outline = parse_outline(text)
-        others = "\n".join(line for line in outline.preamble.split("\n") if not line.startswith(_OLD_ARC))
-        return render_outline(replace(outline, preamble=joined([others.strip(), "\n".join(arcs)])))
+    def described(preamble: str) -> str:
+        others = "\n".join(line for line in preamble.split("\n") if not line.startswith(_OLD_ARC))
+        return joined([others.strip(), "\n".join(arcs)])
 
-    files.update(studio.project.folder / "outline.md", described)
+    studio.project.change_preamble(described)

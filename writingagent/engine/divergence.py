@@ -39,9 +39,7 @@ async def divergences(studio: Studio, units: list[Unit]) -> list[tuple[Unit, Com
             return await studio.models.structured(
                 Call("extractor", "diverge", prompt("diverge"), parts, unit=unit.id, temperature=0), Comparison
             )
-        studio.notice(
-            f"{project.plan.noun.capitalize()} {unit.number} could not be compared with its blueprint.", "warn"
-        )
+        studio.notice(f"{project.name_of(unit).capitalize()} could not be compared with its blueprint.", "warn")
         return Comparison()
 
     units = [u for u in units if u.purpose and studio.canon.summary(u).text and settled.get(u.id) != _mark(studio, u)]
@@ -54,9 +52,7 @@ async def ask_which_wins(studio: Studio, unit: Unit, comparison: Comparison) -> 
         Choice("outline", "The outline: revise the text to match", "o"),
         Choice("later", "Decide later", "l"),
     )
-    view = View(
-        f"{studio.project.plan.noun.capitalize()} {unit.number}, {unit.title}", (Note(comparison.difference or ""),)
-    )
+    view = View(f"{studio.project.name_of(unit).capitalize()}, {unit.title}", (Note(comparison.difference or ""),))
     return (
         await studio.author.ask(
             Question("The text and the outline differ. Which wins?", choices, "later", view=view, unit=unit.number)

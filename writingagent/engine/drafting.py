@@ -32,7 +32,7 @@ _PREAMBLE = re.compile(
 def target_for(project: Project, unit: Unit) -> int:
     """Return the unit's word target, adjusted so that the whole piece lands on the length asked."""
     plan, units, manuscript = project.plan, project.units, project.manuscript
-    count = max(plan.units, len(units))
+    count = project.planned_units
     share = plan.words // count or 2000
     own = unit.words or share
     written = {u.id: chapter.words for u, chapter in manuscript.chapters()}

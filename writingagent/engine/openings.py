@@ -86,7 +86,7 @@ async def _kept(desk: Desk, written: Written, why: str) -> int:
 
 async def _drafts_wanted(desk: Desk) -> int:
     settings, project = desk.studio.settings, desk.project
-    at_an_end = desk.unit.number in (1, max(project.plan.units, len(project.units)))
+    at_an_end = desk.unit.number in (1, project.planned_units)
     wanted = settings.drafts if settings.drafts != "auto" else 2 if at_an_end else 1
     while wanted > 1 and await desk.room(wanted) < 1500:
         wanted -= 1

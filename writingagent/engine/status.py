@@ -66,10 +66,8 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
                     left += (Finding("substance", critique.decision, rule="decision"),)
         else:
             draft, path = project.manuscript.current(unit), project.manuscript.usual_path(unit)
-            state, words = (
-                "review" if unit.id in waiting else "drafted" if draft else "planned",
-                draft.words if draft else 0,
-            )
+            state = "review" if unit.id in waiting else "drafted" if draft else "planned"
+            words = draft.words if draft else 0
         return UnitStatus(unit.number, unit.id, unit.title, state, words, unit.words, str(path), unit.locked, left)
 
     return tuple(map(status, project.units))

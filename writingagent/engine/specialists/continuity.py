@@ -47,7 +47,7 @@ class Continuity(Specialist):
     async def committed(self, unit: Unit) -> None:
         self._tell_problems()
         every, written = self.studio.settings.consolidate_every, len(self.studio.canon.numbers())
-        last = written >= max(self.project.plan.units, len(self.project.units))
+        last = written >= self.project.planned_units
         self._due |= bool(every) and written % every == 0 and not last
         if self._working and self._working.done():
             self._working, ended = None, self._working

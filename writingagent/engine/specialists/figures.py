@@ -47,7 +47,7 @@ class Figuring(Specialist):
             return text
         if figure.labels and (numbers := self._unbacked(figure, text)):
             self.studio.specialist(Researcher).warn(
-                f"The diagram for {self.project.plan.noun} {desk.unit.number} gives {numbers[0]}, and the draft does "
+                f"The diagram for {self.project.name_of(desk.unit)} gives {numbers[0]}, and the draft does "
                 "not, so it is left out. `figures` shows it."
             )
             return text
@@ -78,7 +78,7 @@ class Figuring(Specialist):
                 unit, await researcher.material(unit, 1500)
             )
         except (Unreadable, Overflow) as error:
-            return researcher.warn(f"{self.project.plan.noun.capitalize()} {unit.number} has no figure. {error}")
+            return researcher.warn(f"{self.project.name_of(unit).capitalize()} has no figure. {error}")
 
     def _unbacked(self, figure: Figure, text: str) -> list[str]:
         """A diagram's numbers cannot be patched, so each must be one that the gate checks in the text."""

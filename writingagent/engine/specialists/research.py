@@ -47,7 +47,7 @@ class Researcher(Specialist):
     async def begin(self) -> None:
         studio, project = self.studio, self.project
         written = len(project.manuscript.paths())
-        if project.plan.fiction or written >= max(project.plan.units, len(project.units)):
+        if project.plan.fiction or written >= project.planned_units:
             return
         await consent.ask_consent(project, studio.settings, studio.author)
         if "research" in consent.undecided(project, studio.settings):
