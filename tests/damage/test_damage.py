@@ -7,6 +7,7 @@ from dulwich.repo import Repo
 
 from writingagent.brain import repository
 from writingagent.domain.errors import BadInput, Damaged, explain
+from writingagent.engine.changes import propose
 
 
 def version_file(project, number):
@@ -144,3 +145,13 @@ def test_a_closed_stream_does_not_stop_a_command(writer, stream):
     with writer.spawn("steer", "More rain.", preexec_fn=lambda: os.close(stream)) as process:
         assert process.wait(60) == 0
     assert project.instructions[0].text == "More rain."
+
+
+async def test_a_diff_whose_text_is_lost_can_still_be_rejected(writer):
+    project = writer.book("Vell is a town.")
+    unit = project.unit(1)
+    propose(project, unit, 1, project.history(unit).add("Orm is a town.", "engine", "renamed", parent=1).number, "Why.")
+    version_file(project, project.reviews.waiting()[0].version).unlink()
+    await writer.do("review", chapter=1, reject=True)
+    assert not project.reviews.waiting()
+    assert writer.text(1) == "Vell is a town."

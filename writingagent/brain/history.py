@@ -81,9 +81,18 @@ class History:
         if text is None or digest(text) != mark:
             raise Damaged(
                 f"{path} is missing or is no longer the text that was saved there, so it is not used. "
-                "Restore it from a backup, or choose another of `versions`; `chapter redo` drops a damaged draft."
+                "Restore it from a backup, or choose another of `versions`."
             )
         return text
+
+    def intact(self, number: int) -> bool:
+        """Whether there is such a version, and its file still holds its text."""
+        text = self._parsed.get(self._text_path(number), _stored)
+        return text is not None and (number, digest(text)) in ((v.number, v.digest) for v in reversed(self.versions))
+
+    def recalled(self, number: int) -> str:
+        """Return an earlier text for a look back, which can do without one that is damaged."""
+        return self.text(number) if self.intact(number) else ""
 
     def secure(self, version: Version, text: str) -> None:
         """Make sure that the version's file holds its text, which is known from elsewhere."""

@@ -6,6 +6,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ..domain.critique import Review, ReviewKind
+from ..domain.errors import Damaged
 from . import files
 from .pages import read_fields, render_page, split_page
 
@@ -14,8 +15,11 @@ _HINT = "<!-- Write an instruction here and run again, or answer with the review
 
 
 def _read(path: Path) -> tuple[Review, str]:
-    front, body = split_page(files.read(path), path)
-    return read_fields(front | {"id": path.stem}, Review, path), body
+    try:
+        front, body = split_page(files.read(path), path)
+        return read_fields(front | {"id": path.stem}, Review, path), body
+    except Damaged as error:
+        raise Damaged(f"{error} Or delete it: it holds only a question, and every text is in `versions`.") from error
 
 
 class Reviews:

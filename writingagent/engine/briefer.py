@@ -116,7 +116,7 @@ class Briefer:
             return ""
         history, now = self.project.history(previous), self.project.manuscript.current(previous)
         followed = next((v for v in history.versions if v.number == self.desk.progress.previous_version), None)
-        if followed and (now is None or now.root == followed.root):
+        if followed and history.intact(followed.number) and (now is None or now.root == followed.root):
             return history.text(followed.number)
         return history.text(now.number) if now else ""
 

@@ -82,6 +82,8 @@ def settle(project: Project, review: Review, accepted: Collection[int] | None) -
     """Apply the accepted hunks of a diff, or all of them for None, to the unit's text as it now stands."""
     unit = project.unit(review.unit)
     history = project.history(unit)
+    if accepted is not None and not accepted and not all(map(history.intact, (review.base, review.version))):
+        return project.reviews.close(review, "rejected")
     before, after = history.text(review.base), history.text(review.version)
     every = range(1, len(hunks(before, after)) + 1)
     taken = sorted(every if accepted is None else accepted)

@@ -135,7 +135,7 @@ class Desk:
                     raise
 
     def _tidied(self, text: str, parent: int) -> str:
-        old = set(paragraphs(self.history.text(parent))) if parent else set()
+        old = set(paragraphs(self.history.recalled(parent))) if parent else set()
         blocks = before = paragraphs(text)
         for specialist in self.studio.specialists:
             blocks = [block if block in old else specialist.tidy(block) for block in blocks]

@@ -77,6 +77,7 @@ def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
                 version.by == "author"
                 and version.parent
                 and version.why.startswith("edited")
+                and all(map(history.intact, (version.parent, version.number)))
                 and "engine" in history[version.parent].hands
             ):
                 hands = dict(history.by_paragraph(version.parent))
