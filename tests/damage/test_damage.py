@@ -6,6 +6,7 @@ import pytest
 from dulwich.repo import Repo
 
 from writingagent.brain import repository
+from writingagent.brain.episodes import Progress
 from writingagent.domain.errors import BadInput, Damaged, explain
 from writingagent.engine.changes import propose
 
@@ -155,3 +156,12 @@ async def test_a_diff_whose_text_is_lost_can_still_be_rejected(writer):
     await writer.do("review", chapter=1, reject=True)
     assert not project.reviews.waiting()
     assert writer.text(1) == "Vell is a town."
+
+
+async def test_a_damaged_draft_in_hand_is_written_again(writer):
+    await writer.write(chapters=1, words=100, command="new")
+    project, unit = writer.project, writer.project.unit(1)
+    project.history(unit).add("A whole draft.", "engine", "draft 1")
+    project.save_progress(unit, Progress(drafts=[1], current=1, accepted=True))
+    version_file(project, 1).write_text("A wh")
+    assert (await writer.do("run", autonomous=True)).words > 50

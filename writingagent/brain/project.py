@@ -178,10 +178,10 @@ class Project:
         return self._histories[unit.id]
 
     def progress(self, unit: Unit) -> Progress | None:
-        """Progress that names a version which the history has lost counts as none."""
+        """Progress that rests on a lost or damaged version counts as none."""
         progress = files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)
         named = {progress.current, *progress.drafts, *progress.reviewed} - {0} if progress else set()
-        return None if named and named - {version.number for version in self.history(unit).versions} else progress
+        return progress if all(map(self.history(unit).intact, named)) else None
 
     def save_progress(self, unit: Unit, progress: Progress | None) -> None:
         path = self.run_folder / "episodes" / f"{unit.id}.json"

@@ -91,9 +91,9 @@ def _earlier_texts(history: History) -> Iterator[str]:
     """Yield the texts that the present one came from, nearest first, and only then the other drafts."""
     number = history.head.parent if history.head else 0
     while number:
-        yield history.text(number)
+        yield history.recalled(number)
         number = history[number].parent
-    yield from (history.text(version.number) for version in reversed(history.versions))
+    yield from (history.recalled(version.number) for version in reversed(history.versions))
 
 
 def _on_pages(canon: Canon) -> Iterator[Alteration]:
