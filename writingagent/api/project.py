@@ -42,7 +42,9 @@ class _Confirming:
 
 class AsyncProject:
     def __init__(self, project: Project, session: Callable[[Listener | None], Session]) -> None:
-        self.id, self.path, self._session = project.id, project.folder, session
+        self.id = project.id
+        self.path = project.folder
+        self._session = session
 
     def __repr__(self) -> str:
         return f"<Project {self.id}>"

@@ -31,7 +31,8 @@ class Home:
             from platformdirs import PlatformDirs
 
             folders = PlatformDirs("writingagent", appauthor=False)
-            self.brain, self.config = folders.user_data_path / "brain", folders.user_config_path
+            self.brain = folders.user_data_path / "brain"
+            self.config = folders.user_config_path
             self.cache = folders.user_cache_path
         self.user = slug(user or environment.get("WRITINGAGENT_USER") or files.read(self.config / "user") or "default")
         self.user_folder = self.brain / "users" / self.user

@@ -52,7 +52,9 @@ class Sitting:
     """The scratch file is locked while its editor lives, so `recover` takes only what a dead one left."""
 
     def __init__(self, project: "Project", page: Page) -> None:
-        self.project, self.page, self.base = project, page, page.read(project)
+        self.project = project
+        self.page = page
+        self.base = page.read(project)
         self._scratch = _folder(project) / f"{os.urandom(6).hex()}.json"
         self._lock = _lock(self._scratch)
         self._lock.acquire()

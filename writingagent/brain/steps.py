@@ -69,7 +69,7 @@ class Steps:
         return [step for path in paths if (step := files.load(path, Step))]
 
     def in_force(self) -> list[Step]:
-        """Return the steps that have not been undone, oldest first. Taking back an undo puts its step in force again."""
+        """Return the steps that have not been undone, oldest first. Taking back an undo restores its step."""
         standing: dict[int, Step] = {}
         undone: dict[int, Step] = {}
         for step in self.all():
@@ -83,7 +83,7 @@ class Steps:
         return 1 + max((int(path.stem) for path in self.folder.glob("[0-9]*") if path.stem.isdecimal()), default=0)
 
     def moves(self, number: int, units: Iterable[str], restoring: Step | None) -> tuple[tuple[str, str], ...]:
-        """Plan to shelve the units' drafts, cards and open questions, and to bring back what an earlier step shelved."""
+        """Plan to shelve the units' drafts, cards and open questions, and to restore what an earlier step shelved."""
         root, reviews = self._project.folder, self._project.reviews
         paths: list[Path] = []
         for unit in units:
@@ -124,7 +124,8 @@ class Steps:
             self._pending.replace(self.folder / f"{step.number:04}.json")
 
     def _withdraw(self, unit: Unit, version: int) -> None:
-        chapter, history = self._project.manuscript.chapter(unit), self._project.history(unit)
+        chapter = self._project.manuscript.chapter(unit)
+        history = self._project.history(unit)
         if chapter is None or chapter.digest == history[version].digest:
             if chapter:
                 chapter.path.unlink()

@@ -73,7 +73,9 @@ class Ledger:
 
 def batches(canon: Canon, window: int) -> list[Batch]:
     """Pair each fact that has not had its turn with the few most like it, in batches that fit the window."""
-    ledger, names, numbers = Ledger(canon.project), canon.names(), canon.numbers()
+    ledger = Ledger(canon.project)
+    names = canon.names()
+    numbers = canon.numbers()
     pages: dict[str, list[Numbered]] = defaultdict(list)
     for pair in canon.established():
         if pair[1].kind not in ("setup", "advance", "payoff", "voice") and not pair[1].repeats:
@@ -81,7 +83,9 @@ def batches(canon: Canon, window: int) -> list[Batch]:
             linked = filter(None, map(names.exact, pair[1].links)) if pair[1].kind in _SHARED else ()
             for name in {pair[1].entity, *(entity.name for entity in linked)}:
                 pages[name].append(pair)
-    found, seen, room = [Batch()], {*ledger.verdicts, *(clash.id for clash in plain_clashes(canon))}, 0
+    found = [Batch()]
+    seen = {*ledger.verdicts, *(clash.id for clash in plain_clashes(canon))}
+    room = 0
     for name, facts in sorted(pages.items()):
         new = [place for place, (_, fact) in enumerate(facts) if _id(fact) not in ledger.compared]
         if not new:
@@ -155,7 +159,9 @@ class _Likeness:
                 self._with[f"#{fact.kind}"].append(place)
 
     def nearest(self, place: int) -> list[int]:
-        fact, scores, size = self._facts[place], defaultdict(float), len(self._facts)
+        fact = self._facts[place]
+        scores = defaultdict(float)
+        size = len(self._facts)
         for word in self._words[place]:
             # A word that is on much of a page, such as "owned", says nothing about which facts belong together.
             if len(places := self._with[word]) <= max(4, min(_COMMON, size // 4)) or word[0] == "=":

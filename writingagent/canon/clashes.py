@@ -120,7 +120,8 @@ def name_slips(entities: tuple[Entity, ...], text: str) -> Iterator[tuple[str, s
 def acts(text: str, names: Names, dead: dict[str, Fact]) -> Iterator[tuple[str, str]]:
     """Yield the first sentence in which each of the dead does something, outside speech, memory and dream."""
     pages = filter(None, map(names.exact, dead))
-    seen, words = set(), {word for page in pages for name in page.names for word in name.split()}
+    seen = set()
+    words = {word for page in pages for name in page.names for word in name.split()}
     for paragraph in (p for p in _with_action(text) if any(word in p for word in words)) if dead else ():
         told = narration(paragraph)
         for mention in names.mentions(told):

@@ -201,10 +201,8 @@ def _known(canon: Canon, unit: Unit, text: str) -> str:
 
 async def _summary(models: Models, plan: Plan, unit: Unit, parts: list[str], room: int) -> str:
     while len(parts) > 1:
-        groups, system = (
-            in_pieces(joined(parts), max(room, 1000)),
-            prompt("summarise", noun=plan.noun, language=_language(plan)),
-        )
+        groups = in_pieces(joined(parts), max(room, 1000))
+        system = prompt("summarise", noun=plan.noun, language=_language(plan))
         calls = [
             Call("extractor", "summarise", system, (tagged("text", g),), 1000, unit.id, temperature=0) for g in groups
         ]

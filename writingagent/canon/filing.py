@@ -18,7 +18,8 @@ class Filing:
     """One batch of changes to the pages. The caller holds the project's write lock."""
 
     def __init__(self, canon: Canon) -> None:
-        self._canon, self._pages = canon, {entity.path: entity for entity in canon.entities()}
+        self._canon = canon
+        self._pages = {entity.path: entity for entity in canon.entities()}
         self._names = Names(self._pages.values())
         self.blocked = False
 
@@ -34,7 +35,8 @@ class Filing:
             # A thread that is named after a person is still not that person.
             return self.page_for(f"{name} ({kind})", kind)
         if entity is None:
-            taken, folder = {path.lower() for path in self._pages}, self._canon.folder / FOLDERS[kind]
+            taken = {path.lower() for path in self._pages}
+            folder = self._canon.folder / FOLDERS[kind]
             paths = (folder / f"{slug(name)}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
             entity = Entity(name, kind, str(next(path for path in paths if str(path).lower() not in taken)))
             self._pages[entity.path] = entity

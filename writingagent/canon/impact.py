@@ -28,7 +28,9 @@ class Reliance(Struct, frozen=True):
 
 def reliances(canon: Canon, change: Alteration) -> list[Reliance]:
     """Return, in the book's order, the passages of other units that repeat the changed words or touch the fact."""
-    fact, names, numbers = change.fact, canon.names(), canon.numbers()
+    fact = change.fact
+    names = canon.names()
+    numbers = canon.numbers()
     units = numbers.keys() - ({fact.unit} if not change.on_page else set())
     swaps, page = _swaps(change), names.exact(fact.entity)
     subject = stems(" ".join(page.names) if page else fact.entity)

@@ -42,7 +42,9 @@ def merge_pages(canon: Canon, kept: Entity, other: Entity) -> None:
         raise BadInput("The timeline, the world rules and loose notes cannot be merged. Move the lines in an editor.")
     with canon.project.writing():
         rewrite(other, lambda fact: replace(fact, named=fact.named or other.name) if fact.unit else fact)
-        saved, other, kept = files.read(Path(other.path)), read_page(Path(other.path)), read_page(Path(kept.path))
+        saved = files.read(Path(other.path))
+        other = read_page(Path(other.path))
+        kept = read_page(Path(kept.path))
         body = re.sub(r"^# .*\n|^## Facts *\n", "", parts(saved)[1], flags=re.M).strip()
         fields = [note.statement for note in other.noted if note.statement.partition(":")[0] + ":" in parts(saved)[0]]
         moved = "\n\n".join(filter(None, [*fields, body]))

@@ -77,7 +77,8 @@ def read_page(path: Path) -> Entity:
     name = one_line(
         name or _text(front.get("name")) or (heading[1] if heading else re.sub("[-_]", " ", path.stem).title())
     )
-    facts, prose = [], [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in _OUR_KEYS and _text(v)]
+    facts = []
+    prose = [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in _OUR_KEYS and _text(v)]
     for line, under, fact in _lines(body, name, kind):
         facts += [fact] if fact else []
         is_prose = line.strip() and not fact and not _HEADING.match(line)

@@ -27,7 +27,8 @@ class Found(Struct, frozen=True):
 
 def search(canon: Canon, query: str, limit: int) -> list[Found]:
     """Return the passages that hold the query's words, then the lines of canon that do."""
-    numbers, facts = canon.numbers(), {wording(fact): (number, fact) for number, fact in canon.facts()}
+    numbers = canon.numbers()
+    facts = {wording(fact): (number, fact) for number, fact in canon.facts()}
     facts |= {wording(note): (0, note) for entity in canon.entities() for note in entity.noted}
     cache = canon.project.cache
     lines = [

@@ -67,7 +67,9 @@ def build_slice(canon: Canon, unit: Unit, as_of: int, budget: int, model: Embedd
 class _Ranking:
     def __init__(self, canon: Canon, unit: Unit, as_of: int, model: Embedder | None) -> None:
         self.canon, self.unit, self.as_of, self.model = canon, unit, as_of, model
-        self.names, self.numbers, self.facts = canon.names(), canon.numbers(as_of), canon.facts(as_of)
+        self.names = canon.names()
+        self.numbers = canon.numbers(as_of)
+        self.facts = canon.facts(as_of)
         self.points = [point for point in (unit.purpose, *unit.beats, unit.setup, unit.payoff, unit.notes) if point]
         self.query = "\n".join(self.points)
         self.words = stems(self.query)

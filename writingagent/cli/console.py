@@ -24,7 +24,8 @@ class Console:
     """Results go to stdout. Progress, questions and errors go to stderr."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.out, self.err = Output(prepared(sys.stdout)), Output(prepared(sys.stderr), results=False)
+        self.out = Output(prepared(sys.stdout))
+        self.err = Output(prepared(sys.stderr), results=False)
         self.words = words
         sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
         # Known before parsing, so that a parsing error is reported in the right form.
@@ -57,7 +58,10 @@ class Console:
     def run(self, invocation: Invocation) -> int:
         command = invocation.command
         if invocation.version:
-            self.document({"version": __version__}) if self.json else self.out.say(f"writing-agent {__version__}")
+            if self.json:
+                self.document({"version": __version__})
+            else:
+                self.out.say(f"writing-agent {__version__}")
             return 0
         if invocation.help:
             from ..commands.helping import help_on, overview
@@ -126,7 +130,10 @@ class Console:
 
     def finish(self, result: Result) -> int:
         self.err.say()
-        self.document(result.data()) if self.json else self.show(result.view(), self.out)
+        if self.json:
+            self.document(result.data())
+        else:
+            self.show(result.view(), self.out)
         return result.exit_status
 
     def fail(self, error: WritingAgentError) -> int:

@@ -59,7 +59,8 @@ def _block(block: Block, ink: Ink) -> Iterator[str]:
         case Table():
             yield from _table(block, ink)
         case Bars(bars):
-            width, most = max((cells(bar[0]) for bar in bars), default=0), max((bar[1] for bar in bars), default=0)
+            width = max((cells(bar[0]) for bar in bars), default=0)
+            most = max((bar[1] for bar in bars), default=0)
             for label, size, shown in bars:
                 bar = "█" * max(size > 0, round(_BAR * size / most) if most > 0 else 0)
                 yield f"{ink(padded(label, width))}  {ink(bar.ljust(_BAR), 'accent')}  {ink(shown)}"

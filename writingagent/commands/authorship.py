@@ -85,9 +85,12 @@ def authorship(
     for unit, _ in project.manuscript.chapters():
         if wanted not in (None, unit) or not (version := project.manuscript.current(unit)):
             continue
-        history, passages, words = project.history(unit), list[Passage](), Counter[str]()
+        history = project.history(unit)
+        passages: list[Passage] = []
+        words = Counter[str]()
         for hand, group in groupby(history.by_paragraph(version.number), key=lambda pair: pair[1]):
-            texts, first = [text for text, _ in group], passages[-1].last + 1 if passages else 1
+            texts = [text for text, _ in group]
+            first = passages[-1].last + 1 if passages else 1
             passages.append(
                 Passage(cast(Hand, hand), first, first + len(texts) - 1, sum(map(count_words, texts)), texts[0][:60])
             )

@@ -54,7 +54,8 @@ async def evals(
 
     if session.demo and not computed:
         raise BadInput("The demo has no judge to test. Use `evals --computed`, or leave out --demo.")
-    library, models = Library(session.home), None if computed else await session.models()
+    library = Library(session.home)
+    models = None if computed else await session.models()
     cases = golden.cases(library)
     try:
         judge = models.router.routes("critic")[0].model if models else ""

@@ -134,7 +134,8 @@ def browse(session: Session, *, as_of: AsOf = None) -> Pages:
     from ..canon.graph import salience
 
     canon = canon_of(session, as_of)
-    weights, sizes = salience(canon, as_of), Counter(fact.entity for _, fact in canon.facts(as_of))
+    weights = salience(canon, as_of)
+    sizes = Counter(fact.entity for _, fact in canon.facts(as_of))
     pages = [
         Listed(e.name, e.kind, e.aliases, sizes[e.name] + len(e.noted), weights.get(e.name, 0), e.path)
         for e in canon.entities()
@@ -183,7 +184,10 @@ def ranges(numbers: tuple[int, ...]) -> str:
     """Word ascending numbers as "1 to 3, 7"."""
     runs: list[list[int]] = []
     for number in numbers:
-        runs[-1].append(number) if runs and runs[-1][-1] == number - 1 else runs.append([number])
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
     return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
@@ -193,7 +197,9 @@ def show(session: Session, name: Name, *, as_of: AsOf = None) -> Page:
     from ..canon.graph import appearances, named_in
 
     canon = canon_of(session, as_of)
-    page, names, holding = canon.page(name), canon.names(), canon.facts(as_of)
+    page = canon.page(name)
+    names = canon.names()
+    holding = canon.facts(as_of)
     holding += [(0, note) for entity in canon.entities() for note in entity.noted]
     own = {pair: None for pair in holding if pair[1].entity == page.name}
     over = [

@@ -70,7 +70,8 @@ def threads(session: Session, *, as_of: AsOf = None) -> Threads:
     loose = {thread.entity for thread in threads.without_payoff(canon)} if as_of is None else set()
     found = []
     for thread in threads.threads(canon, as_of):
-        units, last = tuple(sorted({n for n, _ in thread.steps if n})), [fact for _, fact in thread.steps[-1:]]
+        units = tuple(sorted({n for n, _ in thread.steps if n}))
+        last = [fact for _, fact in thread.steps[-1:]]
         latest = (last[0].statement, last[0].quote) if last else ("", "")
         found.append(ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest))
     return Threads(tuple(found))

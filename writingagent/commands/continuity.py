@@ -234,7 +234,8 @@ async def impact(
         if project.manuscript.current(unit) != before:
             accepted += 1
             session.emit(FilesChanged((unit.number,)))
-    numbers, waiting = canon.numbers(), {"", *(review.id for review in project.reviews.waiting())}
+    numbers = canon.numbers()
+    waiting = {"", *(review.id for review in project.reviews.waiting())}
     found = (
         ChangedFact(
             e.change.fact.entity,

@@ -102,7 +102,14 @@ async def import_(
         (f"These have a heading but no text, so `run` would write them: {empty}.",) if empty else ()
     )
     result = Imported(
-        "", reading.title, "", sum(unit.words for unit in units), units, (), notices, Plan(mode=mode).noun
+        id="",
+        title=reading.title,
+        path="",
+        words=sum(unit.words for unit in units),
+        units=units,
+        matter=(),
+        notices=notices,
+        noun=Plan(mode=mode).noun,
     )
     if preview:
         return replace(result, shown=found_view(reading))

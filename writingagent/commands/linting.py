@@ -56,7 +56,8 @@ class Linted(Struct, frozen=True):
     unit: int = 0
 
     def blocks(self) -> list[Block]:
-        voice, pairs = self.voice, [("Register", self.register), ("Words", f"{self.words:,}")]
+        voice = self.voice
+        pairs = [("Register", self.register), ("Words", f"{self.words:,}")]
         if self.tell_score is not None:
             verdict = "within" if self.tell_passed else "over"
             pairs.append(("Tell score", f"{self.tell_score:.0f} of 100, {verdict} the mark of {self.tell_limit:.0f}"))
@@ -177,7 +178,11 @@ def _text_of(path: Path) -> str:
 
 def _linted(path: Path, prose: "Prose", linter: "Linter", unit: int = 0) -> Linted:
     report, text = linter.report(prose), prose.text
-    tells, likeness, spots, line, counted_to = report.tells, report.likeness, [], 1, 0
+    tells = report.tells
+    likeness = report.likeness
+    spots = []
+    line = 1
+    counted_to = 0
     for mark in report.marks:
         line, counted_to = line + text.count("\n", counted_to, mark.start), mark.start
         spots.append(Spot(mark.rule, text[mark.start : mark.end], mark.note, line, mark.start, mark.end))

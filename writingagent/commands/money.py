@@ -81,10 +81,8 @@ class Spending(Result, frozen=True):
         places = 4 if (self.usd or 0) < 1 else 2
         heading = "Over time" if name == "time" else f"By {name}"
         if len(shares) > _MOST_BARS:
-            heading, shares = (
-                f"{heading}: the largest {_MOST_BARS}",
-                sorted(shares, key=size, reverse=True)[:_MOST_BARS],
-            )
+            heading = f"{heading}: the largest {_MOST_BARS}"
+            shares = sorted(shares, key=size, reverse=True)[:_MOST_BARS]
         return Bars(
             tuple(
                 (s.label, size(s), f"${s.usd or 0:,.{places}f}" if self.usd else counted(s.tokens, "token"))
@@ -108,15 +106,15 @@ def spend(
             "no project": session.home.ledger.charges()
         }
         charges = sorted((charge for found in books.values() for charge in found), key=lambda charge: charge.at)
-        title, cap, own = "Spending on everything", 0.0, {"project": tuple(_share(*b) for b in books.items() if b[1])}
+        title = "Spending on everything"
+        cap = 0.0
+        own = {"project": tuple(_share(*b) for b in books.items() if b[1])}
     else:
         project = session.project
         charges, plan = project.ledger.charges(), project.plan
         names = {"": "whole piece"} | {unit.id: f"{plan.noun} {unit.number}" for unit in project.units}
-        title, cap = (
-            labelled(f"Spending on {plan.title}", demo=project.demo),
-            session.settings.max_usd,
-        )
+        title = labelled(f"Spending on {plan.title}", demo=project.demo)
+        cap = session.settings.max_usd
         own = {"unit": _shares(charges, lambda charge: names.get(charge.unit, f"removed {plan.noun}s"))}
     runs = {run: n for n, run in enumerate(dict.fromkeys(charge.run for charge in charges), 1)}
     minutes = {charge.at[:16]: charge.at for charge in charges}
@@ -175,7 +173,10 @@ def estimate_of(session: Session) -> "Estimate":
     from ..hosts.protocol import ModelInfo, Role
     from .setup import is_ready
 
-    home, project, settings, ready = session.home, session.project, session.settings, is_ready(session)
+    home = session.home
+    project = session.project
+    settings = session.settings
+    ready = is_ready(session)
 
     def known(role: Role) -> tuple[str, ModelInfo]:
         if project.demo or not ready:

@@ -129,7 +129,10 @@ def _arguments(entry: Command, words: list[str], literal: list[str]) -> dict[str
 def split(line: str) -> list[str]:
     """Split a typed line. Only double quotes group words, so apostrophes and Windows paths need no care."""
     lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape, lexer.quotes = True, "", "", '"'
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    lexer.escape = ""
+    lexer.quotes = '"'
     try:
         return list(lexer)
     except ValueError as error:

@@ -70,7 +70,9 @@ async def promote(
     from ..publish.keywords import keywords_page, keywords_path
     from ..publish.promoting import save_copy
 
-    project, settings, texts = session.project, session.settings, {}
+    project = session.project
+    settings = session.settings
+    texts = {}
     kinds = to or [kind for kind in get_args(Kind) if project.plan.mode == "book" or kind not in _FOR_BOOKS]
     book = await to_thread(assemble, session.home, project, settings, "article")
     if any(kind not in _PASTED for kind in kinds):

@@ -8,7 +8,7 @@ from ..brain.project import Project
 from ..domain.book import Unit, named
 from ..domain.critique import Version
 from ..domain.errors import BadInput
-from ..domain.views import Action, Changes, Item, Items, Note, Prose, Result, View, counted, dollars
+from ..domain.views import Action, Changes, Item, Items, Note, Prose, Result, View, counted, dollars, labelled
 from .session import Session
 from .table import AnyChapter, Chapter, command
 
@@ -30,7 +30,7 @@ def heading(project: Project, unit: Unit) -> str:
 def current_version(project: Project, unit: Unit) -> Version:
     if version := project.manuscript.current(unit):
         return version
-    raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+    raise project.no_text(unit)
 
 
 @command("Read")
@@ -53,7 +53,7 @@ def read(
             for u, c in project.manuscript.chapters()
         ]
         return Text(
-            project.plan.title + (" (scripted demo)" if project.demo else ""),
+            labelled(project.plan.title, demo=project.demo),
             0,
             "\n\n".join(parts) or "Nothing is written yet.",
         )

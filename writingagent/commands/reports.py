@@ -81,7 +81,10 @@ def polish(session: Session) -> Done:
     from ..publish.polishing import pictures_in, polished
 
     require_text(session)
-    project, shown, lines, waiting = session.project, set[str](), [], 0
+    project = session.project
+    shown: set[str] = set()
+    lines = []
+    waiting = 0
     for unit, chapter in project.manuscript.chapters():
         text, done = polished(chapter.text, shown)
         shown |= pictures_in(text)

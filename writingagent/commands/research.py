@@ -162,7 +162,9 @@ async def research(session: Session, query: Annotated[str, "What to look up."]) 
     project = session.project
     if "research" in consent.undecided(project, session.settings):
         await consent.ask_consent(project, session.settings, session.author)
-    library, depth, new = Library(project), consent.depth(project, session.settings), ()
+    library = Library(project)
+    depth = consent.depth(project, session.settings)
+    new = ()
     if depth != "off":
         found = await gather(
             Services(session.home, lambda: session.settings), library, [query], 5, read=depth == "deep"

@@ -36,7 +36,8 @@ def waiting(project: Project, review: Review, *, left: bool = False) -> Waiting:
 
     number = project.unit(review.unit).number
     if review.kind == "diff":
-        view, answers = changes.diff_view(project, review), {"Accept": {"accept": True}, "Reject": {"reject": True}}
+        view = changes.diff_view(project, review)
+        answers = {"Accept": {"accept": True}, "Reject": {"reject": True}}
     else:
         view = escalation.question(project, review).view or View("")
         answers = {"Fix": {"fix": True}, "Instruct": {"instruction": "TEXT"}, "Approve": {"accept": True}}
@@ -195,7 +196,8 @@ def restore(
     unit = project.unit(chapter)
     history = project.history(unit)
     with project.writing():
-        old, current = history[v], project.manuscript.current(unit) or history.head or history[v]
+        old = history[v]
+        current = project.manuscript.current(unit) or history.head or history[v]
         if hunks:
             text = with_hunks(history.text(current.number), history.text(v), hunk_numbers(hunks))
             version = history.add(text, old.by, f"restored in part from version {v}", parent=current.number)

@@ -43,8 +43,13 @@ class Session:
         yes: bool = False,
         router: "Callable[[], Router] | None" = None,
     ) -> None:
-        self.home, self.author, self.emit = home, author or Absent(), emit
-        self.project_id, self.overrides, self.demo, self.yes = project_id, dict(overrides or {}), demo, yes
+        self.home = home
+        self.author = author or Absent()
+        self.emit = emit
+        self.project_id = project_id
+        self.overrides = dict(overrides or {})
+        self.demo = demo
+        self.yes = yes
         self._router = router
         self.watched = False
         self._parent: Session | None = None
@@ -61,7 +66,8 @@ class Session:
             return self
         session = self.branch()
         session.overrides = self.overrides | invocation.settings if invocation.settings else self.overrides
-        session.demo, session.yes = self.demo or invocation.demo, self.yes or invocation.yes
+        session.demo = self.demo or invocation.demo
+        session.yes = self.yes or invocation.yes
         session.author = Absent() if session.yes else self.author
         if invocation.project:
             project = self.home.open(invocation.project)
@@ -92,7 +98,10 @@ class Session:
 
     def switch_to(self, project: Project) -> None:
         self.project_id = project.id
-        self._parent.switch_to(project) if self._parent else self.home.use(project)
+        if self._parent:
+            self._parent.switch_to(project)
+        else:
+            self.home.use(project)
 
     def leave_project(self, home: Home | None = None) -> None:
         """Go back to the project last used: this user's, or with `home` another's."""

@@ -116,7 +116,8 @@ async def style(
     """Show or choose this project's register, field, persona and emotion. `none` clears one."""
     from ..craft.compositor import compose
 
-    project, names = session.project, {"register": register, "field": field, "persona": persona, "emotion": emotion}
+    project = session.project
+    names = {"register": register, "field": field, "persona": persona, "emotion": emotion}
     if pick and not session.author.present:
         raise BadInput(f"Nobody is there to pick. Give --{pick} NAME; `styles {pick}` lists them.")
     if pick:
@@ -145,7 +146,8 @@ def add_style(
     from ..text.names import slug
 
     library = Library(session.home)
-    path, known = library.folders[-1] / f"{kind}s" / f"{slug(name)}.md", library.paths(KINDS[kind])
+    path = library.folders[-1] / f"{kind}s" / f"{slug(name)}.md"
+    known = library.paths(KINDS[kind])
     if known.get(slug(name), path.parent).parent == path.parent:
         raise BadInput(f"You have a {kind} called {name} already. Edit {known[slug(name)]}.")
     model = like or (name if slug(name) in known else "")

@@ -109,15 +109,16 @@ async def sync(
     project = session.project
     canon, noun = Canon(project), project.plan.noun
     edited = await asyncio.to_thread(take_in_edits, project, session.emit)
-    read, usd, estimate, failed = [], 0.0, 0.0, False
+    read = []
+    usd = 0.0
+    estimate = 0.0
+    failed = False
     if unread := canon.unread():
         async with session.studio() as studio:
             from ..engine.reading import read_units
 
-            estimate, before = (
-                (await money.estimate(session)).sync_usd,
-                len(project.ledger.charges()),
-            )
+            estimate = (await money.estimate(session)).sync_usd
+            before = len(project.ledger.charges())
             cost = "The model's price is not known" if estimate is None else f"It should cost about {dollars(estimate)}"
             quote = f"Canon has {counted(len(unread), noun)} to read. {cost}."
             asks = session.author.present and not price
@@ -126,7 +127,8 @@ async def sync(
             if not price and (not asks or await confirm(session.author, f"{quote} Go ahead?", default=True)):
                 with project.running():
                     read = await read_units(studio, unread)
-                usd, failed = add_up(*(c.usd for c in project.ledger.charges()[before:])), len(read) < len(unread)
+                usd = add_up(*(c.usd for c in project.ledger.charges()[before:]))
+                failed = len(read) < len(unread)
     return Synced(
         edited=edited,
         read=tuple(unit.number for unit in read),

@@ -105,7 +105,8 @@ async def trial(
     session.overrides, session.author = _PLAIN | session.overrides, Absent()
     project = await start(session, Wishes(topic or _TOPICS[mode], mode, chapters, words), (), None, deliver="")
     status, spending = await run(session), spend(session)
-    path, share = project.folder / "reports" / "trial.json", spending.cached_tokens / max(1, spending.prompt_tokens)
+    path = project.folder / "reports" / "trial.json"
+    share = spending.cached_tokens / max(1, spending.prompt_tokens)
     units = tuple(judged for unit in project.units if (judged := _judged(project, unit)))
     result = Trial(
         project=project.id,
@@ -124,7 +125,8 @@ def _judged(project: Project, unit: Unit) -> Judged | None:
     critiques = [version.critique for version in project.history(unit).versions if version.critique]
     if not critiques or not (final := project.manuscript.current(unit)):
         return None
-    last, findings = final.critique or critiques[-1], [f for critique in critiques for f in critique.findings]
+    last = final.critique or critiques[-1]
+    findings = [f for critique in critiques for f in critique.findings]
     return Judged(
         number=unit.number,
         words=final.words,

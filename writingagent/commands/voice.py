@@ -181,7 +181,8 @@ def praise(
     for unit in project.units if chapter is None else [project.unit(chapter)]:
         text = project.manuscript.text(unit)
         if text and (span := locate(text, passage) if passage else (0, len(text))):
-            words, register = text[slice(*span)], register_for(project.plan, session.settings, session.home)
+            words = text[slice(*span)]
+            register = register_for(project.plan, session.settings, session.home)
             if not Samples(session.home).add(words, f"praised {unit.title}", register.id):
                 return Done("That passage is among your samples already.", (_SEE,))
             Log(session.home).add(project, "praise", words[:_LONGEST_LESSON])

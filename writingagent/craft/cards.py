@@ -110,7 +110,8 @@ class Card:
         if self._english:
             low, middle, high = (lengths[len(lengths) * tenth // 10] for tenth in (1, 5, 9))
             parts.append(f"Sentences run from {low} to {high} words, most often about {middle}.")
-            space, own = self._space, [vector for half in self._vectors[WINDOW] for vector in half]
+            space = self._space
+            own = [vector for half in self._vectors[WINDOW] for vector in half]
             leanings = {w: fmean(v[i] for v in own) for i, w in enumerate(space.features[0]) if w in self._common}
             ranked = [_named(word) for word in sorted(leanings, key=leanings.__getitem__)]
             parts.append(f"More than most writers: {', '.join(ranked[:-7:-1])}. Less: {', '.join(ranked[:6])}.")

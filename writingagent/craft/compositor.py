@@ -37,7 +37,9 @@ class Style(Struct, frozen=True):
 
 
 def compose(plan: Plan, settings: Settings, home: Home) -> Style:
-    library, register, dropped = Library(home), register_for(plan, settings, home), []
+    library = Library(home)
+    register = register_for(plan, settings, home)
+    dropped = []
 
     def inside(kind: type[N], name: str) -> N | None:
         layer = named(library, kind, name) if name else None

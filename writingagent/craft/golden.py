@@ -95,7 +95,8 @@ def _gathered(texts: Sequence[str]) -> list[str]:
 
 
 def _counted(gate: str, faulty: dict[str, bool], sound: dict[str, bool]) -> Tally:
-    missed, alarms = (name for name in faulty if not faulty[name]), (name for name in sound if sound[name])
+    missed = (name for name in faulty if not faulty[name])
+    alarms = (name for name in sound if sound[name])
     return Tally(gate, len(faulty), sum(faulty.values()), len(sound), tuple(missed), tuple(alarms))
 
 

@@ -110,7 +110,8 @@ def weak_edges(prose: Prose, wrap_ups: list[Mark]) -> Iterator[Mark]:
 
 def viewpoint(prose: Prose) -> tuple[str, list[Mark]]:
     """Return the narration's person, and where an “I” acts in a third-person one. Thoughts in italics are allowed."""
-    first, third = list(_FIRST.finditer(prose.narration)), len(_THIRD.findall(prose.narration))
+    first = list(_FIRST.finditer(prose.narration))
+    third = len(_THIRD.findall(prose.narration))
     if third < 2 * _CLEAR_MAJORITY * max(1, len(first)):
         return "first person" if len(first) > max(2, third / 4) else "", []
     slips = [found for found in _I_ACTED.finditer(prose.narration) if not _is_thought(prose, found.start())]
@@ -119,7 +120,8 @@ def viewpoint(prose: Prose) -> tuple[str, list[Mark]]:
 
 def tense(prose: Prose) -> tuple[str, list[Mark]]:
     """Return the narration's tense, and the actions that are told in the other."""
-    past, present = len(_PAST.findall(prose.narration)), len(_PRESENT.findall(prose.narration))
+    past = len(_PAST.findall(prose.narration))
+    present = len(_PRESENT.findall(prose.narration))
     if max(past, present) < max(_CLEAR_MAJORITY, 3 * min(past, present)):
         return "", []
     name, other = ("past tense", _ACTS_NOW) if past > present else ("present tense", _ACTED)

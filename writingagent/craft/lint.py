@@ -49,7 +49,8 @@ class Linter(Struct, frozen=True):
     names: Collection[str] = ()
 
     def report(self, prose: Prose) -> Report:
-        language, allowed = base_code(self.language or prose.language), {*self.register.allows, *self.allowed}
+        language = base_code(self.language or prose.language)
+        allowed = {*self.register.allows, *self.allowed}
         english, voice = language == "en", self.voice
         applies = voice and (self.language or voice.language == language)
         card, own = (voice.card, voice.own_tells) if voice and applies else (None, None)

@@ -22,7 +22,9 @@ _HEAVY_HABIT = 0.3
 
 def operations(report: Report, linter: Linter) -> list[Finding]:
     """Return a finding for each sentence worth mending, the worst first. It blocks if its pass is over the limit."""
-    prose, tells, rules = report.prose, report.tells, linter.lexicon.rules
+    prose = report.prose
+    tells = report.tells
+    rules = linter.lexicon.rules
     if not tells:
         return []
     at_fault = {measure.name for measure in report.measures if measure.fault}
@@ -73,8 +75,10 @@ class Surgeon:
         if not (touched := [(a, b) for a, b in self._flagged if a < end and start < b]):
             return not self._only_surgery
         # The edit is judged in its paragraph, where speech can be told from narration.
-        left, right = self._text[:start].rpartition("\n\n")[2], self._text[end:].partition("\n\n")[0]
-        head, tail = self._text[start : min(touched)[0]], self._text[max(b for _, b in touched) : end]
+        left = self._text[:start].rpartition("\n\n")[2]
+        right = self._text[end:].partition("\n\n")[0]
+        head = self._text[start : min(touched)[0]]
+        tail = self._text[max(b for _, b in touched) : end]
         new = normalised(replacement)
         if not (new.startswith(normalised(head)) and new.endswith(normalised(tail))):
             return False

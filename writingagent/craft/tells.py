@@ -118,6 +118,7 @@ def find_tells(
     if points.get("vocabulary", 0) > 0:
         notes["vocabulary"] += f" Most of all: {', '.join(favoured)}."
     parts = [Part(name, round(p, 2), counts[name], notes[name]) for name, p in points.items()]
-    score, limit = scale.score(sum(points.values())), scale.score(scale.limit + excused)
+    score = scale.score(sum(points.values()))
+    limit = scale.score(scale.limit + excused)
     passed = score <= limit or prose.words < _SHORTEST_TO_GATE
     return Tells(score, limit, passed, tuple(sorted(parts, key=lambda part: -part.points)), tuple(marks))

@@ -33,7 +33,9 @@ class Voice:
     """What one set of samples teaches."""
 
     def __init__(self, texts: tuple[str, ...], language: str) -> None:
-        self.texts, self.language, self.words = texts, language, sum(map(count_words, texts))
+        self.texts = texts
+        self.language = language
+        self.words = sum(map(count_words, texts))
 
     @cached_property
     def card(self) -> Card | None:

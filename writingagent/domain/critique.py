@@ -1,11 +1,11 @@
 """Judgements of a draft, the versions they are about, and questions left for the author."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 Gate = Literal["mechanics", "continuity", "substance", "voice", "grounding"]
-GATES: tuple[Gate, ...] = ("mechanics", "continuity", "substance", "voice", "grounding")
+GATES: tuple[Gate, ...] = get_args(Gate)
 
 # "edited" is the engine's paragraph changed by the author; "assisted" is the reverse, accepted from a diff.
 Hand = Literal["engine", "author", "imported", "edited", "assisted"]

@@ -36,7 +36,7 @@ class StageBegan(Event, frozen=True):
     noun: str = "chapter"
 
     def sentence(self) -> str:
-        unit = f" {self.noun} {self.unit}" + " into canon" * (self.stage == "reading")
+        unit = f" {self.noun} {self.unit}" + (" into canon" if self.stage == "reading" else "")
         return f"{self.stage.capitalize()}{unit * bool(self.unit)}."
 
 

@@ -88,7 +88,9 @@ class Assistant:
     def _book(self, turn: Turn, about: str, room: int) -> str:
         if not (project := self._project):
             return "The author has no project yet."
-        canon, units, noun = Canon(project), project.units, project.plan.noun
+        canon = Canon(project)
+        units = project.units
+        noun = project.plan.noun
         canon.follow_edits()
         written = {unit.id: unit.number for unit, _ in project.manuscript.chapters()}
         sections = [_cut("The plan", paragraphs(the_plan(project.plan).text), room // 6)]

@@ -30,7 +30,9 @@ class Briefer:
     """`squeeze` counts how often the briefing has been made smaller, because a host found it too long."""
 
     def __init__(self, desk: "Desk") -> None:
-        self.desk, self.studio, self.project = desk, desk.studio, desk.project
+        self.desk = desk
+        self.studio = desk.studio
+        self.project = desk.project
         self.squeeze = 0
         self._briefing: Briefing | None = None
         self._building = asyncio.Lock()
@@ -73,7 +75,9 @@ class Briefer:
         return window - round((drafts or max(1, len(progress.drafts))) * size * TOKENS_PER_WORD) - _TASK_AND_ANSWER
 
     async def _context(self, before: str, room: int) -> list[Section]:
-        studio, unit, noun = self.studio, self.desk.unit, self.project.plan.noun
+        studio = self.studio
+        unit = self.desk.unit
+        noun = self.project.plan.noun
         squeeze = _SQUEEZES[self.squeeze]
         room = max(0, round(room * squeeze))
         budget = min(round(studio.settings.context_tokens * squeeze), room // 2)
@@ -114,7 +118,8 @@ class Briefer:
         """The text that this unit was drafted after, unless that has since been rewritten or edited."""
         if not (previous := self.desk.previous):
             return ""
-        history, now = self.project.history(previous), self.project.manuscript.current(previous)
+        history = self.project.history(previous)
+        now = self.project.manuscript.current(previous)
         followed = next((v for v in history.versions if v.number == self.desk.progress.previous_version), None)
         if followed and history.intact(followed.number) and (now is None or now.root == followed.root):
             return history.text(followed.number)

@@ -66,7 +66,8 @@ def _desk(home: Home, folder: Path, case: Case, overrides: Mapping[str, Any], mo
     """Nothing that the critic is shown, not even a title, gives away the case's name or its label."""
     kind = Library(home).get(Register, case.register).kind
     fiction = kind == "fiction" or (kind == "any" and Prose(case.text).is_story)
-    project, titles = Project(folder / "project", folder / "cache"), ["One", "Two"][: 1 + bool(case.before)]
+    project = Project(folder / "project", folder / "cache")
+    titles = ["One", "Two"][: 1 + bool(case.before)]
     body = f"## {'Premise' if fiction else 'Claim'}\n\n{case.purpose}\n\n## Length\n\nThe parts are short by design."
     project.save_plan(Plan("Untitled", "book" if fiction else "article", fiction, "en", units=len(titles), body=body))
     project.change_outline(lambda _: [Unit("", title, purpose=case.purpose) for title in titles])

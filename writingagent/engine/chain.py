@@ -21,7 +21,9 @@ class Chain:
     """`gather` is awaited before each unit's first draft."""
 
     def __init__(self, studio: Studio, gather: Callable[[Desk], Awaitable[None]]) -> None:
-        self.studio, self.project, self._gather = studio, studio.project, gather
+        self.studio = studio
+        self.project = studio.project
+        self._gather = gather
         self._drafting: dict[str, tuple[Episode, asyncio.Task[None]]] = {}
         self._stopping = False
         self._order: list[str] = []

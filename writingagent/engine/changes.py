@@ -41,7 +41,8 @@ def offer(project: Project, unit: Unit, base: int, version: int, reason: str) ->
 
 def summary(before: str, after: str) -> str:
     found = hunks(before, after)
-    added, removed = sum(not h.before for h in found), sum(not h.after for h in found)
+    added = sum(not h.before for h in found)
+    removed = sum(not h.after for h in found)
     return f"{counted(len(found) - added - removed, 'paragraph')} changed, {added} added, {removed} removed."
 
 
@@ -105,7 +106,8 @@ def _apply(project: Project, unit: Unit, review: Review, text: str) -> None:
     """Paragraphs that were edited since the diff was made stay as they are, and are asked about in a new diff."""
     history, current = project.history(unit), project.manuscript.current(unit)
     over, version = current.number if current else review.base, history[review.version]
-    merged, why = merge(history.text(review.base), history.text(over), text), f"accepted from version {version.number}"
+    merged = merge(history.text(review.base), history.text(over), text)
+    why = f"accepted from version {version.number}"
     if merged.text == history.text(over):
         version = history[over]
     elif (over, merged.text) != (version.parent, history.text(version.number)):

@@ -116,7 +116,8 @@ async def _mend(studio: Studio, clash: Contradiction, wrong: Fact) -> bool:
     from .reviewing import review
     from .revising import revise
 
-    project, right = studio.project, clash.first if wrong is clash.second else clash.second
+    project = studio.project
+    right = clash.first if wrong is clash.second else clash.second
     unit = project.unit(wrong.unit)
     history, base = project.history(unit), project.manuscript.current(unit)
     name = project.name_of(unit)

@@ -77,7 +77,9 @@ def _story_so_far(studio: Studio, tokens: int) -> str:
 
 def _describe_written_arcs(studio: Studio, total: int) -> None:
     """Arcs that have begun are described from their summaries, so that the planner invents nothing about them."""
-    units, ranges, arcs = studio.project.units, spans(total), list[str]()
+    units = studio.project.units
+    ranges = spans(total)
+    arcs: list[str] = []
     for number, span in enumerate(ranges, 1):
         if len(ranges) > 1 and span[0] <= len(units):
             last = units[min(span[-1], len(units)) - 1]

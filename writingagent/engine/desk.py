@@ -28,7 +28,9 @@ class Desk:
     def __init__(
         self, studio: Studio, unit: Unit, progress: Progress, *, keeps: bool = True, without: str = ""
     ) -> None:
-        self.studio, self.project, self.progress = studio, studio.project, progress
+        self.studio = studio
+        self.project = studio.project
+        self.progress = progress
         self.history = self.project.history(unit)
         self._unit, self._keeps, self.without = unit, keeps, without
         self.briefer = Briefer(self)

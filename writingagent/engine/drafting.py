@@ -31,7 +31,9 @@ _PREAMBLE = re.compile(
 
 def target_for(project: Project, unit: Unit) -> int:
     """Return the unit's word target, adjusted so that the whole piece lands on the length asked."""
-    plan, units, manuscript = project.plan, project.units, project.manuscript
+    plan = project.plan
+    units = project.units
+    manuscript = project.manuscript
     count = project.planned_units
     share = plan.words // count or 2000
     own = unit.words or share
@@ -49,7 +51,9 @@ async def write(
     desk: Desk, step: str, *parts: str, words: int = 0, variant: int = 0, on_start: Callable[[], None] = lambda: None
 ) -> Written:
     """Ask the writer for prose. The unit's title and its length close the prompt."""
-    unit, plan, words = desk.unit, desk.project.plan, words or desk.progress.target
+    unit = desk.unit
+    plan = desk.project.plan
+    words = words or desk.progress.target
 
     def show(text: str) -> None:
         on_start()

@@ -40,7 +40,8 @@ class Episode:
         if progress is None or (progress.follows != follows and not progress.current):
             before = self.project.manuscript.current(self.project.units[unit.number - 2]) if unit.number > 1 else None
             read = [u.number for u, _ in self.project.manuscript.chapters() if u.number < unit.number]
-            take, target = len(self.project.history(unit).versions), target_for(self.project, unit)
+            take = len(self.project.history(unit).versions)
+            target = target_for(self.project, unit)
             progress = Progress(take, follows, before.number if before else 0, max(read, default=0), target)
             Tree(self.project, unit).reopen()
             self.project.save_progress(unit, progress)
@@ -85,7 +86,9 @@ class Episode:
                 await (self._weigh(version, version.critique) if version and version.critique else self._review())
 
     async def _review(self) -> None:
-        desk, progress, held = self.desk, self.desk.progress, self.desk.progress.current
+        desk = self.desk
+        progress = self.desk.progress
+        held = self.desk.progress.current
         candidates = [held] if held else progress.drafts
         if len(candidates) > 1 and self.studio.asks:
             candidates = await self._authors_pick(candidates)
@@ -99,7 +102,8 @@ class Episode:
             Choice(str(v), f"Draft {n}", str(n), f"{self.desk.history[v].words:,} words")
             for n, v in enumerate(candidates, 1)
         ]
-        choices, number = (*picks, Choice("critic", "Let the critic choose", "c")), self.desk.unit.number
+        choices = (*picks, Choice("critic", "Let the critic choose", "c"))
+        number = self.desk.unit.number
         answer = await self.studio.author.ask(
             Question("Which draft goes on?", choices, "critic", "drafts", None, number, tuple(candidates))
         )
@@ -110,7 +114,9 @@ class Episode:
         return self.desk.progress.drafts
 
     async def _weigh(self, version: Version, critique: Critique) -> None:
-        desk, progress, settings = self.desk, self.desk.progress, self.studio.settings
+        desk = self.desk
+        progress = self.desk.progress
+        settings = self.studio.settings
         if version.number not in progress.reviewed:
             progress.reviewed.append(version.number)
         own = all(hand == "engine" for hand in version.hands)
@@ -119,7 +125,8 @@ class Episode:
             None if settings.autonomous else escalation.trouble(critique, progress, settings)
         )
         if (question := self.project.recall("question")) and not settings.autonomous:
-            trouble, mendable = ("decision", f"A decision is yours to make: {question}"), False
+            trouble = ("decision", f"A decision is yours to make: {question}")
+            mendable = False
         if mendable and await self._needs_another_draft(critique):
             progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
             progress.widened = True
@@ -169,9 +176,11 @@ class Episode:
         desk.advance(revised, over=version.number)
 
     async def _ask(self, waiting: Review) -> None:
-        studio, project, unit = self.studio, self.project, self.desk.unit
+        studio = self.studio
+        project = self.project
+        unit = self.desk.unit
         stop = Paused(
-            f"{project.plan.noun.capitalize()} {unit.number} is waiting for you. {waiting.reason} Answer with `review`."
+            f"{project.name_of(unit).capitalize()} is waiting for you. {waiting.reason} Answer with `review`."
         )
         if waiting.kind == "diff":
             if not await changes.put_to_author(project, waiting, studio.author):
@@ -210,9 +219,7 @@ class Episode:
         try:
             studio.canon.record_reading(unit, desk.text, await self._reading(version.number))
         except (Unreadable, Overflow) as error:
-            studio.notice(
-                f"Canon has not read {self.project.plan.noun} {unit.number}; `sync` tries again. {error}", "warn"
-            )
+            studio.notice(f"Canon has not read {self.project.name_of(unit)}; `sync` tries again. {error}", "warn")
         with self.project.writing():
             if (
                 self.project.progress(unit) or desk.progress

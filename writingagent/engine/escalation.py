@@ -129,7 +129,9 @@ def decide(project: Project, review: Review, answer: Answer) -> None:
         if answer.choice == "instruct":
             project.instruct(text, unit.id)
         if answer.choice in ("fix", "instruct"):
-            progress.orders, progress.revisions, progress.reviewed = text or FIX, 0, []
+            progress.orders = text or FIX
+            progress.revisions = 0
+            progress.reviewed = []
             progress.take += 1
         elif answer.choice == "approve":
             progress.accepted = True

@@ -98,7 +98,9 @@ class _Work(Struct, frozen=True):
 
 class _Forecast:
     def __init__(self, project: Project, settings: Settings, cast: Cast) -> None:
-        self.settings, self.cast, self.charges = settings, cast, project.ledger.charges()
+        self.settings = settings
+        self.cast = cast
+        self.charges = project.ledger.charges()
         plan = project.plan
         self.per_word = _TOKENS_PER_WORD.get(base_code(plan.language), _IN_OTHER_LANGUAGES)
         self.standing = _RULES + count_tokens(plan.body)
@@ -114,7 +116,8 @@ class _Forecast:
         drafts = settings.drafts if settings.drafts != "auto" else 1 + (number in (1, self.last))
         # Canon starts empty, and has filled its room in the prompt after some fifteen units.
         context = settings.context_tokens * min(1, number / 15) + text * (number > 1) + _SOURCES * self.sourced
-        prefix, revised = self.standing + context, _SHARE_REVISED * (settings.max_revisions > 0)
+        prefix = self.standing + context
+        revised = _SHARE_REVISED * (settings.max_revisions > 0)
         shared = prefix if self.cast["critic"][0] == self.cast["writer"][0] else self.standing
         unseen = text * (self.cast["editor"][0] != self.cast["critic"][0])
         return [
@@ -154,8 +157,11 @@ class _Forecast:
 
 def estimate(project: Project, settings: Settings, cast: Cast) -> Estimate:
     """`cast` gives the model of each of `ESTIMATED_ROLES`, and what is known of it."""
-    forecast, plan, units = _Forecast(project, settings, cast), project.plan, project.units
-    done, share = project.manuscript.paths(), plan.words // max(1, forecast.last) or 2000
+    forecast = _Forecast(project, settings, cast)
+    plan = project.plan
+    units = project.units
+    done = project.manuscript.paths()
+    share = plan.words // max(1, forecast.last) or 2000
     left = [
         forecast.unit(u.number, u.words or share)[bool(_drafted(project, u.id)) :] for u in units if u.id not in done
     ]

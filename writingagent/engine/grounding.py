@@ -20,7 +20,9 @@ async def verdicts_on(
     studio: Studio, claims: Sequence[Claim], unit: str = "", *, search: bool = True
 ) -> dict[Claim, Verdict | None]:
     """Return each claim's verdict, or None if the verifier gave none. With `search`, one that fails is looked up."""
-    researcher, record, votes = studio.specialist(Researcher), Verdicts(studio.project), studio.settings.verifiers
+    researcher = studio.specialist(Researcher)
+    record = Verdicts(studio.project)
+    votes = studio.settings.verifiers
     library = researcher.library
     sources = library.all()
     if new := list({claim.key: claim for claim in claims if not _settled(record.on(claim, sources))}.values()):
@@ -75,7 +77,8 @@ def _elsewhere(library: Library, case: Case) -> Case:
 
 def _verdicts(claim: Claim, first: Outcome, second: Outcome | None, sources: Mapping[str, Source]) -> list[Verdict]:
     support = first.support if not first.problem else second.support if second and not second.problem else ()
-    basis, backers = basis_of(claim, sources), tuple(dict.fromkeys(found.source for found in support))
+    basis = basis_of(claim, sources)
+    backers = tuple(dict.fromkeys(found.source for found in support))
     if not support:
         return [Verdict(claim.key, basis, problem=first.problem, nearest=next(iter(first.support), None))]
     idle = [name for name in claim.ids if name not in backers]

@@ -67,7 +67,8 @@ async def trace(canon: Canon, models: "Models | None") -> list[Effect]:
         else:
             for item in (item for item in fresh if item.mended):
                 _offer(canon, change, item, item)
-        known, waiting = project.recall("impact", {}), {review.id for review in project.reviews.waiting()}
+        known = project.recall("impact", {})
+        waiting = {review.id for review in project.reviews.waiting()}
         passages = tuple(
             Passage(project.unit(item.unit).number, quote, review, bool(review))
             for item in found

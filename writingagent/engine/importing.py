@@ -53,7 +53,8 @@ class Reading:
             raise BadInput(f"{source} holds no text, so there is nothing to import. Check that it is the right file.")
         found = detect_chapters(document, level=level, starting=starting)
         self.title = one_line(document.title or found.title or source.stem.replace("_", " "))[:200]
-        self.author, self.notices = one_line(document.author or found.author), document.notices + found.notices
+        self.author = one_line(document.author or found.author)
+        self.notices = document.notices + found.notices
         # An article has no front matter, so whatever opens it is its first section.
         opens = [m for m in found.marks if mode == "article" and (m.kind, m.title) == ("other", OPENING)]
         self.marks: Sequence[Mark] = [replace(m, kind="unnumbered") if m in opens else m for m in found.marks]
@@ -90,7 +91,9 @@ def keep(
     home: Home, reading: Reading, settings: Mapping[str, Any], *, fiction: bool, language: str = ""
 ) -> tuple[Project, list[Filed]]:
     """Make the project. It is a finished book until the author asks for more, so `run` adds nothing to it."""
-    units, document, filed = reading.units, reading.document, list[Filed]()
+    units = reading.units
+    document = reading.document
+    filed: list[Filed] = []
     if not any(section.text for section, _ in units):
         raise BadInput(
             f"No chapter with any text was found in {reading.source}. Say how its headings begin with --starting, or "

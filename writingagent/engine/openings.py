@@ -38,7 +38,8 @@ async def first_drafts(desk: Desk) -> list[int]:
     root, wanted = scheduler.tree.cards.get(ROOT), await _drafts_wanted(desk)
     aim = f"Its goal, as now planned: {root.goal}" if root and root.goal != desk.unit.purpose else ""
     if wanted > 1 and desk.studio.settings.skeletons:
-        aim, wanted = joined([aim, f"Follow this skeleton:\n{await _best_skeleton(desk, wanted)}"]), 1
+        aim = joined([aim, f"Follow this skeleton:\n{await _best_skeleton(desk, wanted)}"])
+        wanted = 1
     drafts = await write_drafts(desk, range(wanted), aim)
     if root and (tree := scheduler.tree).cards.get(ROOT) == root:
         tree.finish(root, "")
@@ -64,7 +65,10 @@ async def write_drafts(desk: Desk, variants: range, aim: str = "") -> list[int]:
 async def write_draft(desk: Desk, variant: int, aim: str = "", on_start: Callable[[], None] = lambda: None) -> Written:
     """Write one draft. If look-ups are allowed, the writer may stop for one and is then asked for the rest."""
     task = prompt("draft", noun=desk.project.plan.noun, approach=_approach(variant))
-    left, text, answers, usd = desk.studio.settings.writer_lookups, "", list[str](), 0.0
+    left = desk.studio.settings.writer_lookups
+    text = ""
+    answers: list[str] = []
+    usd = 0.0
     while True:
         so_far = (tagged("draft", text), prompt("draft_resume")) if text else (task,)
         parts = aim, *answers, *so_far, prompt("draft_lookups", left=left) if left else ""
@@ -74,7 +78,9 @@ async def write_draft(desk: Desk, variant: int, aim: str = "", on_start: Callabl
         if not (asked and left):
             whole = joined([text, _LOOK_UP.sub("", written.text).strip()])
             return await extended(desk, replace(written, text=whole, usd=usd), variant)
-        text, left, query = joined([text, written.text[: asked.start()].strip()]), left - 1, asked[2].strip()[:300]
+        text = joined([text, written.text[: asked.start()].strip()])
+        left -= 1
+        query = asked[2].strip()[:300]
         answers.append(f"## You looked up: {query}\n{await use_tool(desk, asked[1] or 'canon', query)}")
 
 

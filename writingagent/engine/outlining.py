@@ -121,10 +121,12 @@ def outline_view(project: Project) -> View:
         if u.id not in written
     )
     heading = f"Outline, after the {counted(len(written), plan.noun)} already written" if written else "Outline"
-    later = (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),) * bool(
-        missing(project)
+    later = (
+        (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),)
+        if missing(project)
+        else ()
     )
-    arcs = (Prose(project.outline.preamble.removeprefix("# Outline").strip()),) * bool(later)
+    arcs = (Prose(project.outline.preamble.removeprefix("# Outline").strip()),) if later else ()
     return View(plan.title, (Note(plan.goal), *arcs, Items(items, heading), *later))
 
 
@@ -219,7 +221,7 @@ def _call(studio: Studio, first: int, last: int, *, again: bool) -> Call:
             first=first,
             last=last,
             shape=prompt("outline_story" if plan.fiction else "outline_thesis", noun=plan.noun),
-            duty=f"Number {objection} must meet the counterargument head on. " * (first <= objection <= last),
+            duty=f"Number {objection} must meet the counterargument head on. " if first <= objection <= last else "",
         ),
     )
     limit, take = 1500 + 450 * (last - first + 1), project.recall("outline_take", 0)

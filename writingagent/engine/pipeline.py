@@ -24,7 +24,9 @@ _OUTLINE_AHEAD = 3
 
 class Run:
     def __init__(self, studio: Studio) -> None:
-        self.studio, self.project, self.controller = studio, studio.project, Controller(studio)
+        self.studio = studio
+        self.project = studio.project
+        self.controller = Controller(studio)
         self.chain = Chain(studio, self.controller.gather)
         self._outlining: asyncio.Task[None] | None = None
         self._blueprint_came = asyncio.Event()

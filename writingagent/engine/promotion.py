@@ -104,5 +104,6 @@ async def _jacket(studio: Studio, book: Book, pack: Keywords) -> dict[str, str]:
 
 
 async def _ask(studio: Studio, book: Book, step: str, task: str, shape: type[Shape]) -> Shape:
-    system, about = prompt("producer", language=language_name(book.language)), await overview(studio, "producer")
+    system = prompt("producer", language=language_name(book.language))
+    about = await overview(studio, "producer")
     return await studio.models.structured(Call("producer", step, system, (about, task), 2400), shape)

@@ -30,7 +30,8 @@ async def verify_fact(studio: Studio, claim: str) -> str:
     verdict = (await verdicts_on(studio, [asked]))[asked]
     if verdict is None:
         return "Not checked: the verifier gave no usable answer. Do not rely on it."
-    sources, support = studio.specialist(Researcher).library.all(), verdict.support or verdict.instead
+    sources = studio.specialist(Researcher).library.all()
+    support = verdict.support or verdict.instead
     quoted = support or ((verdict.nearest,) if verdict.nearest else ())
     words = fenced(Passage(sources[found.source], found.quote) for found in quoted if found.source in sources)
     return joined(

@@ -56,7 +56,9 @@ def copy_for(home: Home, source: Project, layers: Mapping[str, str]) -> Project:
 
 async def restyle(studio: Studio) -> dict[int, str]:
     """Re-voice the copy's units, and return why each that was left as it stood was left."""
-    project, seats, left = studio.project, asyncio.Semaphore(_AT_ONCE), dict[int, str]()
+    project = studio.project
+    seats = asyncio.Semaphore(_AT_ONCE)
+    left: dict[int, str] = {}
     bases = project.recall(PENDING)["bases"]
 
     async def one(unit: Unit, base: int) -> int:

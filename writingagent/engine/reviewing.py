@@ -138,7 +138,9 @@ def _notes(critique: Critique, checks: list[Check]) -> dict[Gate, str]:
 
 
 async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Check]]) -> tuple[int, Critique]:
-    plan, models, rubric = desk.project.plan, desk.studio.models, desk.studio.settings.rubric
+    plan = desk.project.plan
+    models = desk.studio.models
+    rubric = desk.studio.settings.rubric
     # Shuffled against a judge's liking for the first place, and seeded so that a resumed run shuffles alike.
     order = sorted(texts, key=texts.__getitem__)
     random.Random(digest(*sorted(texts.values()))).shuffle(order)

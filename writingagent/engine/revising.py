@@ -37,7 +37,9 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
 
     `orders` is the author's instruction. With a `passage`, nothing outside it can change.
     """
-    base, text, noun = desk.progress.current, desk.text, desk.project.plan.noun
+    base = desk.progress.current
+    text = desk.text
+    noun = desk.project.plan.noun
     desk.studio.began("revising", desk.unit.number)
     local = bool(passage) or not any(finding.structural for finding in findings)
     mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
@@ -65,9 +67,13 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Sur
     span = locate(text, passage) if passage else (0, len(text))
     if span is None:
         raise BadInput("That passage is not in the text any more. Select it again.")
-    before, part, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
+    before = text[: span[0]]
+    part = text[span[0] : span[1]]
+    after = text[span[1] :]
     scope = "Change nothing outside this passage:\n" + tagged("passage", part) if passage else ""
-    task, again, usd = prompt("patch", notes=joined([notes, scope])), "", 0.0
+    task = prompt("patch", notes=joined([notes, scope]))
+    again = ""
+    usd = 0.0
     partly = None
     for variant in range(3):
         try:

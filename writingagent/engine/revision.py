@@ -1,9 +1,7 @@
 """Changing a committed unit: the same patch and the same gates, ending in a diff."""
 
-from ..brain.episodes import Progress
 from ..domain.book import Unit
 from ..domain.critique import Critique, Version
-from ..domain.errors import BadInput
 from ..text.quotes import locate
 from . import changes
 from .desk import Desk
@@ -20,10 +18,10 @@ async def revise_committed(studio: Studio, unit: Unit, orders: str, passage: str
     project, history = studio.project, studio.project.history(unit)
     base = project.manuscript.current(unit)
     if base is None:
-        raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+        raise project.no_text(unit)
     # A request that was settled before is a new request, and one that was killed half way is not.
     take = len(list((project.reviews.folder / "answered").glob(f"*-{unit.id}.md")))
-    desk = Desk(studio, unit, Progress(take, as_of=unit.number - 1, current=base.number), keeps=False)
+    desk = Desk.for_revising(studio, unit, base.number, take)
     original, findings, tried = desk.text, [], list[Version]()
     while desk.progress.revisions <= (0 if passage else studio.settings.max_revisions):
         standing = f"Keep to this, which is already done: {orders}" if tried else orders

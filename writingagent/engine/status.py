@@ -59,7 +59,9 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
         if chapter := chapters.get(unit.id):
             head = project.history(unit).head
             known = head if head and head.digest == chapter.digest else None
-            state, words, path = "committed", known.words if known else chapter.words, chapter.path
+            state = "committed"
+            words = known.words if known else chapter.words
+            path = chapter.path
             if known and (critique := known.critique):
                 left = tuple(f for f in critique.findings if f.blocking or f.rule in ("fallback", "confidence"))
                 if critique.decision:

@@ -43,7 +43,8 @@ async def watch(project: Project, emit: Listener) -> None:
 
 def _follow(project: Project, paths: set[Path], emit: Listener) -> list[str]:
     """Take in what was saved, and return what is wrong with the files. It writes only when something is behind."""
-    canon, touched = Canon(project), {path.stem.partition("-")[0] for path in paths if path.parent.name == "chapters"}
+    canon = Canon(project)
+    touched = {path.stem.partition("-")[0] for path in paths if path.parent.name == "chapters"}
     try:
         touched |= {unit.id for unit in project.manuscript.take_in_edits()}
         canon.follow_edits()

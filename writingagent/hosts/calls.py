@@ -164,7 +164,9 @@ class Conversation:
                 f"{failed.model} on {failed.host.name} could not do the {self.call.step} step: {problem}. {_SAVED} "
                 "`run` tries again, and `doctor` checks the host."
             )
-        self._routes, self._failures, self.limit = rest, 0, self.call.limit
+        self._routes = rest
+        self._failures = 0
+        self.limit = self.call.limit
         self._emit(
             Noticed(f"{failed.model} keeps failing ({problem}). Falling back to {rest[0].model} for this step.", "warn")
         )

@@ -28,7 +28,8 @@ class Part(Struct, frozen=True):
 
 def parts_for(role: Role, settings: Settings, home: Home) -> list[Part]:
     """Return the role's own part, then its fallback if it has one."""
-    roles, fast = catalog(home).roles, role in (_FAST_ON_A_BUDGET if settings.cost_mode == "budget" else _FAST)
+    roles = catalog(home).roles
+    fast = role in (_FAST_ON_A_BUDGET if settings.cost_mode == "budget" else _FAST)
     # The editor's patches go into the writer's prose, so they come from the writer's model unless told otherwise.
     writer = roles.get("writer") if role == "editor" and not fast else None
     choice = roles.get(role) or (RoleChoice(host=writer.host, model=writer.model) if writer else RoleChoice())
@@ -55,7 +56,8 @@ def whole_cast(settings: Settings, home: Home) -> dict[Role, list[Part]]:
 
 def host_named(name: str, settings: Settings, home: Home) -> HostSpec:
     """Return a host as it is to be called. With no name, it is the one that the settings name."""
-    known, main = catalog(home), settings.provider or ("custom" if settings.base_url else "")
+    known = catalog(home)
+    main = settings.provider or ("custom" if settings.base_url else "")
     if not name or (main and known.host(name) is known.host(main)):
         return _main_host(settings, home)
     return located(known.host(name))
@@ -102,11 +104,14 @@ def _main_host(settings: Settings, home: Home) -> HostSpec:
         raise BadInput("No model host is set up. Run `writing-agent setup`, or try `--demo`, which needs none.")
     known, given = catalog(home), home.environment
     spec = known.host(settings.provider or "custom")
-    url, named = settings.base_url or spec.url, settings.provider == given.get("WRITINGAGENT_PROVIDER")
+    url = settings.base_url or spec.url
+    named = settings.provider == given.get("WRITINGAGENT_PROVIDER")
     # An address left over from another host, or found in a project that someone sent, is not given this host's key.
     trusted = url == spec.url or _same_place(url, spec.url) or (named and url == given.get("WRITINGAGENT_BASE_URL"))
     key, others = (spec.key, spec.other_keys) if trusted else ("", ())
-    strong, fast, name = settings.model or spec.strong, settings.fast_model or spec.fast, spec.name
+    strong = settings.model or spec.strong
+    fast = settings.fast_model or spec.fast
+    name = spec.name
     if name == "custom":
         spec = next((host for host in known.hosts.values() if host.needs_key and _same_place(host.url, url)), spec)
     spec = located(replace(spec, name=name, url=url, key=key, other_keys=others, strong=strong, fast=fast))

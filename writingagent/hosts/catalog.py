@@ -156,7 +156,8 @@ def _checked(own: dict[str, Any], complaint: str) -> Catalog:
             problem = re.sub(r" - at `\$\.?(.*)`", r" for \1", str(error)).replace("`", "").replace("float", "a number")
             raise BadInput(f"{complaint}. {place}{problem}. docs/models.md lists what it may hold.") from error
 
-    tables, shipped = read(own, dict[Literal["hosts", "roles", "models"], dict[str, dict[str, Any]]]), _shipped()
+    tables = read(own, dict[Literal["hosts", "roles", "models"], dict[str, dict[str, Any]]])
+    shipped = _shipped()
     changed, roles, models = (tables.get(name, {}) for name in ("hosts", "roles", "models"))
     hosts = {n: {"label": n} | shipped.get(n, {}) | changed.get(n, {}) | {"name": n} for n in shipped | changed}
     return Catalog(

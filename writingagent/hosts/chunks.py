@@ -51,7 +51,8 @@ class Arrival:
 
 
 def _usage(usage: dict[str, Any]) -> Usage | None:
-    prompt, details = int(usage.get("prompt_tokens") or 0), usage.get("prompt_tokens_details") or {}
+    prompt = int(usage.get("prompt_tokens") or 0)
+    details = usage.get("prompt_tokens_details") or {}
     cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0
     # Some hosts leave reasoning out of completion_tokens but not out of the total.
     completion = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - prompt)

@@ -34,7 +34,9 @@ class Client:
     """Slow to make, so make it in a thread."""
 
     def __init__(self, spec: HostSpec, key: str, home: Home, stall_seconds: Callable[[], float]) -> None:
-        self.name, self.spec, self.notebook = spec.label, spec, Notebook(home.cache, spec)
+        self.name = spec.label
+        self.spec = spec
+        self.notebook = Notebook(home.cache, spec)
         self._key, self._home, self._stall = key, home, stall_seconds
         self._nearby = bool(spec.server) or urlsplit(spec.url).hostname in _LOOPBACK
         self._http = httpx2.AsyncClient(

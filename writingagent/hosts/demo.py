@@ -34,7 +34,8 @@ class DemoHost:
             pieces, pause = [text], _SECONDS_TO_JUDGE
         else:
             text = self._prose(request)
-            pieces, pause = re.findall(rf"(?:\S+\s*){{1,{_WORDS_A_PIECE}}}", text), _SECONDS_A_PIECE
+            pieces = re.findall(rf"(?:\S+\s*){{1,{_WORDS_A_PIECE}}}", text)
+            pause = _SECONDS_A_PIECE
         for piece in pieces:
             await asyncio.sleep(pause * self._paced)
             on_text(piece)
@@ -65,7 +66,9 @@ class DemoHost:
         return self._set_answer(request) or UNSCRIPTED
 
     def _answer(self, request: Request) -> Any:
-        chapter, drafts, answers = self._chapter(request), _drafts(request), script().answers
+        chapter = self._chapter(request)
+        drafts = _drafts(request)
+        answers = script().answers
         match request.step:
             case "outline":
                 first = len(self._project.units) if self._project else 0

@@ -34,7 +34,11 @@ class Launched:
     """Each model, a GGUF file or `hf:` and a repository, gets a server of its own."""
 
     def __init__(self, spec: HostSpec, home: Home, stall_seconds: Callable[[], float], emit: Listener) -> None:
-        self.name, self.spec, self._home, self._stall, self._emit = spec.label, spec, home, stall_seconds, emit
+        self.name = spec.label
+        self.spec = spec
+        self._home = home
+        self._stall = stall_seconds
+        self._emit = emit
         self._servers: dict[str, tuple[subprocess.Popen[bytes], Client]] = {}
         self._starting = asyncio.Lock()
 

@@ -67,7 +67,8 @@ class Meter:
             settings = self._settings()
             self.ledger.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.ledger.path.with_suffix(".lock")) if settings.max_usd else nullcontext():
-                balance, worst = self.ledger.balance(), bill.worst.prompt_tokens + bill.worst.completion_tokens
+                balance = self.ledger.balance()
+                worst = bill.worst.prompt_tokens + bill.worst.completion_tokens
                 require_enforceable(settings, balance, bill.charge.model, bill.info)
                 tokens = self.tokens + sum(self._held.values())
                 if not (pause := breach(settings, balance, tokens, bill.info.cost(bill.worst) or 0, worst)):
@@ -80,7 +81,10 @@ class Meter:
             await self._call_ended.wait()
 
     async def _send(self, host: Host, request: Request, bill: "_Bill", on_text: Callable[[str], None]) -> Reply:
-        usage, error, text, entered = None, "cancelled", [], 0
+        usage = None
+        error = "cancelled"
+        text = []
+        entered = 0
         bill.started = time.monotonic()
 
         def heard(piece: str) -> None:
@@ -129,7 +133,9 @@ class _Bill:
 
     def __init__(self, charge: Charge, info: ModelInfo, prompt: Usage, worst: Usage) -> None:
         self.charge, self.info, self.worst, self._prompt = charge, info, worst, prompt
-        self.started, self.bytes_heard, self.ended = time.monotonic(), 0, False
+        self.started = time.monotonic()
+        self.bytes_heard = 0
+        self.ended = False
 
     @property
     def output(self) -> int:
@@ -137,7 +143,8 @@ class _Bill:
 
     def _guess(self) -> Usage:
         """With no price list, go by what the host has been charging a token."""
-        prompt, usd = self._prompt.prompt_tokens, None if self.info.prices else self._prompt.usd
+        prompt = self._prompt.prompt_tokens
+        usd = None if self.info.prices else self._prompt.usd
         return replace(
             self._prompt, completion_tokens=self.output, usd=usd and usd * (1 + self.output / max(1, prompt))
         )

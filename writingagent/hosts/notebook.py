@@ -22,7 +22,8 @@ class Learnt(Struct, frozen=True):
 
 class Notebook:
     def __init__(self, cache: Path, spec: HostSpec) -> None:
-        self._folder, self._host = cache / "hosts", (spec.name, "" if spec.command else spec.url)
+        self._folder = cache / "hosts"
+        self._host = (spec.name, "" if spec.command else spec.url)
         self._known: dict[str, Learnt] = {}
 
     def about(self, model: str) -> Learnt:

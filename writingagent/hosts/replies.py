@@ -111,7 +111,8 @@ def _first_that_fits(values: list[Any], shape: type[Shape]) -> Shape:
 def finished_items(text: str, shape: type[Shape]) -> Iterator[Shape]:
     """Yield the whole items of the first list of objects in JSON that may be unfinished."""
     opening = re.search(r"\[\s*(?=\{)", text)
-    position, decoder = opening.end() if opening else len(text), json.JSONDecoder(strict=False)
+    position = opening.end() if opening else len(text)
+    decoder = json.JSONDecoder(strict=False)
     while position < len(text):
         try:
             value, position = decoder.raw_decode(text, position)

@@ -77,7 +77,9 @@ class _OnDemand:
     """A host may be named in the middle of a run, and its key may be behind a keyring that takes its time."""
 
     def __init__(self, name: str, make: Callable[[], Host]) -> None:
-        self.name, self._make, self._making = name, make, threading.Lock()
+        self.name = name
+        self._make = make
+        self._making = threading.Lock()
         self._made: Host | None = None
 
     def open(self) -> Host:

@@ -24,7 +24,8 @@ async def inspect(http: httpx2.AsyncClient, url: str, model: str, server: Server
 
 async def _llamacpp(http: httpx2.AsyncClient, root: str, model: str) -> ModelInfo:
     props = (await http.get(f"{root}/props", params={"model": model})).json()
-    window, slots = int(props["default_generation_settings"]["n_ctx"]), int(props.get("total_slots") or 1)
+    window = int(props["default_generation_settings"]["n_ctx"])
+    slots = int(props.get("total_slots") or 1)
     # Slots may all share the one window, which a second book-sized prompt would overflow.
     return ModelInfo(window or None, at_once=max(1, min(slots, window // 32_000)), local=True)
 

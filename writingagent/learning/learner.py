@@ -104,7 +104,8 @@ async def draw_lessons(
             watch=one_line(lesson.watch_for or ""),
             evidence=", ".join(evidence),
         )
-        known, name = {skill.name: skill for skill in library.skills()}, particulars.unnamed(lesson.name)
+        known = {skill.name: skill for skill in library.skills()}
+        name = particulars.unnamed(lesson.name)
         if not any(
             skill.body == lesson.technique.strip() and skill.about.evidence == about.evidence
             for skill in known.values()

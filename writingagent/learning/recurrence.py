@@ -29,7 +29,8 @@ class Faults(Struct, frozen=True):
 
 def recurring(home: Home, project: Project) -> list[Fault]:
     """Save this book's findings, and return those not yet studied that a similar book also had."""
-    plan, found = project.plan, dict.fromkeys(fault for unit in project.units for fault in _faults(project, unit))
+    plan = project.plan
+    found = dict.fromkeys(fault for unit in project.units for fault in _faults(project, unit))
     own = Faults(genre_of(plan), tuple(found)[-_MOST:])
     files.save(project.run_folder / "faults.json", own)
     others = (

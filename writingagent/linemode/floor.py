@@ -53,4 +53,7 @@ class Floor:
             return
         error = asking.exception()
         if not answer.done():
-            answer.set_exception(error) if error else answer.set_result(asking.result())
+            if error:
+                answer.set_exception(error)
+            else:
+                answer.set_result(asking.result())

@@ -46,7 +46,7 @@ class Reader:
         unit, number = self._here()
         blocks = self._paragraphs(unit)
         self.project.remember("line_place", [unit.id, len(blocks)])
-        return [*map(spoken_paragraph, blocks[number:]), f"End of {self.project.plan.noun} {unit.number}."]
+        return [*map(spoken_paragraph, blocks[number:]), f"End of {self.project.name_of(unit)}."]
 
     def where(self) -> list[str]:
         unit, number = self._here()
@@ -62,7 +62,7 @@ class Reader:
             Action("Hear the scorecard", "scorecard", chapter),
             Action("List the versions", "versions", chapter),
         )
-        return Item(f"Paragraph {number} of {self.project.plan.noun} {unit.number}", actions=actions)
+        return Item(f"Paragraph {number} of {self.project.name_of(unit)}", actions=actions)
 
     def _here(self) -> tuple[Unit, int]:
         if not (place := self.place):
@@ -72,7 +72,7 @@ class Reader:
     def _paragraphs(self, unit: Unit) -> list[str]:
         if blocks := paragraphs(self.project.manuscript.text(unit)):
             return blocks
-        raise BadInput(f"{self.project.plan.noun.capitalize()} {unit.number} has no text yet. `run` writes it.")
+        raise self.project.no_text(unit)
 
     def _heading(self, unit: Unit) -> str:
         notes = ([] if self.project.manuscript.chapter(unit) else ["a draft"]) + (

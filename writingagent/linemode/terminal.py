@@ -47,7 +47,9 @@ class Output:
     """
 
     def __init__(self, stream: TextIO, *, results: bool = True) -> None:
-        self.stream, self.live, self._results = stream, stream.isatty(), results
+        self.stream = stream
+        self.live = stream.isatty()
+        self._results = results
         self._lock = threading.RLock()
         self._prompted = False
         self._passing = ""

@@ -86,7 +86,10 @@ def typeset(book: Book) -> Book:
 
 class _Assembly:
     def __init__(self, home: "Home", project: Project, settings: Settings, layout: Layout) -> None:
-        self.home, self.project, self.settings, self.plan = home, project, settings, project.plan
+        self.home = home
+        self.project = project
+        self.settings = settings
+        self.plan = project.plan
         self.layout: Layout = layout
         self.chapters = project.manuscript.chapters()
         if not self.chapters:
@@ -152,7 +155,9 @@ class _Assembly:
         for (unit, _), text in zip(self.chapters, texts, strict=True):
             if unit.part and unit.part != part:
                 sections.append(Section(f"part-{unit.id}", "part", "body", printable(unit.part), ()))
-            part, number, where = unit.part, numbers.get(unit.id, ""), f"{self.plan.noun.capitalize()} {unit.number}"
+            part = unit.part
+            number = numbers.get(unit.id, "")
+            where = f"{self.plan.noun.capitalize()} {unit.number}"
             title = printable(unit.title) or self.words["chapter"].format(unit.number)
             blocks, notes = self._parsed(text, unit.id, title, where)
             label = self.words["chapter"].format(number) if number else ""

@@ -86,7 +86,8 @@ def alike_openings(texts: Mapping[int, str]) -> list[tuple[int, int, str]]:
 
 
 def cohesion_report(project: Project) -> Report:
-    texts, noun = {unit.number: chapter.text for unit, chapter in project.manuscript.chapters()}, project.plan.noun
+    texts = {unit.number: chapter.text for unit, chapter in project.manuscript.chapters()}
+    noun = project.plan.noun
     repeats, openings = repeated_phrases(texts), alike_openings(texts)
     points = []
     for repeat in repeats[:_MOST_SHOWN]:
@@ -113,7 +114,10 @@ def cohesion_report(project: Project) -> Report:
 def _sentences(text: str) -> list[list[re.Match[str]]]:
     sentences: list[list[re.Match[str]]] = [[]]
     for token in _TOKEN.finditer(text):
-        sentences.append([]) if token[1] else sentences[-1].append(token)
+        if token[1]:
+            sentences.append([])
+        else:
+            sentences[-1].append(token)
     return [sentence for sentence in sentences if len(sentence) >= _SHORTEST]
 
 

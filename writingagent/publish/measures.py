@@ -24,7 +24,8 @@ _WORDS_A_MINUTE = 240
 
 def measures(home: "Home", project: Project, settings: Settings) -> dict[str, str]:
     chapters, noun = project.manuscript.chapters(), project.plan.noun
-    lengths, texts = [chapter.words for _, chapter in chapters], {u.number: chapter.text for u, chapter in chapters}
+    lengths = [chapter.words for _, chapter in chapters]
+    texts = {u.number: chapter.text for u, chapter in chapters}
     linter = Linter(register_for(project.plan, settings, home), lexicon_of(Library(home)), language_of(project))
     reports = [linter.report(Prose(text)) for text in texts.values()]
     sentences = [length for report in reports for length in report.prose.lengths] or [0]

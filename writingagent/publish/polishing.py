@@ -23,8 +23,10 @@ def polished(text: str, shown_before: Collection[str] = ()) -> tuple[str, list[s
     # A typed list is the only record of its sources unless the text has real citations.
     cites = "[@" in without_code(text)
     for index, block in enumerate(blocks):
-        lines, following = block.split("\n"), blocks[index + 1] if index + 1 < len(blocks) else ""
-        picture, before = _PICTURE.fullmatch(block), _PICTURE.fullmatch(kept[-1]) if kept else None
+        lines = block.split("\n")
+        following = blocks[index + 1] if index + 1 < len(blocks) else ""
+        picture = _PICTURE.fullmatch(block)
+        before = _PICTURE.fullmatch(kept[-1]) if kept else None
         headed = _REFERENCES.fullmatch(lines[0]) and _ENTRY.match(lines[1] if len(lines) > 1 else following)
         listed = all(map(_NUMBERED_ENTRY.match, lines)) or (in_list and all(map(_ENTRY.match, lines)))
         if is_code[index]:

@@ -34,7 +34,8 @@ def seo_report(project: Project, book: Book, pack: Keywords, notes: Sequence[str
 
 def save_copy(project: Project, book: Book, texts: Mapping[str, str], kinds: Sequence[str]) -> dict[str, Path]:
     """Write the posts, and the pages for the platforms among `kinds`. A file that the author edited gets a sibling."""
-    folder, label = project.folder / "promo", f"\n\n{DEMO_LABEL}" if project.demo else ""
+    folder = project.folder / "promo"
+    label = f"\n\n{DEMO_LABEL}" if project.demo else ""
     wanted = {kind: (folder / f"{kind}.md", f"{text}{label}\n") for kind, text in texts.items()}
     for platform in (kind for kind in kinds if kind in PLATFORMS):
         wanted[platform] = folder / f"{platform}.html", paste_ready(book, platform)

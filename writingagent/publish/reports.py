@@ -34,7 +34,7 @@ class Point(Struct, frozen=True):
             f"Unverified: “{self.quote}” is not in the text. " if self.quote and not self.verified else ""
         ) + self.fix
         tone: Tone = "warn" if self.fix else ""
-        return Item(self.text, detail.strip(), self.unit, self.quote * self.verified, tone, actions)
+        return Item(self.text, detail.strip(), self.unit, self.quote if self.verified else "", tone, actions)
 
 
 class Report(Result, frozen=True):

@@ -132,7 +132,8 @@ def _unproven(project: Project, texts: Sequence[str], sources: Mapping[str, Sour
     record = Verdicts(project)
     claims = [c for text in texts if "[@" in text for c in claims_in(text) if sources.keys() & c.ids]
     verdicts = [record.on(claim, sources) for claim in claims]
-    unchecked, failed = verdicts.count(None), sum(bool(verdict and verdict.problem) for verdict in verdicts)
+    unchecked = verdicts.count(None)
+    failed = sum(bool(verdict and verdict.problem) for verdict in verdicts)
     found = {
         f"Not checked against the source: {counted(unchecked, 'cited claim')}. `verify` does that.": unchecked,
         f"Not supported by the source: {counted(failed, 'cited claim')}. `evidence` shows which.": failed,

@@ -73,7 +73,8 @@ def _authors(reference: dict[str, Any]) -> tuple[str, ...]:
 
 def _reference(source: Source) -> dict[str, Any]:
     """With no author, the site stands in, or else the title: citeproc-py's own substitute prints the title twice."""
-    names, site = [_name(name.strip()) for name in source.author.split(";") if name.strip()], source.site or source.host
+    names = [_name(name.strip()) for name in source.author.split(";") if name.strip()]
+    site = source.site or source.host
     fields = {
         "id": source.id,
         "type": "webpage" if source.url else "book",

@@ -53,7 +53,8 @@ def images_in(text: str) -> list[tuple[str, str]]:
 
 def with_figure(text: str, figure: Figure) -> str:
     """Put the figure after the paragraph that has most to do with it, but not after a lead-in or the close."""
-    blocks, words = paragraphs(text), set(keywords(f"{figure.caption} {figure.alt} {figure.labels}"))
+    blocks = paragraphs(text)
+    words = set(keywords(f"{figure.caption} {figure.alt} {figure.labels}"))
     places = [n for n, block in enumerate(blocks[:-1]) if block[0] not in "#*-|>`[ " and block[-1] not in ":："]
     after = max(places, key=lambda n: len(words.intersection(keywords(blocks[n]))), default=len(blocks) - 1)
     return joined([*blocks[: after + 1], figure.markdown, *blocks[after + 1 :]])

@@ -110,10 +110,8 @@ async def download(services: Services, picture: Picture) -> tuple[bytes, str]:
 async def generate(services: Services, description: str) -> tuple[bytes, str]:
     if not (model := services.settings().image_model):
         raise Unreachable("image_sources includes generate, but image_model is not set.")
-    headers, body = (
-        {"Authorization": f"Bearer {await services.key('generate')}"},
-        {"model": model, "prompt": description},
-    )
+    headers = {"Authorization": f"Bearer {await services.key('generate')}"}
+    body = {"model": model, "prompt": description}
     reply = await services.ask("generate", "/images/generations", _Generation, 180, headers=headers, json=body)
     return await asyncio.to_thread(_embeddable, reply.data[0].b64_json if reply.data else b"")
 
@@ -164,7 +162,8 @@ async def _wikimedia(services: Services, query: str) -> list[Picture]:
         for info in page.imageinfo[:1]:
             # PHP writes an empty table as a list.
             facts = {key: plain(str(fact.get("value", ""))) for key, fact in dict(info.extmetadata).items()}
-            title, licence = page.title.removeprefix("File:").rpartition(".")[0], facts.get("LicenseShortName", "")
+            title = page.title.removeprefix("File:").rpartition(".")[0]
+            licence = facts.get("LicenseShortName", "")
             if info.thumburl and _FREE.fullmatch(licence):
                 creator, link = facts.get("Artist", ""), facts.get("LicenseUrl", "")
                 pictures.append(Picture(info.thumburl, info.descriptionurl, plain(title), creator, licence, link))
@@ -178,7 +177,8 @@ async def _pixabay(services: Services, query: str) -> list[Picture]:
 
 
 async def _pexels(services: Services, query: str) -> list[Picture]:
-    headers, params = {"Authorization": await services.key("pexels")}, {"query": query, "per_page": _COUNT}
+    headers = {"Authorization": await services.key("pexels")}
+    params = {"query": query, "per_page": _COUNT}
     photos = (await services.ask("pexels", "/v1/search", _Pexels, headers=headers, params=params)).photos
     return [
         Picture(p.src.get("large", ""), p.url, plain(p.alt), plain(p.photographer), "Pexels License") for p in photos

@@ -65,7 +65,8 @@ class _Firecrawl(Struct):
 async def search(services: Services, query: str) -> list[Hit]:
     """Ask the service that the settings name. Raises `Unreachable`; finding nothing is not an error."""
     # The tightest of the services' limits, which is Brave's.
-    name, query = services.settings().search_service, " ".join(query.split()[:50])[:400]
+    name = services.settings().search_service
+    query = " ".join(query.split()[:50])[:400]
 
     async def find() -> list[Hit]:
         hits = map(_hit, await _SERVICES[name](services, query))
@@ -124,7 +125,8 @@ async def _tavily(services: Services, query: str) -> list[_Row]:
 
 
 async def _brave(services: Services, query: str) -> list[_Row]:
-    headers, params = {"X-Subscription-Token": await services.key("brave")}, {"q": query, "count": COUNT}
+    headers = {"X-Subscription-Token": await services.key("brave")}
+    params = {"q": query, "count": COUNT}
     reply = await services.ask("brave", "/res/v1/web/search", _Brave, headers=headers, params=params)
     return reply.web.results if reply.web else []
 
@@ -144,7 +146,8 @@ async def _exa(services: Services, query: str) -> list[_Row]:
 
 
 async def _firecrawl(services: Services, query: str) -> list[_Row]:
-    headers, body = {"Authorization": f"Bearer {await services.key('firecrawl')}"}, {"query": query, "limit": COUNT}
+    headers = {"Authorization": f"Bearer {await services.key('firecrawl')}"}
+    body = {"query": query, "limit": COUNT}
     return (await services.ask("firecrawl", "/v2/search", _Firecrawl, headers=headers, json=body)).data.web
 
 

@@ -49,7 +49,9 @@ class Services:
     """A service's address is the author's choice, so it may be private. What the service points to may not."""
 
     def __init__(self, home: Home, settings: Callable[[], Settings], web: Web | None = None) -> None:
-        self.home, self.settings, self.web = home, settings, web or Web(settings)
+        self.home = home
+        self.settings = settings
+        self.web = web or Web(settings)
         self._places: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_AT_ONCE))
 
     def url(self, name: str) -> str:

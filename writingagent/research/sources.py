@@ -139,7 +139,8 @@ class Library:
 
         sources = self.all()
         indexed = {name: (source.digest, source.passages) for name, source in sources.items()}
-        index, wanted = Index(self.project.cache / "sources.db"), sources.keys() & (sources if among is None else among)
+        index = Index(self.project.cache / "sources.db")
+        wanted = sources.keys() & (sources if among is None else among)
         own = {name for name in wanted if sources[name].origin == "own"}
         first, rest = (index.related(indexed, query, limit, group) if group else [] for group in (own, wanted - own))
         hits = (first[: limit - min(len(rest), limit // 3)] + rest)[:limit]

@@ -36,7 +36,8 @@ def decode(data: bytes, name: str = "The file") -> str:
 def _refuse_broken_utf8(data: bytes, name: str, fault: int) -> None:
     """UTF-8 with a few bad bytes would pass for another encoding, and every accent in it would be garbled."""
     sound = data.decode("utf-8", "ignore")
-    accented, bad = len(sound) - len(sound.encode("ascii", "ignore")), len(data) - len(sound.encode())
+    accented = len(sound) - len(sound.encode("ascii", "ignore"))
+    bad = len(data) - len(sound.encode())
     if accented > 4 * bad:
         line = data.count(b"\n", 0, fault) + 1
         raise Damaged(f"{name}, line {line}: a character is damaged. Retype it and save, or restore a backup.")

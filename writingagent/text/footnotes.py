@@ -73,7 +73,8 @@ def _parted(blocks: Iterable[str]) -> tuple[list[str], dict[str, str]]:
             continue
         starts = list(_DEFINITION.finditer(block))
         for start, end in zip(starts, [*(later.start() for later in starts[1:]), len(block)], strict=True):
-            note, label = block[start.start() : end].rstrip("\n"), "" if start[1] in notes else start[1]
+            note = block[start.start() : end].rstrip("\n")
+            label = "" if start[1] in notes else start[1]
             if label:
                 notes[label] = note
             else:

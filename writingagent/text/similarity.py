@@ -23,7 +23,8 @@ class Embedder:
         from tokenizers import Padding, Tokenizer, Truncation  # pyright: ignore[reportMissingImports]
 
         settings = Tokenizer.from_file(tokenizer)
-        settings.truncation, settings.padding = Truncation(max_length=_MOST_TOKENS), Padding()
+        settings.truncation = Truncation(max_length=_MOST_TOKENS)
+        settings.padding = Padding()
         self._name, self._tokenizer = name, settings.compile()
         self._model = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
         self._vectors: dict[str, bytes] = {}

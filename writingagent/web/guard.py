@@ -19,7 +19,8 @@ class Guard:
     async def check(
         self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
-        host, origin = request.headers.get("Host", "").lower(), request.headers.get("Origin")
+        host = request.headers.get("Host", "").lower()
+        origin = request.headers.get("Origin")
         if host not in self._hosts:
             raise web.HTTPForbidden(text=f"Writing Agent answers only at {ADDRESS}.")
         if origin != f"http://{host}" and (origin is not None or request.path == "/ws"):

@@ -45,7 +45,10 @@ def edit(project: Project, unit: Unit, card_id: str, goal: str, result: str, wor
     if words is not None and (card.kind != "write" or tree.children(card)):
         raise BadInput("Only a write card with no children has a length of its own.")
     changed = replace(card, goal=goal or card.goal, words=card.words if words is None else words)
-    tree.finish(changed, result) if result else tree.save(changed)
+    if result:
+        tree.finish(changed, result)
+    else:
+        tree.save(changed)
     _resize(tree, card, changed.words - card.words)
 
 
@@ -95,10 +98,8 @@ def _family(tree: Tree, card: Card) -> list[Card]:
 
 def _put_before(tree: Tree, later: Card, card: Card) -> Card:
     """Give `card` the place of `later`, which moves down with all after it and then needs it."""
-    depth, moved = (
-        later.depth,
-        [c for s in tree.children(tree[later.parent]) if s.place >= later.place for c in _family(tree, s)],
-    )
+    depth = later.depth
+    moved = [c for s in tree.children(tree[later.parent]) if s.place >= later.place for c in _family(tree, s)]
     ids = {c.id: ".".join(str(n + (level == depth)) for level, n in enumerate(c.place)) for c in moved}
     for old in sorted(moved, key=lambda c: c.place, reverse=True):
         needs = (

@@ -39,7 +39,8 @@ async def follow_up(studio: Studio, unit: Unit) -> None:
             parent=base.number,
         )
         desk.progress.current = await review(desk, [version.number])
-        critique, reason = desk.history[version.number].critique, "This follows your change to its cards."
+        critique = desk.history[version.number].critique
+        reason = "This follows your change to its cards."
         if merged.clean and critique and not critique.blocking:
             changes.offer(project, unit, base.number, version.number, reason)
         else:

@@ -37,7 +37,10 @@ class Scheduler:
 
     async def splits(self) -> bool:
         """Plan the unit's own card. Return whether it has children, and so is not drafted in one piece."""
-        unit, tree, settings, target = self.desk.unit, self.tree, self.studio.settings, self.desk.progress.target
+        unit = self.desk.unit
+        tree = self.tree
+        settings = self.studio.settings
+        target = self.desk.progress.target
         too_long = target > settings.longest_reply
         if ROOT not in tree.cards:
             if settings.planning != "recursive" and not too_long:
@@ -93,7 +96,8 @@ class Scheduler:
     async def _plan(self, card: Card) -> None:
         """Update the goal and decide whether to split, in one call at most."""
         tree, tick, desk = self.tree, Tick(), self.desk
-        inputs, may_split = tree.inputs(card), card.atomic is None and self._may_split(card, tree)
+        inputs = tree.inputs(card)
+        may_split = card.atomic is None and self._may_split(card, tree)
         if may_split or inputs:
             task = (
                 prompt("card_update") + "\n\n" + prompt("card_split" if may_split else "card_whole", words=card.words)

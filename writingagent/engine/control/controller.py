@@ -105,7 +105,9 @@ class Controller:
         return any(cap and used > _NEARLY_SPENT * cap for used, cap in caps)
 
     def _report(self) -> str:
-        project, settings, meter = self.project, self.studio.settings, self.studio.models.meter
+        project = self.project
+        settings = self.studio.settings
+        meter = self.studio.models.meter
         chapters = [unit for unit, _ in project.manuscript.chapters()]
         lines = [
             f"Goal: {project.plan.goal}",

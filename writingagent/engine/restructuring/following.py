@@ -26,7 +26,10 @@ def refile(canon: Canon, units: Sequence[Unit], held: Mapping[str, Remembered]) 
     for unit, chapter in back:
         canon.record_reading(unit, chapter.text, held[unit.id].reading)
         summary, path = held[unit.id].summary, canon.summary_path(unit)
-        write_summary(path, summary) if summary.text else path.unlink(missing_ok=True)
+        if summary.text:
+            write_summary(path, summary)
+        else:
+            path.unlink(missing_ok=True)
     if homes := {(fact.entity, fact.statement): unit.id for unit, _ in back for fact in held[unit.id].own}:
         canon.change(
             lambda fact: (

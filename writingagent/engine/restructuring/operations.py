@@ -57,10 +57,8 @@ def delete(project: Project, doomed: Sequence[Unit], what: str) -> Change:
 
 def unwrite(project: Project, units: Sequence[Unit], what: str) -> Change:
     """Take the units' text out and keep their blueprints. One that has no purpose is given its summary as one."""
-    canon, written = (
-        Canon(project),
-        [unit for unit in units if project.manuscript.current(unit) or project.history(unit).head],
-    )
+    canon = Canon(project)
+    written = [unit for unit in units if project.manuscript.current(unit) or project.history(unit).head]
     if not written:
         raise BadInput("There is no text there to take out. `run` writes it.")
     _refuse_locked(written)
@@ -139,7 +137,8 @@ def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
         return Change(what, after, {unit.id: 0, other.id: 0})
     if not (first and second):
         raise BadInput("Only one of the two is in the book. Finish the other with `run`, or use `chapter delete`.")
-    a, b = project.history(unit).by_paragraph(first), project.history(other).by_paragraph(second)
+    a = project.history(unit).by_paragraph(first)
+    b = project.history(other).by_paragraph(second)
     between = f"## {escape_inline(other.title)}" if keep_title else SCENE_BREAK
     text = joined(joined_with_notes([p for p, _ in a], [between, *(p for p, _ in b)]))
     written = [(between, b[0][1] if b else "author"), *a, *b]

@@ -33,7 +33,10 @@ def committed_version(project: Project, unit: Unit) -> int:
 
 def take(project: Project, change: Change, undoing: Step | None = None) -> Step:
     """The caller holds the write lock from working out the change until this returns."""
-    steps, canon, plan, before = Steps(project), Canon(project), project.plan, project.units
+    steps = Steps(project)
+    canon = Canon(project)
+    plan = project.plan
+    before = project.units
     after = tuple(replace(unit, number=number) for number, unit in enumerate(change.after, 1))
     units = {unit.id: unit for unit in (*before, *after)}
     swaps = tuple(Swap(name, committed_version(project, units[name]), to) for name, to in change.texts.items())

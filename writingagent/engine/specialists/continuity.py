@@ -46,7 +46,8 @@ class Continuity(Specialist):
 
     async def committed(self, unit: Unit) -> None:
         self._tell_problems()
-        every, written = self.studio.settings.consolidate_every, len(self.studio.canon.numbers())
+        every = self.studio.settings.consolidate_every
+        written = len(self.studio.canon.numbers())
         last = written >= self.project.planned_units
         self._due |= bool(every) and written % every == 0 and not last
         if self._working and self._working.done():

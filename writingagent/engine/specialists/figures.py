@@ -20,7 +20,8 @@ _NO_DRAWING = "Figures are added for you. Write no image, chart or diagram, and 
 class Figuring(Specialist):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self._figures, self._work = Figures(self.project), dict[str, asyncio.Task[Figure | None]]()
+        self._figures = Figures(self.project)
+        self._work: dict[str, asyncio.Task[Figure | None]] = {}
 
     @property
     def _wanted(self) -> bool:

@@ -26,7 +26,9 @@ class Forecaster(Specialist):
 
     async def forecast(self) -> None:
         """Emit the estimate. Only a studio's first is read aloud."""
-        studio, first, self._announced = self.studio, not self._announced, True
+        studio = self.studio
+        first = not self._announced
+        self._announced = True
         routes: dict[Role, Route] = {role: studio.models.router.routes(role)[0] for role in ESTIMATED_ROLES}
         cast: Cast = {role: (r.model, await r.host.describe(r.model)) for role, r in routes.items()}
         studio.emit(Estimated(await asyncio.to_thread(estimate, self.project, studio.settings, cast), first))

@@ -40,7 +40,8 @@ class Grounding(Specialist):
         lost = [m for m in marks_in(text) if not all(name in sources and sources[name].text for name in m.ids)]
         if self.project.plan.fiction and not (lost and sources):
             return []
-        claims, loose = claims_in(text), [] if self.project.plan.fiction else bare_numbers(text)
+        claims = claims_in(text)
+        loose = [] if self.project.plan.fiction else bare_numbers(text)
         findings = []
         for start, end in sorted([*((mark.start, mark.end) for mark in lost), *loose]):
             quote = next((c.text for c in reversed(claims) if c.start <= start), text[start:end])
@@ -62,7 +63,9 @@ class Grounding(Specialist):
         return await self._verified(desk, text)
 
     async def _verified(self, desk: Desk, text: str) -> list[Check]:
-        studio, unit, library = self.studio, desk.unit.id, Library(self.project)
+        studio = self.studio
+        unit = desk.unit.id
+        library = Library(self.project)
         if self.project.plan.fiction or not self._can_verify(sources := library.all()):
             return []
         claims = claims_in(text)
@@ -73,7 +76,9 @@ class Grounding(Specialist):
         verdicts, others = await studio.together(
             verdicts_on(studio, [*cited, *specific], unit), verdicts_on_uncited(studio, rest if thorough else [], unit)
         )
-        sources, own, findings = library.all(), desk.paragraphs_by(text, "author", "imported"), []
+        sources = library.all()
+        own = desk.paragraphs_by(text, "author", "imported")
+        findings = []
         for claim, verdict in verdicts.items():
             if verdict is None:
                 problem = "The verifier gave no usable answer on this claim, so it is unchecked."
@@ -112,7 +117,8 @@ class Grounding(Specialist):
         return found
 
     def _given(self, desk: Desk, claim: Claim, kind: str) -> bool:
-        plan, notes = self.project.plan, [desk.unit.notes, *(i.text for i in self.project.instructions)]
+        plan = self.project.plan
+        notes = [desk.unit.notes, *(i.text for i in self.project.instructions)]
         words = "\n".join([plan.section("Topic"), plan.section("The author's brief"), *notes])
         if kind == "quotation":
             return bool(quotations_in(claim.bare)) and not quotations_missing(claim.bare, [words])

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...brain import files
-from ...brain.pages import split_page
+from ...brain.profile import profile_facts
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding, Review
@@ -60,9 +60,8 @@ class Lessons(Specialist):
     def standing(self) -> list[Section]:
         if self.project.demo:
             return []
-        path = self.studio.home.user_folder / "profile.md"
         found = {
-            "About the author": split_page(files.read(path), path)[1].strip(),
+            "About the author": profile_facts(self.studio.home)["notes"],
             "The author's standing preferences": "\n".join(f"- {line}" for line in self._preferences()),
         }
         return [Section(heading, text, "your profile and preferences") for heading, text in found.items() if text]

@@ -22,7 +22,9 @@ _NOT_PROSE = re.compile(
 
 class Mechanics(Specialist):
     def check(self, desk: Desk, text: str) -> list[Check]:
-        words, target, language = count_words(text), desk.progress.target, self.project.plan.language
+        words = count_words(text)
+        target = desk.progress.target
+        language = self.project.plan.language
         findings = [
             Finding("mechanics", "This line is a note to the reader of the prompt, not prose.", line, "Delete it.")
             for line in _NOT_PROSE.findall(text)

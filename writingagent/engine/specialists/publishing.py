@@ -35,7 +35,7 @@ class Publishing(Specialist):
 
     async def committed(self, unit: Unit) -> None:
         self._start_seams()
-        if self._drafts is None and unit.number >= max(self.project.plan.units, len(self.project.units)) - 1:
+        if self._drafts is None and unit.number >= self.project.planned_units - 1:
             # The journal keeps these answers for `produce`.
             self._drafts = self.studio.beside(drafts_of(self.studio, to_draft(self.project)))
 
@@ -56,7 +56,8 @@ class Publishing(Specialist):
     def _start_seams(self) -> None:
         if self.project.plan.mode != "article" or not self.studio.settings.smooth_seams:
             return
-        manuscript, done = self.project.manuscript, {*self._stitches, *self.project.recall("seams", [])}
+        manuscript = self.project.manuscript
+        done = {*self._stitches, *self.project.recall("seams", [])}
         for (before, _), (unit, _) in pairwise(manuscript.chapters()):
             if unit.id not in done and not unit.locked and (now := manuscript.current(unit)) and now.by == "engine":
                 self._stitches[unit.id] = self.studio.beside(stitch(self.studio, before, unit))

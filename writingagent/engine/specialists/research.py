@@ -119,7 +119,9 @@ class Researcher(Specialist):
         return self._work[unit.id, basis]
 
     async def _research(self, unit: Unit, basis: str, *, deep: bool) -> None:
-        studio, plan, old = self.studio, self.project.plan, load_brief(self.project, unit)
+        studio = self.studio
+        plan = self.project.plan
+        old = load_brief(self.project, unit)
         if old.basis == basis:
             return
         studio.began("researching", unit.number)

@@ -49,8 +49,11 @@ class Sequence(Specialist):
         if not plan.fiction or base_code(plan.language or "en") != "en":
             return ""
         pairs = zip(_narration(text), _narration(self.project.manuscript.text(alike[-1])), strict=True)
-        changes = [f"is in the {now}, and {plan.noun} {alike[-1].number} in the {then}" for now, then in pairs
-                   if now and then and now != then]  # fmt: skip
+        changes = [
+            f"is in the {now}, and {plan.noun} {alike[-1].number} in the {then}"
+            for now, then in pairs
+            if now and then and now != then
+        ]
         return f"the narration {'; it '.join(changes)}: a fault unless the plan calls for it" if changes else ""
 
 

@@ -57,7 +57,9 @@ class Markdown:
     """`headings` gives the text of the heading at each anchor, which is how markdown links to it."""
 
     def __init__(self, headings: dict[str, str], pictures: str) -> None:
-        self._headings, self._pictures, self._notes_before = headings, pictures, 0
+        self._headings = headings
+        self._pictures = pictures
+        self._notes_before = 0
 
     def section(self, section: Section) -> str:
         heading = f"{'#' if section.kind == 'part' else '##'} {escape(section.title)}" if section.title else ""

@@ -116,7 +116,8 @@ class Markup:
             aligned = zip(cells, table.aligns, strict=True)
             return f"<tr>{''.join(f'<{tag} class={quoted(a)}>{self.runs(c)}</{tag[:2]}>' for c, a in aligned)}</tr>\n"
 
-        head, body = row(table.rows[0], 'th scope="col"'), "".join(row(cells, "td") for cells in table.rows[1:])
+        head = row(table.rows[0], 'th scope="col"')
+        body = "".join(row(cells, "td") for cells in table.rows[1:])
         return f"<table>\n<thead>{head}</thead>\n{f'<tbody>{body}</tbody>' if body else ''}</table>\n"
 
     def runs(self, runs: Runs) -> str:

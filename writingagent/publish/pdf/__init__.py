@@ -15,5 +15,6 @@ _PRESS = threading.Lock()
 
 def render(book: Book, options: Options) -> bytes:
     with _PRESS:
-        design, typecase = design_for(book, options.trim), Typecase(book.language, options.font)
+        design = design_for(book, options.trim)
+        typecase = Typecase(book.language, options.font)
         return draw(book, design, typecase, lay_out(book, design, typecase))

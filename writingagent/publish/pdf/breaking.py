@@ -69,7 +69,8 @@ def break_lines(
     def ending(last: Ending, measure: float, end: int, hyphen: bool) -> Ending | None:
         start = shown = last.end
         shown += len(text[start:end].rstrip(" "))
-        slack, gaps = measure - edges[shown] + edges[start] - dash * hyphen, text.count(" ", start, shown)
+        slack = measure - edges[shown] + edges[start] - dash * hyphen
+        gaps = text.count(" ", start, shown)
         if slack < -give * gaps - 0.01:
             return None
         if slack < 0:
@@ -81,7 +82,9 @@ def break_lines(
         penalty = _HYPHEN + _SECOND_HYPHEN * last.hyphen if hyphen else 0
         return Ending(last.cost + cost + penalty + _LINE, end, shown, hyphen, last)
 
-    rivals, measure, finished = [Ending(0, 0, 0, False, None)], first, []
+    rivals = [Ending(0, 0, 0, False, None)]
+    measure = first
+    finished = []
     while rivals:
         found: dict[int, Ending] = {}
         for last in rivals:

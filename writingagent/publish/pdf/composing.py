@@ -125,7 +125,9 @@ def _pieces(
 ) -> tuple[Piece, ...]:
     pieces = []
     for span in spans:
-        first, last, run = max(start, span.start), min(ending.shown, span.end), span.run
+        first = max(start, span.start)
+        last = min(ending.shown, span.end)
+        run = span.run
         letters = text[first:last]
         width = edges[last] - edges[first] + word_space * _gaps(letters) + letter_space * len(letters)
         rise = span.size / _RAISED_SIZE * _RISE if run.note or run.style & RAISED else 0

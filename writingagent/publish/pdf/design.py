@@ -59,7 +59,9 @@ def design_for(book: Book, trim: str) -> Design:
         top, bottom = height * 0.1, height * 0.105
     else:
         # Printers ask for up to 7/8 of an inch at the spine of a thick book.
-        size, inner, outer = 7.4 + width / 165, max(54, width * 0.146), width * 0.11
+        size = 7.4 + width / 165
+        inner = max(54, width * 0.146)
+        outer = width * 0.11
         top, bottom = height * 0.103, height * 0.088
     leading = round(size * (1.72 if unspaced else 1.52 if book.layout == "article" else 1.44), 1)
     body = Style(round(size, 1), leading, "justify")

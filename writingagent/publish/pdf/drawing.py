@@ -43,7 +43,9 @@ def draw(book: Book, design: Design, typecase: Typecase, sheets: Sequence[Sheet]
 
 class _Press:
     def __init__(self, canvas: Canvas, book: Book, design: Design, typecase: Typecase, sheets: Sequence[Sheet]) -> None:
-        self.canvas, self.design, self._regular = canvas, design, typecase.regular
+        self.canvas = canvas
+        self.design = design
+        self._regular = typecase.regular
         self._folios = {box.anchor: sheet.folio for sheet in sheets for _, box in sheet.boxes if box.anchor}
         self._sections = {section.anchor: section for section in book.sections}
         self._indexed = any(section.kind == "index" for section in book.sections)
@@ -102,7 +104,10 @@ class _Press:
 
     def _print(self) -> None:
         """Draw the page's text, over its patches and in reading order."""
-        text, font, words, letters = self.canvas.beginText(), None, 0.0, 0.0
+        text = self.canvas.beginText()
+        font = None
+        words = 0.0
+        letters = 0.0
         bold = 0
         self.canvas.setLineWidth(0.3)
         for line, y in self._lines:

@@ -70,10 +70,8 @@ def _page_end(boxes: Sequence[Box], start: int, room: float, carried: Sequence[B
         if box.notes:
             # The last of its notes may run on to the next page, after two lines.
             earlier = notes + sum(map(_height, box.notes[:-1]))
-            least, notes = (
-                earlier + _height(box.notes[-1][: 2 if len(box.notes[-1]) > 3 else 3]),
-                earlier + _height(box.notes[-1]),
-            )
+            least = earlier + _height(box.notes[-1][: 2 if len(box.notes[-1]) > 3 else 3])
+            notes = earlier + _height(box.notes[-1])
         if used + least + _RULE_ROOM * bool(least) > room + _ROUNDING:
             break
         end += 1

@@ -202,7 +202,8 @@ class Setter:
         return boxes
 
     def _figure(self, figure: Figure, style: Style) -> list[Box]:
-        room, picture = self.design.measure - style.left - style.right, self.book.pictures[figure.source]
+        room = self.design.measure - style.left - style.right
+        picture = self.book.pictures[figure.source]
         width, height = picture.fitted(room, self.design.depth * 0.72)
         boxes = [Box(height, (Plate(picture, style.left + (room - width) / 2, width, height),))]
         if figure.caption:

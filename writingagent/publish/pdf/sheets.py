@@ -99,7 +99,9 @@ class _Binder:
             self._add(Sheet([], front=front))
 
     def _furniture(self, sheet: Sheet, recto: bool) -> Placed:
-        design, section, text = self.design, sheet.section, self.setter.text
+        design = self.design
+        section = sheet.section
+        text = self.setter.text
         if not section or section.kind in _DISPLAYED:
             return []
         above, below = -design.body.leading * 2.1, design.depth + design.body.leading * 0.9

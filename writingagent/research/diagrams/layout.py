@@ -62,7 +62,9 @@ def _layers(diagram: Diagram) -> Drawing:
     rows = [row for nodes in members.values() for row in _wrapped(nodes)]
     drawing, boxes = _grid(diagram, rows, MARGIN + column + 4, {members[g][0]: h.height for g, h in headings.items()})
     for group, nodes in members.items():
-        top, bottom, heading = boxes[nodes[0]].y - 7, boxes[nodes[-1]].bottom + 7, headings[group]
+        top = boxes[nodes[0]].y - 7
+        bottom = boxes[nodes[-1]].bottom + 7
+        heading = headings[group]
         drawing.bands.append(Box("node", (), drawing.width - 12, bottom - top, group, 6, top))
         drawing.boxes.append(heading.centred_on(MARGIN + heading.width / 2, (top + bottom) / 2))
     return drawing
@@ -79,7 +81,9 @@ def _grid(
     """Centre each row between `left` and the lanes. `least` gives the heights that some boxes must have."""
     lanes, most = len(detours(rows, diagram.edges)), max(map(len, rows))
     beside = LANE * (lanes + 1) * bool(lanes) + MARGIN
-    room = max(WIDTH - left - beside, most * (least_width((node.label for node in diagram.nodes), "node") + _GAP) - _GAP)
+    room = max(
+        WIDTH - left - beside, most * (least_width((node.label for node in diagram.nodes), "node") + _GAP) - _GAP
+    )
     width = min(250, (room + _GAP) / most - _GAP)
     boxes = [boxed(node.label, "node", width, node.group) for node in diagram.nodes]
     for row in rows:
@@ -100,7 +104,8 @@ def _cycle(diagram: Diagram) -> Drawing:
     names = [labels.get(step, "") for step in pairwise([*order, order[0]])]
     tags = [boxed(name, "tag", 130, snug=True) if name else None for name in names]
     gap = 40 + max([0, *(tag.height for tag in tags if tag)])
-    drawing, y = Drawing(WIDTH, boxes=[*ring, *filter(None, tags)]), MARGIN + max(0, gap - 80) / 2
+    drawing = Drawing(WIDTH, boxes=[*ring, *filter(None, tags)])
+    y = MARGIN + max(0, gap - 80) / 2
     if crowned := len(ring) % 2:
         ring[0].x = (WIDTH - width) / 2
         y = level([ring[0]], y) + gap

@@ -94,7 +94,10 @@ def _fill(gap: list[_Run], y: float) -> float:
     for run in sorted(gap, key=lambda run: -run.start if run.end > run.start else run.start):
         low, high = run.reach
         free = next((t for t in tracks if all(high < other.reach[0] or other.reach[1] < low for other in t)), None)
-        tracks.append([run]) if free is None else free.append(run)
+        if free is None:
+            tracks.append([run])
+        else:
+            free.append(run)
     y += _CLEARANCE - 4
     for track in tracks:
         height = max(run.tag.height + 2 if run.tag else 10 for run in track)

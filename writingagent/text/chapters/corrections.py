@@ -25,7 +25,8 @@ def changed(marks: Sequence[Mark], mark: Mark, **fields: str) -> list[Mark]:
 
 def with_chapter_at(blocks: Sequence[Block], marks: Sequence[Mark], opening: str) -> list[Mark]:
     """Start a chapter at the paragraph that opens with the words. If it looks like a heading, it is the title."""
-    wanted, headings = normalised(opening).casefold(), {at for m in marks for at in range(m.at, m.at + max(1, m.taken))}
+    wanted = normalised(opening).casefold()
+    headings = {at for m in marks for at in range(m.at, m.at + max(1, m.taken))}
     starts = {
         at: normalised(unmarked(block.text[: len(opening) * 2 + 300]))
         for at, block in enumerate(blocks)

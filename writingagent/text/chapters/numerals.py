@@ -10,7 +10,9 @@ _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000
 _LOOK_ALIKES = str.maketrans("ХІСМΧΙΜ", "XICMXIM")
 _HAN_DIGITS = {
     **dict.fromkeys("〇○零Ｏ", 0), **dict.fromkeys("两兩", 2),
-    **{c: n for row in ("一二三四五六七八九", "壹贰叁肆伍陆柒捌玖", "壹貳參肆伍陸柒捌玖") for n, c in enumerate(row, 1)},
+    **{
+        c: n for row in ("一二三四五六七八九", "壹贰叁肆伍陆柒捌玖", "壹貳參肆伍陸柒捌玖") for n, c in enumerate(row, 1)
+    },
 }  # fmt: skip
 _HAN_TENS = {"十": 10, "拾": 10, "廿": 20, "卅": 30, "百": 100, "佰": 100, "千": 1000}
 HAN = "".join([*_HAN_DIGITS, *_HAN_TENS])
@@ -88,7 +90,9 @@ def spelled(words: list[str]) -> tuple[int, int]:
         multiplies = value == 100 or (value, last) == (20, 4)
         if not value or (last and not multiplies and (last < 10 or value >= last or (last == 10 and value < 7))):
             break
-        total, taken, last = (total or 1) * value if multiplies else total + value, count, value
+        total = (total or 1) * value if multiplies else total + value
+        taken = count
+        last = value
     return total, taken
 
 

@@ -43,7 +43,9 @@ class Converter:
     def __init__(
         self, pages: Pages, picture: Callable[[str, str], str], titles: Mapping[Element, Block] | None = None
     ) -> None:
-        self.pages, self._picture, self._titles = pages, picture, titles or {}
+        self.pages = pages
+        self._picture = picture
+        self._titles = titles or {}
         self._page, self._gap, self._in_note = "", 1, False
         self._labels: dict[Element, int] = {}
         self._due: list[tuple[str, Element]] = []
@@ -66,7 +68,9 @@ class Converter:
         return found
 
     def _note(self, page: str, body: Element) -> str:
-        outer, self._page, self._in_note = (self._page, self._gap), page, True
+        outer = (self._page, self._gap)
+        self._page = page
+        self._in_note = True
         text = "\n\n".join(block.text for block in self._children(body, "", ()))
         (self._page, self._gap), self._in_note = outer, False
         text = re.sub(rf"\A(?:\[{self._labels[body]}\]|{self._labels[body]}\\?\.|\\?[.:])\s+", "", text)
@@ -186,7 +190,9 @@ class Converter:
             yield child.tail or "", marks, False
 
     def _runs(self, element: Element, marks: tuple[str, ...]) -> Iterator[Run]:
-        tag, address, kinds = element.tag, element.get("href", ""), declared(element)
+        tag = element.tag
+        address = element.get("href", "")
+        kinds = declared(element)
         if tag in _UNSEEN or {"pagebreak", "backlink"} & set(kinds) or _COMPUTED & set(classes(element)):
             return
         if tag == "br":

@@ -41,7 +41,8 @@ _TRACKED = re.compile(rb"<\w+:(?:ins|del|moveTo|moveFrom)\s")
 
 def read_word(path: Path, gallery: Gallery) -> Document:
     with open_archive(path) as archive:
-        core, styles = read_xml(archive, "docProps/core.xml"), read_xml(archive, "word/styles.xml")
+        core = read_xml(archive, "docProps/core.xml")
+        styles = read_xml(archive, "word/styles.xml")
         comments = len(read_xml(archive, "word/comments.xml"))
         changes = sum(len(_TRACKED.findall(archive.read(name))) for name in _PARTS if name in archive.NameToInfo)
 

@@ -121,7 +121,8 @@ class Body:
 
     def _list(self, listing: Listing, depth: int) -> str:
         self.lists.append((depth, listing.start))
-        numbered, pieces = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{len(self.lists)}"/></w:numPr>', []
+        numbered = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{len(self.lists)}"/></w:numPr>'
+        pieces = []
         for item in listing.items:
             first, rest = opening_runs(item)
             pieces += [
@@ -149,10 +150,8 @@ class Body:
 
     def _figure(self, figure: Figure) -> str:
         width, height = self.book.pictures[figure.source].fitted(self.measure, self._depth * 0.75)
-        size, name = (
-            f'cx="{round(width * _EMU)}" cy="{round(height * _EMU)}"',
-            f'id="{next(self._ids)}" name="{figure.source}"',
-        )
+        size = f'cx="{round(width * _EMU)}" cy="{round(height * _EMU)}"'
+        name = f'id="{next(self._ids)}" name="{figure.source}"'
         drawing = (
             f"<w:r><w:drawing><wp:inline><wp:extent {size}/><wp:docPr {name} descr={quoted(figure.alt)}/><a:graphic>"
             '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/picture"><pic:pic>'
