@@ -102,14 +102,14 @@ def stamp(path: Path) -> Stamp | None:
 def pages_in(folder: Path) -> list[Path]:
     """List a folder's markdown files, without swap files or the copies that sync tools leave."""
     with suppress(FileNotFoundError):
-        return list(_pages(folder, tuple(os.listdir(folder))))  # noqa: PTH208
+        return list(pages_among(folder, tuple(os.listdir(folder))))  # noqa: PTH208
     return []
 
 
 @lru_cache(maxsize=64)
-def _pages(folder: Path, names: tuple[str, ...]) -> list[Path]:
+def pages_among(folder: Path, names: tuple[str, ...]) -> tuple[Path, ...]:
     """Making a path costs many times what listing its name does, and a long book is listed for every prompt."""
-    return [folder / name for name in sorted(names) if is_page(name)]
+    return tuple(folder / name for name in sorted(names) if is_page(name))
 
 
 def is_page(name: str) -> bool:

@@ -40,17 +40,22 @@ class Manuscript:
     def __init__(self, project: "Project") -> None:
         self._project, self.folder = project, project.folder / "chapters"
         self._listed: tuple[list[Path], dict[str, Path]] = [], {}
+        self._listed_at: files.Stamp | None = None
 
     def paths(self) -> Mapping[str, Path]:
         """Map unit ids to their files. Only the id at the start of a file's name matters."""
-        pages, known = files.pages_in(self.folder), self._listed
+        stamp, pages, known = files.stamp(self.folder), files.pages_in(self.folder), self._listed
         if pages != known[0]:
             named = ((_NAME.fullmatch(path.name[:-3]), path) for path in sorted(pages, key=lambda p: -len(p.name)))
             known = self._listed = pages, {found[1]: path for found, path in named if found}
+        self._listed_at = stamp
         return known[1]
 
     def path(self, unit: Unit) -> Path:
         """Where the unit's text is, or will be."""
+        # Listing the folder for each unit would make every walk through the book quadratic.
+        if (known := self._listed[1].get(unit.id)) and self._listed_at == files.stamp(self.folder) and known.exists():
+            return known
         return self.paths().get(unit.id) or self.usual_path(unit)
 
     def usual_path(self, unit: Unit) -> Path:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -48,6 +49,8 @@ def with_ids(units: Iterable[Unit], used: Iterable[str]) -> tuple[Unit, ...]:
     )
 
 
+# Adding one blueprint reads and writes the whole outline, so the others must cost next to nothing.
+@lru_cache(maxsize=1 << 12)
 def _parse_unit(title: str, body: str, number: int) -> Unit:
     values: dict[str, Any] = {"id": ""}
     beats: list[str] = []
@@ -74,6 +77,7 @@ def _parse_unit(title: str, body: str, number: int) -> Unit:
     return Unit(title=title, number=number, beats=tuple(beats), notes="\n".join(notes).strip(), **values)
 
 
+@lru_cache(maxsize=1 << 12)
 def _render_unit(unit: Unit, number: int) -> str:
     values = {"id": unit.id} | {key: getattr(unit, key) for key in _TEXTS}
     for key in _LISTS:

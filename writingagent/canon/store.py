@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -30,12 +31,12 @@ class Canon:
         self.project, self.folder = project, project.folder / "canon"
 
     def entities(self) -> tuple[Entity, ...]:
-        paths = []
+        folders = []
         for folder, below, names in os.walk(self.folder):
             below[:] = sorted(name for name in below if not name.startswith("."))
-            paths += [Path(folder, name) for name in sorted(names) if files.is_page(name)]
-        # A loose note must not take a name from the page of that name.
-        paths.sort(key=lambda path: path.parent == self.folder)
+            folders.append(files.pages_among(Path(folder), tuple(names)))
+        # A loose note must not take a name from the page of that name, so the top folder comes last.
+        paths = chain(*folders[1:], *folders[:1])
         return tuple(self.project.parsed.get(path, read_page) for path in paths)
 
     def names(self) -> Names:
@@ -174,10 +175,7 @@ class Canon:
         edited = {u.id for u, c in chapters if summaries[u.id].read != c.digest or summaries[u.id].names}
 
         def standing(unit: str, quote: str) -> str:
-            """Return the quote as the text has it, which may be with a rename made or undone."""
-            names = summaries[unit].names
-            forms = quote, respelled(quote, names), respelled(quote, {new: old for old, new in names.items()})
-            return next((form for form in dict.fromkeys(forms) if locate(texts[unit], form)), "")
+            return _standing(texts[unit], quote, tuple(summaries[unit].names.items()))
 
         def checked(fact: Fact) -> Fact:
             if (fact.withdrawn or fact.unit in edited) and fact.quote and fact.verified and fact.unit in texts:
@@ -200,6 +198,13 @@ class Canon:
 @lru_cache(maxsize=1 << 13)
 def _summary_path(folder: Path, unit: str) -> Path:
     return folder / "summaries" / f"{unit}.md"
+
+
+@lru_cache(maxsize=1 << 15)
+def _standing(text: str, quote: str, renames: tuple[tuple[str, str], ...]) -> str:
+    """Return the quote as the text has it, which may be with a rename made or undone. Every prompt asks again."""
+    forms = (respelled(quote, names) for names in ({}, dict(renames), {new: old for old, new in renames}))
+    return next((form for form in forms if locate(text, form)), "")
 
 
 @lru_cache(maxsize=2)

@@ -59,7 +59,7 @@ async def verify(session: Session, *, chapter: AnyChapter = None) -> Evidence:
         from ..research.evidence import checkable
 
         for unit in units:
-            claims = [c for c in checkable(project.manuscript.text(unit)) if c.ids or not project.plan.fiction]
+            claims = checkable(project.manuscript.text(unit), fiction=project.plan.fiction)
             if None in (await verdicts_on(studio, claims, unit.id)).values():
                 studio.notice(f"The verifier left claims of {project.plan.noun} {unit.number} unanswered.", "warn")
     found = evidence(session)

@@ -11,6 +11,7 @@ from ..text.paragraphs import joined
 from .claims import Claim, Support, Verdicts, claims_in
 from .escaping import autolink, literal
 from .inventions import is_scene, needs_source
+from .marks import marks_in
 from .sources import Library
 from .standing import DOUBTFUL, authority, citation_counts, influence
 
@@ -51,8 +52,10 @@ def ranked_sources(project: Project) -> list[Ranked]:
     ]
 
 
-def checkable(text: str) -> list[Claim]:
-    """Return the sentences that cite a source or should."""
+def checkable(text: str, *, fiction: bool = False) -> list[Claim]:
+    """Return the sentences that cite a source or should. Nothing in fiction needs one."""
+    if fiction:
+        return [claim for claim in claims_in(text) if claim.ids] if marks_in(text) else []
     scene = is_scene(text)
     return [claim for claim in claims_in(text) if claim.ids or needs_source(claim.bare, scene=scene, lead=claim.lead)]
 
@@ -77,8 +80,7 @@ def trace(project: Project) -> list[Traced]:
     return [
         traced(unit.number, claim)
         for unit, chapter in project.manuscript.chapters()
-        for claim in checkable(chapter.text)
-        if claim.ids or not project.plan.fiction
+        for claim in checkable(chapter.text, fiction=project.plan.fiction)
     ]
 
 

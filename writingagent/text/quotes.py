@@ -17,7 +17,8 @@ def normalised(text: str) -> str:
 def occurrences(text: str, quote: str) -> list[Span]:
     """Return every place where the quote stands, whatever its spaces and quotation marks."""
     words = normalised(quote).split()
-    if not words:
+    # Compiling a pattern costs far more than seeing that one of its words is missing.
+    if not words or not all(word in text for word in words if '"' not in word and "'" not in word):
         return []
     pattern = r"\s+".join(map(re.escape, words)).replace('"', f"[{_DOUBLE}]").replace("'", f"[{_SINGLE}]")
     return [match.span() for match in re.finditer(pattern, text)]

@@ -1,10 +1,12 @@
 """What a change of structure leaves without its footing. Code finds it, with no model."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, pairwise, takewhile
 
 from ...brain.project import Project
 from ...brain.steps import Flag, Steps, Swap
+from ...canon.names import Mention
 from ...canon.store import Canon
 from ...domain.book import Unit
 from ...domain.canon import Entity
@@ -26,9 +28,15 @@ def flags_for(canon: Canon, after: Sequence[Unit], swaps: Sequence[Swap]) -> tup
     if [unit.id for unit in old] != [unit.id for unit in new]:
         titles, places = {unit.id: unit.title for unit in old}, {unit.id: n for n, unit in enumerate(new)}
         was = {unit.id: n for n, unit in enumerate(old)}
+        names, stayed = canon.names(), _never_passed(new, was)
+        mentions = cache(lambda unit: tuple(names.mentions(texts[unit])))
+        # Only something that is named in a unit that has left, or been passed, can be first met somewhere else.
+        unsettled = {found.entity.path for unit in was.keys() - stayed for found in mentions(unit)}
+        introduced, met = (_first_met(units, unsettled, mentions) for units in (old, new))
         for entity in canon.entities():
             flags += _out_of_order(entity, was, places, titles)
-            flags += _unintroduced(canon, entity, old, new, texts)
+            if entity.path in met:
+                flags += _unintroduced(entity, introduced[entity.path][0], *met[entity.path], texts)
     return tuple(dict.fromkeys(flags))
 
 
@@ -85,24 +93,27 @@ def _out_of_order(entity: Entity, was: dict[str, int], now: dict[str, int], titl
             yield Flag(unit, f"This builds on “{titles[fact.unit]}”, which {fate}: {fact.statement}", quote)
 
 
-def _unintroduced(
-    canon: Canon, entity: Entity, old: Sequence[Unit], new: Sequence[Unit], texts: dict[str, str]
-) -> Iterator[Flag]:
+def _never_passed(new: Sequence[Unit], was: dict[str, int]) -> set[str]:
+    """Return the ids of the units that come after nothing that they used to come before."""
+    places = [was[unit.id] for unit in new]
+    return {unit.id for unit, latest in zip(new, accumulate(places, max), strict=True) if was[unit.id] == latest}
+
+
+def _first_met(
+    units: Sequence[Unit], pages: set[str], mentions: Callable[[str], Sequence[Mention]]
+) -> dict[str, tuple[Unit, int]]:
+    """Map each of the pages to the unit, and the place in it, where it is first named."""
+    met: dict[str, tuple[Unit, int]] = {}
+    for unit in takewhile(lambda _: len(met) < len(pages), units):
+        for found in mentions(unit.id):
+            if found.entity.path in pages:
+                met.setdefault(found.entity.path, (unit, found.start))
+    return met
+
+
+def _unintroduced(entity: Entity, introduced: Unit, met: Unit, at: int, texts: dict[str, str]) -> Iterator[Flag]:
     """Someone or something that the reader now meets somewhere other than where it was introduced."""
-    if entity.kind not in ("character", "location", "object", "faction"):
-        return
-
-    def first_met(units: Sequence[Unit]) -> tuple[Unit | None, int]:
-        for unit in units:
-            text = texts[unit.id]
-            if any(name in text for name in entity.names):
-                for found in canon.names().mentions(text):
-                    if found.entity.path == entity.path:
-                        return unit, found.start
-        return None, 0
-
-    (introduced, _), (met, at) = first_met(old), first_met(new)
-    if introduced and met and introduced.id != met.id:
+    if entity.kind in ("character", "location", "object", "faction") and introduced.id != met.id:
         sentence = next((texts[met.id][a:b] for a, b in sentence_spans(texts[met.id]) if b > at), entity.name)
         problem = f"{entity.name} is now first met here, but was introduced in “{introduced.title}”."
         yield Flag(met.id, problem, sentence[:300])
