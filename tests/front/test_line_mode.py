@@ -163,3 +163,10 @@ def test_deleting_the_project_or_changing_user_moves_the_whole_session(line, wri
     writer.book("Two.", title="Dropped")
     said = line("delete --yes", "status", "user ada", "list").out
     assert "Project: kept." in said and "There are no projects yet." in said
+
+
+def test_a_long_list_of_chapters_is_read_after_a_run_only_on_request(line, writer):
+    writer.book(*["It rained."] * 7)
+    before, _, after = line("run --yes", "again").out.partition("A table of 7 rows is left out.")
+    assert "Day 7" not in before
+    assert "Chapter 7. Day 7. State: committed. 2 words." in after

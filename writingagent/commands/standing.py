@@ -73,11 +73,19 @@ class Status(Result, frozen=True):
         blocks += [Note(f"Saved {file}", "good") for file in self.files]
         if self.paused:
             blocks.append(Note(self.paused, "warn"))
-        step = Action("Answer", "review") if waiting else Action("Read it", "read") if self.files else None
-        step = step or (
-            Action("Export it", "export", {"formats": ["epub"]}) if self.phase == "done" else Action("Write", "run")
-        )
-        return View(self.title + (" (scripted demo)" if self.demo else ""), tuple(blocks), (step,))
+        return View(self.title + (" (scripted demo)" if self.demo else ""), tuple(blocks), self._steps())
+
+    def _steps(self) -> tuple[Action, ...]:
+        if self.reviews:
+            return (Action("Answer", "review"),)
+        if self.files:
+            return (Action("Read it", "read"),)
+        if self.phase != "done":
+            return (Action("Write", "run"),)
+        if self.noun == "section":
+            return Action("Read it", "read"), Action("Export it", "export", {"formats": ["docx"]})
+        submission = Action("Make a manuscript for an editor", "export", {"formats": ["docx"], "layout": "manuscript"})
+        return Action("Export it", "export", {"formats": ["epub"]}), submission
 
 
 def status_of(project: Project) -> Status:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..domain.book import Plan
 from ..domain.errors import BadInput
 from ..domain.questions import Author, Choice, Question
 from ..domain.views import Block, Note, Table, View, counted
@@ -34,7 +35,7 @@ def found_view(reading: Reading, problem: str = "") -> View:
     blocks += [Note(text, "warn") for text in reading.notices]
     if problem:
         blocks.append(Note(problem, "bad"))
-    return View(f"{reading.title}: {counted(len(reading.units), 'unit')} found", tuple(blocks))
+    return View(f"{reading.title}: {counted(len(reading.units), Plan(mode=reading.mode).noun)} found", tuple(blocks))
 
 
 async def approved(reading: Reading, author: Author) -> bool:

@@ -8,10 +8,12 @@ from ..domain.assets import prompt
 from ..domain.book import Plan
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
+from ..domain.views import counted
 from ..hosts.calls import Call
 from ..hosts.replies import upto
 from ..text.language import detect, language_code, language_name
 from ..text.paragraphs import joined, one_line
+from .specialists.research import Researcher
 from .studio import Studio
 
 
@@ -69,7 +71,7 @@ async def propose_directions(studio: Studio) -> list[Direction]:
     what = f"{studio.settings.kind} {plan.mode}".removeprefix("auto ")
     task = prompt("directions", kind=what, language=_language(plan))
     take = studio.project.recall("directions_take", 0)
-    found = await studio.models.structured(_call("directions", plan, task, attempt=take, temperature=1.0), Directions)
+    found = await studio.models.structured(_call(studio, "directions", task, attempt=take, temperature=1.0), Directions)
     kind = studio.settings.kind
     fiction = plan.mode == "book" and not found.nonfiction if kind == "auto" else kind == "fiction"
     return [Direction(one_line(item.title), one_line(item.pitch), fiction) for item in found.directions[:3]]
@@ -83,7 +85,7 @@ async def make_plan(studio: Studio) -> None:
     chosen = f"The author chose this direction.\n{direction.title}: {direction.pitch}"
     task = prompt("plan_story" if direction.fiction else "plan_thesis", language=_language(plan))
     found = await studio.models.structured(
-        _call("plan", plan, chosen, task), StoryPlan if direction.fiction else ThesisPlan
+        _call(studio, "plan", chosen, task), StoryPlan if direction.fiction else ThesisPlan
     )
     plan, named = project.plan, language_code(found.language)
     language = plan.language or (
@@ -134,7 +136,9 @@ def _language(plan: Plan) -> str:
     return language_name(plan.language) or "the language in which the topic is written"
 
 
-def _call(step: str, plan: Plan, *parts: str, attempt: int = 0, temperature: float = 0.7) -> Call:
-    size = f"Length of the whole: about {plan.words:,}, counted in words. Number of {plan.noun}s: {plan.units}."
-    brief = joined([plan.body, f"Audience: {plan.audience}" if plan.audience else "", size])
+def _call(studio: Studio, step: str, *parts: str, attempt: int = 0, temperature: float = 0.7) -> Call:
+    plan = studio.project.plan
+    size = f"The whole is about {counted(plan.words, 'word')} long, in {counted(plan.units, plan.noun)}."
+    sources = map(str, studio.specialist(Researcher).planning())
+    brief = joined([plan.body, f"Audience: {plan.audience}" if plan.audience else "", size, *sources])
     return Call("planner", step, prompt("planner"), (brief, *parts), 4000, attempt=attempt, temperature=temperature)

@@ -17,7 +17,7 @@ from .asking import Asker
 from .floor import Floor
 from .keyboard import Keyboard, on_interrupt
 from .reader import Reader
-from .speech import items_of, spoken, spoken_item
+from .speech import abridged, items_of, spoken, spoken_item
 from .terminal import Output, interrupted
 from .words import ALIASES, WORDS, guide
 
@@ -235,7 +235,7 @@ class Shell:
             if as_json:
                 self.say(json.dumps(result.data(), default=str))
             else:
-                self._show(view := result.view())
+                self._show(view := result.view(), brief=command.writes or command.group == "Write")
                 self._suggest(view.next)
 
         if not command.writes:
@@ -284,9 +284,9 @@ class Shell:
         if (sentence := event.sentence()) and (not self._quiet or (isinstance(event, Noticed) and event.tone)):
             self.say(sentence)
 
-    def _show(self, view: View) -> None:
+    def _show(self, view: View, *, brief: bool = False) -> None:
         self._view, self._items = view, items_of(view) or self._items
-        self.say(*spoken(view))
+        self.say(*spoken(abridged(view) if brief else view))
         if any(item.actions or item.unit for item in items_of(view)) and not self.asker.asking:
             self.say("Type an item's number for what you can do with it.")
 

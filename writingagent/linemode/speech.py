@@ -13,6 +13,7 @@ _TONES = {"warn": "Warning: ", "bad": "Problem: "}
 _ENDED = re.compile(r"""[.!?…:。！？]["'”’»)`*_]*$""")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})([^\s*](?:[^*]*[^\s*])?)\1(?![\w*])")
 _CONTEXT = 3
+_MOST_ROWS = 6
 
 
 def sentence(text: str) -> str:
@@ -33,6 +34,17 @@ def spoken(view: View) -> list[str]:
         lines += _block(block, first)
         first += len(block.items) if isinstance(block, Items) else 0
     return [harmless(line) for line in lines if line]
+
+
+def abridged(view: View) -> View:
+    """Return the view with each long table put off until it is asked for."""
+    blocks = (
+        Note(f"A table of {len(block.rows):,} rows is left out. Type again to hear it.")
+        if isinstance(block, Table) and len(block.rows) > _MOST_ROWS
+        else block
+        for block in view.blocks
+    )
+    return View(view.title, tuple(blocks), view.next)
 
 
 def spoken_steps(view: View) -> list[str]:

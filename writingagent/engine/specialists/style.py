@@ -72,10 +72,13 @@ class Stylist(Specialist):
         avoid = prompt("craft_avoid", habits="; ".join(avoided)) if english else ""
         sections = [Section(f"Register: {register.id}", joined([register.guidance, avoid]), "the register")]
         if persona:
-            manner = joined([prompt("craft_persona", manner=persona.guidance), self._shown([persona.exemplar])])
+            example = self._shown([persona.exemplar]) if english else ""
+            manner = joined([prompt("craft_persona", manner=persona.guidance), example])
             sections.append(Section(f"Manner: {persona.id}", manner, "the persona"))
         elif voice and voice.card and voice.card.portrait:
             sections.append(Section("The author's voice", voice.card.portrait, "the voice card"))
+        elif self._imported():
+            sections.append(Section("The author's voice", prompt("craft_continuing"), "the imported text"))
         elif not voice and register.exemplar and english:
             sections.append(Section("The standard to meet", self._shown([register.exemplar]), "the register"))
         if self.studio.settings.rubric:
@@ -87,7 +90,7 @@ class Stylist(Specialist):
         own = unit.emotion and self.project.plan.fiction and emotion_in(Library(self.studio.home), unit.emotion)
         if (emotion := style.emotion or own) and emotion.suits(style.register):
             denied = "; ".join(map(_readable, emotion.deny)) if self.language == "en" else ""
-            cue = f"{emotion.guidance} Never: {denied}." if denied else emotion.guidance
+            cue = f"{emotion.guidance} Never write: {denied}." if denied else emotion.guidance
             sections.append(Section(f"Writing {emotion.id}", cue, "the emotion"))
         passages = self._passages(unit)
         while passages and count_tokens(joined([*map(str, sections), self._shown(passages)])) > room:
@@ -113,6 +116,10 @@ class Stylist(Specialist):
         findings += self._copies(desk, text, theirs)
         evidence = [str(m) for m in report.measures if m.fault or m.name in _ALWAYS_SHOWN] + self._drift(desk, report)
         return [Check("voice", tuple(findings), self._note(report), "; ".join(evidence), _merit(report, findings))]
+
+    def _imported(self) -> bool:
+        opening = (self.project.history(unit).versions[:1] for unit in self.project.units[:_OPENING_UNITS])
+        return any(version.by == "imported" for first in opening for version in first)
 
     def _studied(self) -> Voice | None:
         """Do the slow reading of the samples ahead, off the event loop."""
@@ -159,7 +166,8 @@ class Stylist(Specialist):
         if tells:
             notes.append(f"tells {tells.score:.0f}" + ("" if tells.passed else f", over the mark of {tells.limit:.0f}"))
         if likeness and likeness.passed is not None:
-            notes.append(f"voice {likeness.score:.3f}, pass mark {likeness.pass_mark:.3f}")
+            standing = "" if likeness.passed else "under the "
+            notes.append(f"voice {likeness.score:.3f}, {standing}pass mark {likeness.pass_mark:.3f}")
         elif voice:
             notes.append(f"voice not gated: {likeness.why if likeness else shortfall(voice.words)}")
         return "; ".join(notes) or "tells are checked in English only"
@@ -177,7 +185,10 @@ def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
         habits = f" Most marked first, you {'; '.join(map(str, likeness.habits))}." if likeness.habits else ""
         found.append(
             Finding(
-                "voice", problem, fix=f"Recast the sentences least like the author's own.{habits}", rule="voice-card"
+                "voice",
+                problem,
+                fix=f"Recast up to a dozen sentences, those least like the author's.{habits}",
+                rule="voice-card",
             )
         )
     return found
