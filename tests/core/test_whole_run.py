@@ -88,3 +88,12 @@ async def test_every_entry_that_the_author_puts_on_the_watch_list_reaches_the_cr
         await writer.do("watch", text=f"Fault {number}.")
     await writer.write(chapters=1, words=60)
     assert all(f"Fault {number}." in host.calls("review")[0].text for number in range(8))
+
+
+async def test_a_page_of_the_authors_other_books_closes_the_book_once_it_is_filled(writer, tmp_path):
+    writer.book("She waited.")
+    pages = (await writer.do("produce", add=["also-by"])).pages
+    assert (pages[-1].kind, pages[-1].needs) == ("also-by", ("its text",))
+    await writer.do("matter", page="also-by", text="Low Water")
+    await writer.do("export", formats=["txt"], output=tmp_path / "book.txt")
+    assert (tmp_path / "book.txt").read_text("utf-8").rstrip().endswith("Low Water")

@@ -76,19 +76,19 @@ async def write(
 
 async def extended(desk: Desk, written: Written, variant: int) -> Written:
     """Lengthen a short draft: first by writing it out in full, then by adding passages ahead of its close."""
-    target, noun = desk.progress.target, desk.project.plan.noun
+    target, noun, longest = desk.progress.target, desk.project.plan.noun, desk.studio.settings.longest_reply
     for round_ in range(_EXTENSIONS):
         words, blocks = count_words(written.text), paragraphs(written.text)
         if words >= _SHORT * target or (round_ and words >= 0.8 * target):
             break
         desk.keep(written, f"draft {variant + 1}, before it was extended")
         shown = tagged("draft", written.text)
-        if round_ == 0 and words < 0.7 * target:
+        if round_ == 0 and words < 0.7 * target and target <= longest:
             more = await write(desk, "expand", shown, prompt("expand", noun=noun, length=words), variant=variant)
             text = max(written.text, more.text, key=count_words)
         else:
             more = await write(
-                desk, "extend", shown, prompt("extend", noun=noun), words=target - words, variant=variant
+                desk, "extend", shown, prompt("extend", noun=noun), words=min(target - words, longest), variant=variant
             )
             if not (new := [block for block in paragraphs(more.text) if block not in blocks]):
                 break

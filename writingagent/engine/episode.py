@@ -155,7 +155,7 @@ class Episode:
         first = len(progress.drafts) == 1 and progress.current == progress.drafts[0] and not progress.widened
         # What code has pinned to a sentence is patched; it is no reason to start again.
         weak = any(f.gate in ("substance", "voice") and not (f.rule and f.quote) for f in critique.blocking)
-        allowed = settings.drafts == "auto" and not progress.revisions
+        allowed = settings.drafts == "auto" and not progress.revisions and progress.target <= settings.longest_reply
         return first and weak and allowed and await self.desk.room(2) > 1500
 
     async def _revise(self, version: Version, orders: str = "") -> None:

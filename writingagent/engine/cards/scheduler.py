@@ -11,6 +11,7 @@ from ...domain.book import Section
 from ...domain.errors import Unreadable
 from ...domain.events import FilesChanged
 from ...hosts.models import Written
+from ...text.counting import count_words
 from ...text.paragraphs import ending, joined, paragraphs
 from ...text.quotes import apply_edits
 from ...text.tags import tagged
@@ -134,9 +135,8 @@ class Scheduler:
             return (
                 await desk.ask(self.studio.models.prose, "planner", "think", snapshot, prompt("card_think"), limit=2500)
             ).text
-        written = await write(
-            desk, "passage", snapshot, prompt("card_write", noun=desk.project.plan.noun), words=card.words
-        )
+        words = card.words + (_owed(card, tree) if desk.progress.target else 0)
+        written = await write(desk, "passage", snapshot, prompt("card_write", noun=desk.project.plan.noun), words=words)
         self._written.append(written)
         return written.text
 
@@ -186,6 +186,13 @@ def _snapshot(card: Card, tree: Tree) -> str:
         f"This card: {card.kind}": card.goal,
     }
     return joined([str(Section(heading, text)) for heading, text in sections.items() if text])
+
+
+def _owed(card: Card, tree: Tree) -> int:
+    """The words by which the prose before this card fell short, as far as this card can make them up."""
+    before = [c for c in tree.cards.values() if c.kind == "write" and c.place < card.place and not tree.children(c)]
+    short = sum(leaf.words - count_words(leaf.result) for leaf in before)
+    return min(short, card.words // 2) if short > card.words // 10 else 0
 
 
 def _memo(card: Card) -> str:
