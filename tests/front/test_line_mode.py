@@ -55,6 +55,13 @@ def test_a_paragraph_is_edited_and_undone(line, writer):
     assert writer.text(1) == TEXT
 
 
+def test_typed_changes_are_dropped_only_after_a_yes(line, writer):
+    writer.book(TEXT)
+    line("edit 1", "a", "0", "Not this.", "b", "yes")
+    line("edit 1", "a", "0", "A new start.", "b", "", "s")
+    assert writer.text(1) == f"A new start.\n\n{TEXT}"
+
+
 def test_an_edit_cut_short_comes_back(line, writer):
     writer.book(TEXT)
     assert line("edit 1", "a", "0", "A new start.").status == 3 and writer.text(1) == TEXT

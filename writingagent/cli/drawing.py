@@ -63,7 +63,8 @@ def _block(block: Block, ink: Ink) -> Iterator[str]:
             most = max((bar[1] for bar in bars), default=0)
             for label, size, shown in bars:
                 bar = "█" * max(size > 0, round(_BAR * size / most) if most > 0 else 0)
-                yield f"{ink(padded(label, width))}  {ink(bar.ljust(_BAR), 'accent')}  {ink(shown)}"
+                first = f"{ink(padded(label, width))}  {ink(bar.ljust(_BAR), 'accent')}  "
+                yield from ink.wrapped(shown, first=first, indent=width + _BAR + 4)
         case Changes():
             yield from _changes(block, ink)
 

@@ -28,9 +28,10 @@ class Evidence(Result, frozen=True):
 
         order = [state for state in ("unsupported", "no source", "unchecked", "supported") if states[state]]
         tally = ", ".join(f"{states[state]} {state}" for state in order).replace("no source", "with no source")
+        found = f"{counted(len(self.claims), 'claim')}: {tally}" if tally else "No sentence cites or needs a source"
         blocks = (
             Note(f"Thesis: {self.thesis or 'none is set.'}"),
-            Note(f"{counted(len(self.claims), 'claim')}{': ' if tally else ''}{tally}. The report is {self.path}"),
+            Note(f"{found}. The report is {self.path}"),
             *(Items(tuple(item(c) for c in self.claims if c.state == state), state.capitalize()) for state in order),
         )
         following = Action("Check the rest", "verify") if states["unchecked"] else Action("List the sources", "sources")

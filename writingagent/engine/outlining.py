@@ -10,7 +10,7 @@ from ..brain.history import now
 from ..brain.outline import parse_outline
 from ..brain.project import Project
 from ..domain.assets import prompt
-from ..domain.book import Unit
+from ..domain.book import Unit, named
 from ..domain.errors import Unreadable
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
@@ -115,11 +115,12 @@ def discard_unwritten(project: Project, guidance: str = "") -> None:
 def outline_view(project: Project) -> View:
     """What is already written is only counted, since the question is about what is to come."""
     plan, written = project.plan, project.manuscript.paths()
-    items = tuple(
-        Item(f"{u.title} ({u.words:,} words)" if u.words else u.title, u.purpose, u.number)
-        for u in project.units
-        if u.id not in written
-    )
+
+    def item(unit: Unit) -> Item:
+        name = named(plan.noun.capitalize(), unit.number, unit.title) if written else unit.title
+        return Item(f"{name} ({unit.words:,} words)" if unit.words else name, unit.purpose, unit.number)
+
+    items = tuple(item(unit) for unit in project.units if unit.id not in written)
     heading = f"Outline, after the {counted(len(written), plan.noun)} already written" if written else "Outline"
     later = (
         (Note(f"The other {missing(project)} {plan.noun}s are outlined as the writing nears them."),)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..brain import files
 from ..domain.errors import BadInput
-from ..domain.questions import Choice, Question
+from ..domain.questions import Choice, Question, confirm
 from ..domain.views import Changes, View, counted
 from ..text.editing import with_paragraph, with_words
 from ..text.names import digest
@@ -19,9 +19,10 @@ _STEPS = (
     Choice("replace", "Retype a paragraph", "p", asks="Which paragraph? Give its number."),
     Choice("add", "Add a paragraph", "a", asks="After which paragraph? Give its number, or 0 for the start."),
     Choice("remove", "Remove a paragraph", "x", asks="Which paragraph? Give its number."),
-    Choice("editor", "Open it in your editor", "e"),
     Choice("save", "Save and go on", "s"),
     Choice("leave", "Drop my changes and go back", "b"),
+    # Last, so that the others keep their numbers in a pipe, where it is not offered.
+    Choice("editor", "Open it in your editor", "e"),
 )
 
 
@@ -37,6 +38,8 @@ async def edited(asker: "Asker", original: str) -> str | None:
     while True:
         asked = f"The text has {counted(len(paragraphs(text)), 'paragraph')}. What next?"
         answer = await asker.choose(Question(asked, steps, "save"))
+        if answer.choice == "leave" and text != original and not await confirm(asker, "Drop what you have typed?"):
+            continue
         if answer.choice in ("save", "leave"):
             kept.unlink(missing_ok=True)
             return text if answer.choice == "save" else None

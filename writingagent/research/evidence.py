@@ -70,9 +70,7 @@ def trace(project: Project) -> list[Traced]:
         if not claim.ids:
             return Traced(number, claim.text, "no source", (), verdict.instead if verdict else (), "It cites nothing.")
         if not verdict:
-            return Traced(
-                number, claim.text, "unchecked", claim.ids, problem="This is new or changed; `verify` checks it."
-            )
+            return Traced(number, claim.text, "unchecked", claim.ids, problem="This wording has no verdict yet.")
         quotes = verdict.support or verdict.instead or ((verdict.nearest,) if verdict.nearest else ())
         state = "unsupported" if verdict.problem else "supported"
         return Traced(number, claim.text, state, claim.ids, quotes, verdict.problem)
