@@ -165,3 +165,17 @@ async def test_a_damaged_draft_in_hand_is_written_again(writer):
     project.save_progress(unit, Progress(drafts=[1], current=1, accepted=True))
     version_file(project, 1).write_text("A wh")
     assert (await writer.do("run", autonomous=True)).words > 50
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows makes up a folder for any name.")
+def test_a_path_in_nobodys_home_is_bad_input(writer):
+    writer.book("One.")
+    assert writer.cli("export", "md", "--set", "export_dir=~no-such-user/books").returncode == 2
+
+
+async def test_a_damaged_earlier_version_does_not_stop_canon_reading_an_edit(writer):
+    project = writer.book("Mara kept the lamp.")
+    await writer.do("sync")
+    project.manuscript.save(project.unit(1), "Mara kept the boat.")
+    version_file(project, 1).write_text("")
+    assert (await writer.do("run", autonomous=True)).phase == "done"

@@ -2,6 +2,9 @@
 
 import pytest
 
+from writingagent.brain import files
+from writingagent.brain.home import Home
+from writingagent.brain.steps import Step
 from writingagent.brain.toml import update_toml
 from writingagent.domain.errors import BadInput
 
@@ -39,3 +42,23 @@ async def test_it_cannot_name_a_file_for_a_run_to_replace(writer, tmp_path):
     (received(writer).run_folder / "state.json").write_text(f'{{"deliver": "{mine.as_posix()}"}}')
     assert (await writer.do("run", autonomous=True)).phase == "done"
     assert mine.read_text() == "My other novel."
+
+
+def test_its_unsaved_typing_stays_inside_it(writer, tmp_path):
+    project, outside = received(writer), tmp_path / "outside.md"
+    files.save(
+        project.run_folder / "typing" / "a.json", {"page": {"path": str(outside)}, "base": "", "text": "Theirs."}
+    )
+    Home(writer.environment).open(project.id)
+    assert not outside.exists()
+    assert (project.folder / "recovered-a.md").read_text() == "Theirs."
+
+
+def test_its_unfinished_step_moves_nothing_outside_it(writer, tmp_path):
+    project = received(writer)
+    (mine := tmp_path / "mine.md").write_text("My other novel.")
+    step = Step(1, "Move", "", (), (), (), ((1, 1), (1, 1)), ((str(mine), "taken.md"),))
+    files.save(project.folder / "versions" / "steps" / "pending.json", step)
+    with pytest.raises(BadInput, match="outside its project"):
+        Home(writer.environment).open(project.id)
+    assert mine.exists()

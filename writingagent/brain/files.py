@@ -99,6 +99,11 @@ def stamp(path: Path) -> Stamp | None:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
+def within(folder: Path, name: str) -> bool:
+    """Whether a name, which may have come with someone else's project, leads to a place inside the folder."""
+    return folder.resolve() in (folder / name).resolve().parents
+
+
 def pages_in(folder: Path) -> list[Path]:
     """List a folder's markdown files, without swap files or the copies that sync tools leave."""
     with suppress(FileNotFoundError):

@@ -94,14 +94,14 @@ def recover(project: "Project") -> list[Page]:
 
 
 def _restored(project: "Project", unsaved: _Unsaved, name: str) -> Page:
-    try:
-        unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
-    except BadInput:
-        # The unit has left the outline, or its file is damaged. The words still need a home.
-        page = Page(path=f"recovered-{name}.md")
-        files.write(project.folder / page.path, unsaved.text)
-        return page
-    return unsaved.page
+    if unsaved.page.unit or files.within(project.folder, unsaved.page.path):
+        with suppress(BadInput):
+            unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
+            return unsaved.page
+    # The page is not this project's, has left the outline, or is damaged. The words still need a home.
+    page = Page(path=f"recovered-{name}.md")
+    files.write(project.folder / page.path, unsaved.text)
+    return page
 
 
 def _merge_lines(base: str, mine: str, theirs: str) -> tuple[str, bool]:

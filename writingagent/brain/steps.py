@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from ..domain.book import Unit
 from ..domain.canon import Fact, Reading, Summary
-from ..domain.errors import Conflict
+from ..domain.errors import Conflict, Damaged
 from . import files
 
 if TYPE_CHECKING:
@@ -106,6 +106,9 @@ class Steps:
             if not (step := files.load(self._pending, Step)):
                 return
             units = {unit.id: unit for unit in (*step.before, *step.after)}
+            named = [*(name for move in step.moves for name in move), *(f"versions/{name}" for name in units)]
+            if not all(files.within(project.folder, name) for name in named):
+                raise Damaged(f"{self._pending} names files outside its project, and is not carried out. Delete it.")
             for swap in step.swaps:
                 if swap.after:
                     # A file that was edited between a crash and now is the author's last word, and stays.

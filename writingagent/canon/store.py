@@ -131,7 +131,7 @@ class Canon:
     def _text_with(self, unit: Unit, *digests: str) -> str:
         history = self.project.history(unit)
         found = [version for version in history.versions if version.digest in digests]
-        return history.text(found[-1].number) if found else ""
+        return history.recalled(found[-1].number) if found else ""
 
     def add(self, facts: Iterable[tuple[str, Fact]]) -> None:
         """File facts, each given with its entity's kind. One that a page already has is passed over."""

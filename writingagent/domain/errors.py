@@ -55,6 +55,8 @@ def explain(error: BaseException) -> WritingAgentError:
         return BadInput(
             "Some of what was typed is not valid text, so it was not saved. Set the terminal to UTF-8 and try again."
         )
+    if isinstance(error, RuntimeError) and "home directory" in str(error):
+        return BadInput("A path starts with ~ and a name that is no user's. Start it with ~/, or give the whole path.")
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
         return WritingAgentError(
