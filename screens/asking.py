@@ -33,7 +33,7 @@ class QuestionDialog(Dialog[Answer]):
 
     def __init__(self, question: Question, title: str = "", classes: str = "") -> None:
         view = question.view
-        super().__init__((view and view.title) or title, classes or "-shown" * bool(view and view.blocks))
+        super().__init__((view and view.title) or title, classes or ("-shown" if view and view.blocks else ""))
         self.question, self.answers = question, Answers(question)
         self.shown = Sheet(
             (Row(row.lay) for row in view_rows(view or View(""), numbered=question.kind == "outline")), id="shown"
@@ -79,11 +79,13 @@ class LongText(Dialog[str]):
 
     def __init__(self, choice: Choice) -> None:
         super().__init__(choice.asks, "-large")
-        self.choice, self.document, self._due = choice, Document(choice.prefill, read_only=False), False
+        self.choice = choice
+        self.document = Document(choice.prefill, read_only=False)
+        self._due = False
 
     @property
     def _scratch(self) -> Path:
-        folder = cockpit(self).session.home.user_folder / "run" / "typing"
+        folder = cockpit(self).session.home.run_folder / "typing"
         return folder / f"{digest(self.choice.asks, self.choice.prefill)}.md"
 
     def body(self) -> ComposeResult:
@@ -126,7 +128,8 @@ class DraftsDialog(Dialog[Answer]):
         super().__init__(f"{title}: {question.text}", "-full")
         self.question, self.sheets = question, [Sheet(prose_rows(text)) for text in texts]
         for sheet, choice in zip(self.sheets, question.choices, strict=False):
-            sheet.border_title, sheet.border_subtitle = Content(choice.label), Content(choice.detail)
+            sheet.border_title = Content(choice.label)
+            sheet.border_subtitle = Content(choice.detail)
 
     def body(self) -> ComposeResult:
         yield Horizontal(*self.sheets, id="drafts")

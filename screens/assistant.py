@@ -30,7 +30,9 @@ class Assistant(ViewDialog):
     def __init__(self, project: Project) -> None:
         super().__init__(View("Assistant"))
         self.set_classes("-beside")
-        self.project, self.pane, self.field = project, ViewPane(), Field(placeholder="Your question")
+        self.project = project
+        self.pane = ViewPane()
+        self.field = Field(placeholder="Your question")
         self.job: Job | None = None
 
     def body(self) -> ComposeResult:

@@ -73,7 +73,8 @@ class Dispatcher:
 
         given: Mapping[str, Any] | None = {}
         if command.parameters:
-            workspace, names = self.app.workspace, [parameter.name for parameter in command.parameters]
+            workspace = self.app.workspace
+            names = [parameter.name for parameter in command.parameters]
             at_hand = {"chapter": self._chapter(), "passage": workspace and workspace.editor.document.selected_text}
             here = {name: value for name, value in at_hand.items() if value and name in names}
             given = await self.app.converse(Form(command, {**here, **arguments}))

@@ -1,5 +1,6 @@
 """A field above a list that narrows as you type."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -50,8 +51,9 @@ class Finder(Dialog[T]):
         yield self.field
         yield self.sheet
 
+    @abstractmethod
     def rows(self, query: str) -> Sequence[Row]:
-        raise NotImplementedError
+        """Return what to list for the text in the field."""
 
     def chosen(self, value: Any) -> None:
         self.finish(value)

@@ -56,7 +56,7 @@ class Argument(Field):
     def how(self) -> str:
         if self.parameter.many:
             return " Space ticks one." if self.ticks else " Put ; between several."
-        return " The arrows choose." * bool(self.options)
+        return " The arrows choose." if self.options else ""
 
     @property
     def words(self) -> list[str]:
@@ -85,11 +85,9 @@ class Form(Dialog[dict[str, Any]]):
         self.command, self.blank = command, blanks(command, arguments)
         self.fields = [Argument(p, None if p in self.blank else arguments.get(p.name)) for p in command.parameters]
         self.field = next((field for field in self.fields if field.parameter in self.blank), self.fields[0])
-        self.about, self.options, self.preview = (
-            Static(id="about"),
-            Sheet(id="options", steered=True),
-            Sheet(id="preview", steered=True),
-        )
+        self.about = Static(id="about")
+        self.options = Sheet(id="options", steered=True)
+        self.preview = Sheet(id="preview", steered=True)
         self.offer = Horizontal(self.options, self.preview, id="offer")
         self._picked: str | None = None
 
@@ -142,7 +140,10 @@ class Form(Dialog[dict[str, Any]]):
     def action_steer(self, key: str) -> None:
         field = self.field
         if not field.options:
-            self.focus_previous() if key.endswith("up") else self.focus_next()
+            if key.endswith("up"):
+                self.focus_previous()
+            else:
+                self.focus_next()
         elif key.startswith("page") and self.preview.max_scroll_y:
             steer(self.preview, key)
         else:

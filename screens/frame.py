@@ -35,9 +35,14 @@ _GLANCE = 0.1
 class Frame(App[int]):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.settings, self.keymap, self.notices = session, Settings(), Keymap(), Notices()
+        self.session = session
+        self.settings = Settings()
+        self.keymap = Keymap()
+        self.notices = Notices()
         self._attempts: dict[object, asyncio.Future[Any]] = {}
-        self._harmless, self._ascii, self._last_key = Harmless(), AsciiOnly(enabled=False), 0.0
+        self._harmless = Harmless()
+        self._ascii = AsciiOnly(enabled=False)
+        self._last_key = 0.0
         for name, palette in PALETTES.items():
             self.register_theme(palette.theme(name))
         self.console.push_theme(PALETTES[self.settings.theme].styles())
@@ -71,7 +76,7 @@ class Frame(App[int]):
             self.theme = theme
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), self._harmless, *[self._ascii] * self._ascii.enabled]
+        return [*super().get_line_filters(), self._harmless, *([self._ascii] if self._ascii.enabled else [])]
 
     def tell(self, text: str, tone: Tone = "", then: Action | None = None) -> None:
         self.notices.add(text, tone, then)

@@ -16,7 +16,7 @@ class Help(Dialog[None]):
         super().__init__("Help", "-large")
         self.rows: list[Row] = []
         for scope in map(SCOPES.__getitem__, scopes):
-            about = [paragraph(plain(scope.about, "muted"))] * bool(scope.about)
+            about = [paragraph(plain(scope.about, "muted"))] if scope.about else []
             self.rows += [heading(scope.title), *about, *(_row(key, keymap) for key in scope.keys), BLANK]
 
     def body(self) -> ComposeResult:

@@ -121,7 +121,7 @@ class Home(Vertical):
 
 def _project(status: Status) -> Row:
     done = _BAR * sum(unit.state == "committed" for unit in status.units) // max(1, len(status.units))
-    title = Text.assemble(plain(status.title, "bold"), (" (scripted demo)" * status.demo, "muted"))
+    title = Text.assemble(plain(status.title, "bold"), (" (scripted demo)" if status.demo else "", "muted"))
     progress = Text.assemble(("━" * done, "primary"), ("─" * (_BAR - done), "rule"), (f"  {status.progress}", "muted"))
     phase = plain(*_PHASES.get(status.phase, (status.phase, "accent")))
     return Row(lambda w: [spread(title, phase, w), spread(progress, plain(dollars(status.usd), "muted"), w)], status)

@@ -3,12 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from writingagent.commands import Command, Session
 from writingagent.domain.events import DraftGrew, DraftSaved, Event, Stage, StageBegan, UnitCommitted
 from writingagent.domain.questions import Answer, Question
+from writingagent.offstage import Offstage
 
 if TYPE_CHECKING:
     from .app import Cockpit
@@ -19,25 +19,17 @@ FRAME = 1 / 10
 
 async def offstage(work: Coroutine[Any, Any, T]) -> T:
     """Await work that runs in a new thread. Cancelling reaches it, and waits until it has tidied up."""
-    loop, pool = asyncio.new_event_loop(), ThreadPoolExecutor(1)
-    task = loop.create_task(work)
-
-    def drive() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(asyncio.wait([task]))
-
-    thread = asyncio.wrap_future(pool.submit(drive))
-    pool.shutdown(wait=False)
+    running = Offstage(work)
+    ended = asyncio.wrap_future(running.ended)
     try:
-        await asyncio.shield(thread)
+        await asyncio.shield(ended)
     except asyncio.CancelledError:
-        if not task.done():
-            loop.call_soon_threadsafe(task.cancel)
-        await asyncio.shield(thread)
-        if not task.cancelled():
-            task.exception()  # Nobody waits for it any more, so it must not be logged at exit.
+        running.cancel()
+        await asyncio.shield(ended)
+        if not running.task.cancelled():
+            running.task.exception()  # Nobody waits for it any more, so it must not be logged at exit.
         raise
-    return task.result()
+    return running.task.result()
 
 
 class Mailbox:
@@ -68,7 +60,9 @@ class Job:
     present = True
 
     def __init__(self, app: "Cockpit", command: Command, arguments: Mapping[str, Any], session: Session) -> None:
-        self.app, self.command, self.arguments = app, command, dict(arguments)
+        self.app = app
+        self.command = command
+        self.arguments = dict(arguments)
         self.mailbox = Mailbox(app, self._happened)
         self.session = session.branch()
         self.session.emit = self.mailbox.emit

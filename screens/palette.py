@@ -49,8 +49,10 @@ class Palette(Finder[Offered]):
         keymap = cockpit(self).keymap
         return [
             offered_row(
-                entry.name.replace("_", " "), entry.about,
-                plain(entry.command.group, "muted") if entry.command else plain(keymap.key(entry.name), "key"), entry,
+                entry.name.replace("_", " "),
+                entry.about,
+                plain(entry.command.group, "muted") if entry.command else plain(keymap.key(entry.name), "key"),
+                entry,
             )
             for entry in narrowed(query, self.entries, lambda entry: (entry.name.replace("_", " "), entry.about))
-        ]  # fmt: skip
+        ]

@@ -43,8 +43,12 @@ class Panes(Vertical):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.project, self.places = project, Places(project)
-        self.masthead, self.outline, self.editor = Masthead(), Outline(project), Editor(project, self.places)
-        self.pane, self.scorecard, self.picker = ViewPane(), Scorecard(), Picker(self._to_draft)
+        self.masthead = Masthead()
+        self.outline = Outline(project)
+        self.editor = Editor(project, self.places)
+        self.pane = ViewPane()
+        self.scorecard = Scorecard()
+        self.picker = Picker(self._to_draft)
         self.side = Vertical(self.scorecard, self.picker, id="side")
         self.unit: Unit | None = None
         self.status: Status | None = None
@@ -94,7 +98,8 @@ class Panes(Vertical):
             self.wanted.get("critic", width >= _ROOM_FOR_BOTH) and not self.focus_mode and not self.pane.display
         )
         outline = self.wanted.get("outline", width >= _ROOM_FOR_ONE) and not self.focus_mode
-        self.side.display, self.outline.display = critic, outline and (width >= _ROOM_FOR_BOTH or not critic)
+        self.side.display = critic
+        self.outline.display = outline and (width >= _ROOM_FOR_BOTH or not critic)
         self.masthead.display = not self.focus_mode
         self.set_class(width < _ROOM_FOR_ONE, "-narrow")
         self.screen.set_class(self.focus_mode, "-focus")
@@ -203,7 +208,8 @@ class Panes(Vertical):
     def show_progress(self) -> None:
         app, status, jobs = cockpit(self), self.status, self.jobs
         with app.reporting():
-            plan, waiting = self.project.plan, bool(app.questions.waiting or (status and status.reviews and not jobs))
+            plan = self.project.plan
+            waiting = bool(app.questions.waiting or (status and status.reviews and not jobs))
             stage, tone = stage_of(jobs, status.phase if status else "", waiting)
             if any(job.command.writes for job in jobs):
                 mode = "autonomous" if app.settings.autonomous else "manual"
@@ -268,7 +274,8 @@ class Panes(Vertical):
 
     async def _watch(self) -> None:
         app = cockpit(self)
-        mailbox, session = Mailbox(app, lambda events: app.happened(None, events)), app.session.branch()
+        mailbox = Mailbox(app, lambda events: app.happened(None, events))
+        session = app.session.branch()
 
         async def watch() -> None:
             from writingagent.engine.watching import watch
@@ -291,7 +298,10 @@ class Panes(Vertical):
                     return
                 self.status = standing.status
                 self.outline.units, self.outline.cards = standing.status.units, standing.cards
-                self.outline.point_at(self.editor.page) if first else self.outline.rebuild()
+                if first:
+                    self.outline.point_at(self.editor.page)
+                else:
+                    self.outline.rebuild()
                 self.show_progress()
                 self.refresh_bindings()
                 if first and self.unit and not self.jobs and self.status.units[self.unit.number - 1].state == "review":
@@ -339,7 +349,10 @@ class Panes(Vertical):
 
     def _describe(self) -> None:
         """Title the text, and put the critic's word beside it and on it."""
-        project, unit, editor, asked = self.project, self.unit, self.editor, self.picker.asked
+        project = self.project
+        unit = self.unit
+        editor = self.editor
+        asked = self.picker.asked
         editor.border_title = Content(harmless(f"{unit.number}. {unit.title}" if unit else editor.page.path))
         editor.document.placeholder = Content(invitation(unit, cockpit(self).keymap))
         version = project.manuscript.current(unit) if unit else None

@@ -33,7 +33,8 @@ class SettingsDialog(Finder[None]):
 
     def rows(self, query: str) -> list[Row]:
         session, groups = cockpit(self).session, dict[str, list[Row]]()
-        settings, own = cockpit(self).settings, session.project.own_settings if session.has_project else {}
+        settings = cockpit(self).settings
+        own = session.project.own_settings if session.has_project else {}
         for setting in narrowed(query, described(), lambda s: (s.key, f"{s.group} {s.description}")):
             row = _row(setting, getattr(settings, setting.key), setting.key in own)
             groups.setdefault(setting.group, []).append(row)
@@ -70,7 +71,7 @@ class SettingsDialog(Finder[None]):
 def _row(setting: Described, value: Any, own: bool) -> Row:
     def lay(width: int) -> list[Text]:
         now = plain(shown(value)[: width // 2], "muted" if value == setting.default else "key")
-        head = spread(plain(setting.key, "bold"), plain("this project: " * own, "muted") + now, width)
+        head = spread(plain(setting.key, "bold"), plain("this project: " if own else "", "muted") + now, width)
         return [head, *wrapped(plain(setting.description, "muted"), width, "  ")]
 
     return Row(lay, setting)

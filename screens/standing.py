@@ -56,7 +56,8 @@ def read_estimate(session: Session) -> "Estimate | None":
 
 
 def facts_of(status: "Status", unit: Unit | None, estimate: "Estimate | None") -> list[str]:
-    left, noun = estimate if status.phase != "done" else None, "ch" if status.noun == "chapter" else "sec"
+    left = estimate if status.phase != "done" else None
+    noun = "ch" if status.noun == "chapter" else "sec"
     place = [f"{noun} {unit.number} of {len(status.units)}"] if unit else []
     time = [time_left(left.seconds)] if left and left.seconds else []
     return [*place, f"{status.words:,} words", spend(status.usd, left.usd if left else None), *time]
@@ -78,4 +79,4 @@ def stage_of(jobs: Sequence[Job], phase: str, asking: bool) -> tuple[str, str]:
     stages = [f"{stage} {unit or ''}".strip() for job in jobs for unit, stage in sorted(job.stages.items())]
     if doing := stages or [f"{job.command.name}…" for job in jobs]:
         return "▶ " + " · ".join(doing), "accent"
-    return _PHASES.get(phase, "paused" * bool(phase)), "good" if phase == "done" else "muted"
+    return _PHASES.get(phase, "paused" if phase else ""), "good" if phase == "done" else "muted"

@@ -31,13 +31,15 @@ class Versions(Dialog[Action]):
 
     def __init__(self, project: Project, unit: Unit, current: Version) -> None:
         super().__init__(f"Versions of {unit.number}. {unit.title}", "-full")
-        self.unit, self.history, self.current = unit, project.history(unit), current.number
+        self.unit = unit
+        self.history = project.history(unit)
+        self.current = current.number
         self.marked, self.whole, self._compared = 0, False, 0
         self.beside: bool | None = None
-        self.timeline, self.changes = (
-            Sheet((row for v in reversed(self.history.versions) for row in (self._row(v), BLANK)), id="timeline"),
-            Sheet(id="changes"),
+        self.timeline = Sheet(
+            (row for v in reversed(self.history.versions) for row in (self._row(v), BLANK)), id="timeline"
         )
+        self.changes = Sheet(id="changes")
         self.timeline.border_title = "Timeline"
 
     def body(self) -> ComposeResult:
@@ -93,7 +95,8 @@ class Versions(Dialog[Action]):
         self._compared = version.number
         base, text = self.marked or version.parent, self.history.text(version.number)
         if base in (0, version.number):
-            self.changes.border_title, self.changes.border_subtitle = f"Version {version.number}", ""
+            self.changes.border_title = f"Version {version.number}"
+            self.changes.border_subtitle = ""
             return self.changes.show(prose_rows(text))
         before = self.history.text(base)
         self.changes.border_title = f"From version {base} to version {version.number}"
@@ -104,11 +107,12 @@ class Versions(Dialog[Action]):
         def lay(width: int) -> list[Text]:
             number, critique = version.number, version.critique
             tags = Text.assemble(
-                (" current" * (number == self.current), "good"), (" ◆ marked" * (number == self.marked), "accent")
+                (" current" if number == self.current else "", "good"),
+                (" ◆ marked" if number == self.marked else "", "accent"),
             )
             when = datetime.fromisoformat(version.at).astimezone().strftime("%d %b %H:%M")
             who = version.model or {"author": "you", "engine": "the engine"}.get(version.by, version.by)
-            facts = " · ".join([who, f"{version.words:,} words", *[dollars(version.usd)] * bool(version.model)])
+            facts = " · ".join([who, f"{version.words:,} words", *([dollars(version.usd)] if version.model else [])])
             parts = [plain(version.why), plain(facts, "muted")]
             if critique:
                 scores = ", ".join(f"{name} {score}" for name, score in critique.scores.items())

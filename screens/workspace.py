@@ -47,7 +47,7 @@ class Workspace(Panes):
         if unit := self.unit:
             passage = self.editor.document.selected_text.strip()
             revise = Action("Revise", "revise", {"chapter": unit.number, "passage": passage})
-            what = "the selected passage" if passage else f"{self.project.plan.noun} {unit.number}"
+            what = "the selected passage" if passage else self.project.name_of(unit)
             await self._ask_then(f"What should change in {what}?", revise, "instruction")
 
     def action_waiting(self) -> None:

@@ -37,28 +37,55 @@ class Palette(Struct, frozen=True):
 
     def theme(self, name: str) -> Theme:
         variables = {
-            "muted": self.muted, "chosen": self.chosen, "line": self.tint(self.text, 0.22),
-            "scrollbar": self.tint(self.text, 0.22), "scrollbar-hover": self.muted, "scrollbar-active": self.primary,
-            "input-cursor-background": self.text, "input-cursor-foreground": self.page,
-            "input-selection-background": self.accent, "input-selection-foreground": self.page,
-        }  # fmt: skip
+            "muted": self.muted,
+            "chosen": self.chosen,
+            "line": self.tint(self.text, 0.22),
+            "scrollbar": self.tint(self.text, 0.22),
+            "scrollbar-hover": self.muted,
+            "scrollbar-active": self.primary,
+            "input-cursor-background": self.text,
+            "input-cursor-foreground": self.page,
+            "input-selection-background": self.accent,
+            "input-selection-foreground": self.page,
+        }
         return Theme(
-            name, self.primary, self.accent, self.warn, self.bad, self.good, self.accent, self.text, self.page,
-            self.surface, self.chosen, dark=self.dark, variables=variables,
-        )  # fmt: skip
+            name,
+            self.primary,
+            self.accent,
+            self.warn,
+            self.bad,
+            self.good,
+            self.accent,
+            self.text,
+            self.page,
+            self.surface,
+            self.chosen,
+            dark=self.dark,
+            variables=variables,
+        )
 
     def styles(self) -> Styles:
         """The names that every `Text` in the cockpit is styled by. None relies on colour alone."""
-        return Styles({
-            "muted": self.muted, "primary": self.primary, "accent": self.accent,
-            "good": self.good, "warn": self.warn, "bad": self.bad,
-            "heading": f"bold {self.primary}", "key": f"bold {self.accent}", "quote": f"italic {self.muted}",
-            "rule": self.tint(self.text, 0.22), "chosen": f"on {self.chosen}",
-            "badge": f"bold {self.page} on {self.accent}",
-            "added": f"underline {self.good} on {self.tint(self.good, 0.1)}",
-            "removed": f"strike {self.bad} on {self.tint(self.bad, 0.1)}",
-            "finding": f"underline bold {self.bad}", "nit": f"underline {self.warn}",
-        })  # fmt: skip
+        return Styles(
+            {
+                "muted": self.muted,
+                "primary": self.primary,
+                "accent": self.accent,
+                "good": self.good,
+                "warn": self.warn,
+                "bad": self.bad,
+                "heading": f"bold {self.primary}",
+                "key": f"bold {self.accent}",
+                "quote": f"italic {self.muted}",
+                "rule": self.tint(self.text, 0.22),
+                "chosen": f"on {self.chosen}",
+                "badge": f"bold {self.page} on {self.accent}",
+                "added": f"underline {self.good} on {self.tint(self.good, 0.1)}",
+                "removed": f"strike {self.bad} on {self.tint(self.bad, 0.1)}",
+                "finding": f"underline bold {self.bad}",
+                "nit": f"underline {self.warn}",
+            }
+        )
 
 
 # fmt: off

@@ -21,6 +21,8 @@ def wordmark(palette: Palette, width: int, height: int) -> list[Text]:
     """Return the fullest form that fits: the name, its initials, or plain letters."""
     forms = (_drawn(palette.font, words) for words in (NAME, "Writing", "W A"))
     lines = next((f for f in forms if max(map(len, f)) <= width and len(f) <= height), [" ".join(NAME.upper())])
-    widest, start, end = max(map(len, lines)), Color.parse(palette.primary), Color.parse(palette.accent)
+    widest = max(map(len, lines))
+    start = Color.parse(palette.primary)
+    end = Color.parse(palette.accent)
     inks = [start.blend(end, x / widest).hex for x in range(widest)]
     return [Text.assemble(*zip(line.ljust(widest), inks, strict=True)) for line in lines]

@@ -44,7 +44,9 @@ class Answers(Vertical):
     def __init__(self, question: Question | None = None) -> None:
         super().__init__()
         self.question = question or Question("")
-        self.sheet, self.field, self._prompt = Sheet(), Field(), Static(classes="prompt")
+        self.sheet = Sheet()
+        self.field = Field()
+        self._prompt = Static(classes="prompt")
         self._keys: dict[str, Choice] = {}
         self._chosen: Choice | None = None
 
@@ -59,16 +61,17 @@ class Answers(Vertical):
     def put(self, question: Question) -> None:
         self.question, own = question, cockpit(self).keymap.own
         keys = [
-            own.get(f"answer.{choice.id}", choice.key or str(number) * (number < 10)).partition(",")[0]
+            own.get(f"answer.{choice.id}", choice.key or (str(number) if number < 10 else "")).partition(",")[0]
             for number, choice in enumerate(question.choices, 1)
         ]
         pairs = list(zip(keys, question.choices, strict=True))
         self._keys = {key: choice for key, choice in reversed(pairs) if key}
-        self.sheet.show(_row(key * (self._keys.get(key) is choice), choice) for key, choice in pairs)
+        self.sheet.show(_row(key if self._keys.get(key) is choice else "", choice) for key, choice in pairs)
         self.sheet.select(
             next((choice for choice in question.choices if choice.id == question.default), self.sheet.value)
         )
-        self.field.password, self.field.value = question.secret, "" if question.choices else question.default
+        self.field.password = question.secret
+        self.field.value = "" if question.choices else question.default
         self._take_text(None)
 
     def take_focus(self) -> None:
@@ -114,5 +117,5 @@ class Answers(Vertical):
 def _row(key: str, choice: Choice) -> Row:
     lead = Text.assemble((key.ljust(1), "key"), "  ")
     return paragraph(
-        plain(choice.label, "bold" * bool(choice.detail)), plain(choice.detail, "muted"), lead=lead, value=choice
+        plain(choice.label, "bold" if choice.detail else ""), plain(choice.detail, "muted"), lead=lead, value=choice
     )

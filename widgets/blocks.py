@@ -23,14 +23,14 @@ def view_rows(view: View, *, numbered: bool = False) -> list[Row]:
         title = getattr(block, "heading", "")
         if numbered and isinstance(block, Items):
             block = Items(tuple(replace(item, text=f"{item.unit}. {item.text}", unit=0) for item in block.items))
-        rows += [*[heading(title)] * bool(title), *_block_rows(block), BLANK]
+        rows += [*([heading(title)] if title else []), *_block_rows(block), BLANK]
     return rows[:-1]
 
 
 def item_row(item: Item, *, place: bool = True) -> Row:
     lead = plain(TONE_MARKS[item.tone] or "· ", item.tone or "muted")
     quote = f"“{item.quote}”" if item.quote and item.quote not in item.text else ""
-    where = plain(f"→ {item.unit}" * bool(item.unit and place), "accent")
+    where = plain(f"→ {item.unit}" if item.unit and place else "", "accent")
 
     def lay(width: int) -> list[Text]:
         first, *rest = wrapped(plain(item.text), width - where.cell_len - bool(where), lead)
@@ -117,7 +117,7 @@ def _bars(chart: Bars) -> list[Row]:
         def lay(width: int) -> list[Text]:
             left, right = min(labels, width // 3), min(readings, width // 2)
             room = max(4, min(50, width - left - right - 4))
-            drawn = plain(("▇" * round(abs(size) / most * room) or "▏" * bool(size)) + " ", "primary")
+            drawn = plain(("▇" * round(abs(size) / most * room) or ("▏" if size else "")) + " ", "primary")
             rest = width - left - 2
             return columns((wrapped(plain(label), left), wrapped(drawn + plain(reading, "muted"), rest)), (left, rest))
 

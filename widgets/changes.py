@@ -17,9 +17,13 @@ WIDE = 100
 
 
 def change_rows(
-    before: str, after: str, *, beside: bool | None = None, whole: bool = False,
+    before: str,
+    after: str,
+    *,
+    beside: bool | None = None,
+    whole: bool = False,
     verdict: Callable[[int], Text] | None = None,
-) -> list[Row]:  # fmt: skip
+) -> list[Row]:
     """Return a row for each hunk. With a `verdict` to show on each, the row's value is the hunk's number."""
     rows, number = [], 0
     for changed, run in groupby(aligned(harmless(before), harmless(after)), lambda pair: pair.changed):
@@ -39,7 +43,7 @@ def _hunk(pair: Pair, number: int, beside: bool | None, verdict: Callable[[int],
     runs = cache(lambda: word_runs(pair.before, pair.after))
 
     def side(*kinds: str) -> Text:
-        return Text.assemble(*((words, kind * (kind != "same")) for kind, words in runs() if kind in kinds))
+        return Text.assemble(*((words, kind if kind != "same" else "") for kind, words in runs() if kind in kinds))
 
     def lay(width: int) -> list[Text]:
         what = "added" if not pair.before else "removed" if not pair.after else "changed"

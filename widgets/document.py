@@ -87,7 +87,8 @@ class Document(TextArea):
             return
         start = len(old) if text.startswith(old) else _shared(old, text)
         tail = _shared(old[start:][::-1], text[start:][::-1])
-        was, follow = self.selection, follow or (self.read_only and self.at_end and self.max_scroll_y > 0)
+        was = self.selection
+        follow = follow or (self.read_only and self.at_end and self.max_scroll_y > 0)
         with self._held_still():
             self.replace(text[start : len(text) - tail], self.place(start), self.place(len(old) - tail))
             if self.read_only:

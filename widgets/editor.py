@@ -63,7 +63,9 @@ class Editor(Vertical):
             return False
         self.keep_place()
         text = page.read(self.project) if draft is None else draft
-        self.page, self.streaming, self._findings = page, draft is not None, ()
+        self.page = page
+        self.streaming = draft is not None
+        self._findings = ()
         self.document.open(text, *self.places.of(page))
         self._say("", "")
         return True

@@ -87,7 +87,9 @@ class KeyBar(Hints):
         return Text.assemble((hint[0], "key"), " ", (hint[1], "muted"))
 
     def placed(self, width: int) -> list[tuple[int, int, Text, Hint]]:
-        split, right, edge = len(self.hints) - self._always, [], width + 2
+        split = len(self.hints) - self._always
+        right = []
+        edge = width + 2
         for hint in reversed(self.hints[split:]):
             edge -= (text := self.drawn(hint)).cell_len + 2
             right.insert(0, (0, edge, text, hint))

@@ -33,8 +33,11 @@ class Masthead(Widget):
 
     def render(self) -> Text:
         title, demo, facts, goal, stage, tone = self._shown
-        name = Text.assemble(*[(" scripted demo ", "badge"), " "] * demo, plain(title, "heading"))
+        name = Text.assemble(*([(" scripted demo ", "badge"), " "] if demo else []), plain(title, "heading"))
         figures, width = plain(" · ", "muted").join(map(plain, facts)), self.size.width
-        return Text("\n").join([
-            spread(name, figures, width), spread(plain(goal, "quote"), plain(stage[: width * 2 // 3], tone), width),
-        ])  # fmt: skip
+        return Text("\n").join(
+            [
+                spread(name, figures, width),
+                spread(plain(goal, "quote"), plain(stage[: width * 2 // 3], tone), width),
+            ]
+        )

@@ -50,7 +50,9 @@ class Outline(Sheet):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        self.project, self.page, self.border_title = project, Page(), "Outline"
+        self.project = project
+        self.page = Page()
+        self.border_title = "Outline"
         self.units: Sequence[UnitStatus] = ()
         self.cards: Mapping[str, Sequence[Card]] = {}
         self.active: Collection[int] = ()
@@ -89,14 +91,15 @@ class Outline(Sheet):
         return usually != (fold in self._toggled)
 
     def _rows(self) -> Iterator[Row]:
-        parts, part = {unit.id: unit.part for unit in self.project.units} if self.units else {}, ""
+        parts = {unit.id: unit.part for unit in self.project.units} if self.units else {}
+        part = ""
         for unit in self.units:
             if part != (part := parts.get(unit.id, "")) and part:
                 yield Row(lambda width, part=part: [fitted(plain(part, "heading"), width)])
             yield self._unit(unit)
             if self.cards.get(unit.id) and self._is_open(unit.id):
                 yield from (self._card(unit, card) for card in self.cards[unit.id] if card.depth)
-        yield from [BLANK] * bool(self.units)
+        yield from [BLANK] if self.units else []
         for title, path in _PAGES.items():
             yield self._line("  ", title, Entry(Page(path=path)))
         for title, name in _FOLDERS.items():
@@ -109,20 +112,21 @@ class Outline(Sheet):
             style = "heading" if self.page.unit == unit.id else "muted" if unit.state == "planned" else ""
             number = str(unit.number).rjust(len(str(len(self.units))))
             left = Text.assemble(state, (f" {number} ", "muted"), plain(unit.title, style))
-            flags = Text.assemble(("! " * bool(unit.unresolved), "warn"), ("◆ " * unit.locked, "accent"))
-            return [spread(left, flags + plain(f"{unit.words:,}" * bool(unit.words), "muted"), width)]
+            flags = Text.assemble(("! " if unit.unresolved else "", "warn"), ("◆ " if unit.locked else "", "accent"))
+            return [spread(left, flags + plain(f"{unit.words:,}" if unit.words else "", "muted"), width)]
 
-        return Row(lay, Entry(Page(unit.id), unit.id * bool(self.cards.get(unit.id))))
+        return Row(lay, Entry(Page(unit.id), unit.id if self.cards.get(unit.id) else ""))
 
     def _card(self, unit: UnitStatus, card: "Card") -> Row:
         def lay(width: int) -> list[Text]:
-            indent, needs = " " * (card.depth + 1), f" after {', '.join(card.needs)}" * bool(card.needs)
+            indent = " " * (card.depth + 1)
+            needs = f" after {', '.join(card.needs)}" if card.needs else ""
             head = Text.assemble(indent, (f"{card.id} ", "muted"), (card.kind, "accent"), (needs, "muted"))
             memo = card.result if card.kind != "write" else ""
             return [
                 spread(head, plain(card.state, _CARD_STATES.get(card.state, "muted")), width),
                 fitted(plain(f"{indent}{card.goal}"), width),
-                *[fitted(plain(f"{indent}{memo}", "quote"), width)] * bool(memo),
+                *([fitted(plain(f"{indent}{memo}", "quote"), width)] if memo else []),
             ]
 
         return Row(lay, Entry(Page(path=f"cards/{unit.id}/{card.id}.md"), within=unit.id))

@@ -33,7 +33,9 @@ class Picker(Answers):
         return " ".join(block.text for block in blocks if isinstance(block, Note))
 
     def ask(self, question: Question, findings: tuple[Finding, ...]) -> "asyncio.Future[Answer]":
-        self.asked, self._findings, self.display = question, findings, True
+        self.asked = question
+        self._findings = findings
+        self.display = True
         self._answer = asyncio.get_running_loop().create_future()
         self._offer()
         return self._answer

@@ -49,7 +49,8 @@ class Scorecard(Sheet):
             groups = [[paragraph(plain(told, "muted"))], list(_trend(history))]
         else:
             top = [paragraph(plain(*verdict(critique)), plain(reason or critique.decision, "warn"))]
-            marks, findings = [list(_gates(critique)), list(_scores(critique))], list(_findings(unit, critique))
+            marks = [list(_gates(critique)), list(_scores(critique))]
+            findings = list(_findings(unit, critique))
             groups = [top, findings, *marks] if reason else [top, *marks, findings]
             groups.append(list(_trend(history)))
         self.show([row for group in groups if group for row in (*group, BLANK)][:-1], keep=True)
@@ -93,9 +94,9 @@ def _scores(critique: Critique) -> Iterator[Row]:
 def _findings(unit: int, critique: Critique) -> Iterator[Row]:
     def row(finding: Finding, number: str) -> Row:
         detail = (
-            f"Contradicts: {finding.contradicts}" * bool(finding.contradicts),
-            "Unverified: the quote is not in the text." * (not finding.verified),
-            "About the whole text, or something missing." * (not finding.quote),
+            f"Contradicts: {finding.contradicts}" if finding.contradicts else "",
+            "" if finding.verified else "Unverified: the quote is not in the text.",
+            "" if finding.quote else "About the whole text, or something missing.",
         )
         mend = Action("Mend", "revise", {"chapter": unit, "instruction": f"{finding} {finding.fix}".strip()})
         tone = "bad" if finding.blocking else "warn"

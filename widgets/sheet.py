@@ -41,7 +41,9 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, rows: Iterable[Row] = (), *, id: str | None = None, steered: bool = False) -> None:
         """A `steered` sheet never takes the focus: a field beside it moves its cursor."""
         super().__init__(id=id)
-        self.can_focus, self._steered, self.width = not steered, steered, 0
+        self.can_focus = not steered
+        self._steered = steered
+        self.width = 0
         self.rows, self.cursor = list(rows), -1
         self.cursor = self._next(1)
         self._forget()

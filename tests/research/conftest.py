@@ -24,7 +24,8 @@ def notes(tmp_path):
     folder = tmp_path / "notes"
     (folder / "old").mkdir(parents=True)
     (folder / "survey.md").write_text(
-        "---\ntitle: Silt survey\n---\n\nThe harbour lost 12% of its depth between 1990 and 2010. Dredging cost the town "
+        "---\ntitle: Silt survey\n---\n\n"
+        "The harbour lost 12% of its depth between 1990 and 2010. Dredging cost the town "
         '£4.2 million. The keeper wrote that "the sea gives nothing back for free" in her log.\n',
         encoding="utf-8",
     )

@@ -11,7 +11,9 @@ from writingagent.research.diagrams.layout import lay_out
 from writingagent.research.diagrams.shapes import LEADING, Box, Drawing, width_of
 from writingagent.research.diagrams.spec import MOST_NODES, Diagram, Edge, Kind, Node
 
-words = st.sampled_from(["silt", "a", "Infrastructure", "W" * 45, "Прилив", "潮汐带走泥沙" * 4, "<b>&", "\ufffe\x00", "il.l"])
+words = st.sampled_from(
+    ["silt", "a", "Infrastructure", "W" * 45, "Прилив", "潮汐带走泥沙" * 4, "<b>&", "\ufffe\x00", "il.l"]
+)
 labels = st.lists(words, min_size=1, max_size=12).map(" ".join)
 
 
@@ -54,7 +56,9 @@ def test_nothing_overlaps_or_overflows(diagram):
 def test_painted_text_stays_inside_the_box_that_was_measured(label):
     (box,) = lay_out(Diagram("flow", (Node(label),))).boxes
     bare = Box("node", box.lines, 0, 0).centred_on(800, 100)
-    left, top, right, bottom = ImageOps.invert(Image.open(BytesIO(png(Drawing(1600, 200, [bare]))))).getbbox() or (0,) * 4
+    left, top, right, bottom = (
+        ImageOps.invert(Image.open(BytesIO(png(Drawing(1600, 200, [bare]))))).getbbox() or (0,) * 4
+    )
     assert right - left <= box.width
     assert bottom - top <= box.height
 

@@ -35,7 +35,8 @@ def sealed(names, redirects=None):
 @pytest.mark.parametrize(
     "address",
     [
-        "127.0.0.1", "10.0.0.5", "192.168.1.1", "172.16.0.1", "169.254.0.9", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1",
+        "127.0.0.1", "10.0.0.5", "192.168.1.1", "172.16.0.1", "169.254.0.9", "100.64.0.1", "0.0.0.0", "224.0.0.1",
+        "::1",
         "fe80::1", "fd00::1", "::ffff:10.0.0.5", "64:ff9b::a00:5", "2002:a00:5::", "::a00:5", "ff02::1",
     ],
 )  # fmt: skip
@@ -46,12 +47,16 @@ async def test_a_name_with_any_private_address_is_refused(address):
     assert not sent
 
 
-@pytest.mark.parametrize("target", ["http://inner.example/", "http://10.0.0.5/", "file:///notes", "http://a:b@site.example/"])
+@pytest.mark.parametrize(
+    "target", ["http://inner.example/", "http://10.0.0.5/", "file:///notes", "http://a:b@site.example/"]
+)
 async def test_every_redirect_is_checked(target):
     fetcher, sent = sealed({"site.example": [PUBLIC], "inner.example": ["10.0.0.5"]}, {"/a": "/b", "/b": target})
     with pytest.raises(NotPublic):
         await fetcher.get("https://site.example/a")
-    assert [(request.url.host, request.url.path) for request in sent] == [(PUBLIC, p) for p in ("/robots.txt", "/a", "/b")]
+    assert [(request.url.host, request.url.path) for request in sent] == [
+        (PUBLIC, p) for p in ("/robots.txt", "/a", "/b")
+    ]
 
 
 async def test_the_connection_goes_to_the_address_that_was_checked():
@@ -72,7 +77,10 @@ async def test_a_services_own_address_does_not_make_its_results_trusted(services
 
 
 async def test_robots_txt_is_obeyed_and_read_once(services, site):
-    site.routes |= {"/robots.txt": "User-agent: WritingAgent\nDisallow: /private", "/go": (302, "", {"Location": "/private"})}
+    site.routes |= {
+        "/robots.txt": "User-agent: WritingAgent\nDisallow: /private",
+        "/go": (302, "", {"Location": "/private"}),
+    }
     for path in ("/private", "/go"):
         with pytest.raises(Unreachable, match=r"robots\.txt"):
             await services.web.get(site.url + path)

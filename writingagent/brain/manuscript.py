@@ -44,7 +44,9 @@ class Manuscript:
 
     def paths(self) -> Mapping[str, Path]:
         """Map unit ids to their files. Only the id at the start of a file's name matters."""
-        stamp, pages, known = files.stamp(self.folder), files.pages_in(self.folder), self._listed
+        stamp = files.stamp(self.folder)
+        pages = files.pages_in(self.folder)
+        known = self._listed
         if pages != known[0]:
             named = ((_NAME.fullmatch(path.name[:-3]), path) for path in sorted(pages, key=lambda p: -len(p.name)))
             known = self._listed = pages, {found[1]: path for found, path in named if found}

@@ -185,7 +185,10 @@ class Project:
 
     def save_progress(self, unit: Unit, progress: Progress | None) -> None:
         path = self.run_folder / "episodes" / f"{unit.id}.json"
-        files.save(path, progress) if progress else path.unlink(missing_ok=True)
+        if progress:
+            files.save(path, progress)
+        else:
+            path.unlink(missing_ok=True)
 
     def recall(self, key: str, default: Any = None) -> Any:
         """Return a small piece of run state. All of it can be lost without losing any text."""

@@ -43,7 +43,7 @@ def follow(canon: Canon, unit: Unit) -> None:
     """Count each sentence that the unit's last change replaced as a fact. A run of the author's saves is one change."""
     project, history = canon.project, canon.project.history(unit)
     if not (head := history.head) or not (base := head.parent):
-        raise BadInput(f"{project.plan.noun.capitalize()} {unit.number} has not been changed since it was written.")
+        raise BadInput(f"{project.name_of(unit).capitalize()} has not been changed since it was written.")
     while head.by == history[base].by == "author" and history[base].parent:
         base = history[base].parent
     project.remember("impact_followed", project.recall("impact_followed", {}) | {unit.id: [base, head.number]})
@@ -55,7 +55,9 @@ def settle(canon: Canon, changes: list[Alteration]) -> None:
 
 
 def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
-    project, numbers, changes = canon.project, canon.numbers(), cache(hunks)
+    project = canon.project
+    numbers = canon.numbers()
+    changes = cache(hunks)
     for fact in (fact for entity in canon.entities() for fact in entity.facts):
         if (
             fact.withdrawn
@@ -78,7 +80,8 @@ def _followed(canon: Canon, recorded: list[Alteration]) -> Iterator[Alteration]:
         if unit_id not in numbers:
             continue
         unit = project.unit(unit_id)
-        now, quotes = project.manuscript.text(unit), [c.fact.quote for c in recorded if c.fact.unit == unit_id]
+        now = project.manuscript.text(unit)
+        quotes = [c.fact.quote for c in recorded if c.fact.unit == unit_id]
         for hunk in hunks(*map(project.history(unit).text, versions)):
             for was in (hunk.before[start:end] for start, end in sentence_spans(hunk.before)):
                 if not locate(now, was) and not any(locate(was, quote) for quote in quotes):

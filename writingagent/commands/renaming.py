@@ -40,7 +40,7 @@ class Renamed(Result, frozen=True):
 
     def view(self) -> View:
         text = f" So {'does' if len(self.changed) == 1 else 'do'} {counted(len(self.changed), self.noun)}."
-        done = f"Canon, the plan and the outline now say {self.new}." + text * bool(self.changed)
+        done = f"Canon, the plan and the outline now say {self.new}." + (text if self.changed else "")
         blocks: list[Block] = [Note(done, "good")]
         if self.waiting:
             items = tuple(Item(p.renamed, "", p.unit, p.quote) for p in self.passages if p.unit in self.waiting)

@@ -6,7 +6,22 @@ from ..brain.project import Project
 from ..domain.book import Phase
 from ..domain.errors import BadInput, WritingAgentError
 from ..domain.questions import Choice, confirm
-from ..domain.views import Action, Block, Done, Fields, Item, Items, Note, Prose, Result, Table, View, counted, dollars
+from ..domain.views import (
+    Action,
+    Block,
+    Done,
+    Fields,
+    Item,
+    Items,
+    Note,
+    Prose,
+    Result,
+    Table,
+    View,
+    counted,
+    dollars,
+    labelled,
+)
 from ..engine.status import ReviewStatus, UnitStatus, phase_of, review_statuses, unit_statuses
 from .session import Session
 from .table import command
@@ -73,7 +88,7 @@ class Status(Result, frozen=True):
         blocks += [Note(f"Saved {file}", "good") for file in self.files]
         if self.paused:
             blocks.append(Note(self.paused, "warn"))
-        return View(self.title + (" (scripted demo)" if self.demo else ""), tuple(blocks), self._steps())
+        return View(labelled(self.title, demo=self.demo), tuple(blocks), self._steps())
 
     def _steps(self) -> tuple[Action, ...]:
         if self.reviews:
@@ -138,7 +153,8 @@ class Brief(Result, frozen=True):
 @command("Read")
 def brief(session: Session) -> Brief:
     """Show the goal: premise or thesis, audience, length and your instructions."""
-    plan, told = session.project.plan, tuple(instruction.text for instruction in session.project.instructions)
+    plan = session.project.plan
+    told = tuple(instruction.text for instruction in session.project.instructions)
     return Brief(plan.title, plan.goal, plan.genre, plan.audience, plan.language, plan.words, plan.body, told)
 
 
@@ -153,7 +169,7 @@ class Projects(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                p.title + (" (scripted demo)" if p.demo else ""),
+                labelled(p.title, demo=p.demo),
                 f"{p.id}: {p.phase}, {p.progress}, {dollars(p.usd)}",
                 actions=(Action("Open", "use", {"id": p.id}),),
             )

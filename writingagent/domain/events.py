@@ -37,7 +37,7 @@ class StageBegan(Event, frozen=True):
 
     def sentence(self) -> str:
         unit = f" {self.noun} {self.unit}" + (" into canon" if self.stage == "reading" else "")
-        return f"{self.stage.capitalize()}{unit * bool(self.unit)}."
+        return f"{self.stage.capitalize()}{unit if self.unit else ''}."
 
 
 class FilesChanged(Event, frozen=True):

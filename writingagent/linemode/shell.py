@@ -36,7 +36,9 @@ class Shell:
         self.floor, self.say = Floor(self.asker), self.asker.say
         session.emit = self._heard
         session.author = session.author if session.yes else self.floor
-        self._view, self._items, self._steps = View(""), list[Item](), tuple[Action, ...]()
+        self._view = View("")
+        self._items: list[Item] = []
+        self._steps = tuple[Action, ...]()
         self._front: list[asyncio.Task[None]] = []
         self._run: asyncio.Task[None] | None = None
         self._writing = asyncio.Event()
@@ -138,7 +140,8 @@ class Shell:
             return
         self._status, first = 0, words[0].lower()
         words = words[1:] if first == "writing-agent" and words[1:] else [ALIASES.get(first, first), *words[1:]]
-        word, number = words[0], int(words[-1]) if words[-1].isdecimal() and len(words[-1]) < 10 else None
+        word = words[0]
+        number = int(words[-1]) if words[-1].isdecimal() and len(words[-1]) < 10 else None
         if number is not None and len(words) == 1:
             await self._pick(number)
         elif words == ["help"]:
@@ -214,7 +217,9 @@ class Shell:
         invocation = parse(words)
         if invocation.help or invocation.command is None:
             return self._show(help_on(invocation.name).view()) if invocation.name else self.say(*guide())
-        command, arguments, session = invocation.command, invocation.arguments, self.session.adjusted(invocation)
+        command = invocation.command
+        arguments = invocation.arguments
+        session = self.session.adjusted(invocation)
         if any(p.name == "chapter" for p in command.lacks(arguments)) and (place := Reader(session.project).place):
             arguments = arguments | {"chapter": place[0].number}
         # A script's next line is its next command, never a missing argument.

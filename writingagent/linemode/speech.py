@@ -17,8 +17,8 @@ _MOST_ROWS = 6
 
 
 def sentence(text: str) -> str:
-    text = one_line(text)
-    return text[:1].upper() + text[1:] + ("." if text and not _ENDED.search(text) else "")
+    text = closed(text)
+    return text[:1].upper() + text[1:]
 
 
 def closed(text: str) -> str:
@@ -76,7 +76,10 @@ def spoken_change(hunk: Pair) -> str:
         return closed(f"A new paragraph {hunk.number}: '{hunk.after}'")
     if not hunk.after:
         return closed(f"Paragraph {hunk.number} was removed: '{hunk.before}'")
-    changes, before, removed, added = [], "", "", ""
+    changes = []
+    before = ""
+    removed = ""
+    added = ""
     for kind, text in [*word_runs(hunk.before, hunk.after), ("same", "")]:
         if kind == "same":
             changes.append(_phrase(one_line(removed), one_line(added), " ".join(before.split()[-_CONTEXT:])[-40:]))

@@ -26,7 +26,8 @@ def flags_for(canon: Canon, after: Sequence[Unit], swaps: Sequence[Swap]) -> tup
     new = [unit for unit in after if unit.id in texts and unit.id not in gone]
     flags = list(_seams(project.units, after, {unit.id: texts[unit.id] for unit in new}, gone))
     if [unit.id for unit in old] != [unit.id for unit in new]:
-        titles, places = {unit.id: unit.title for unit in old}, {unit.id: n for n, unit in enumerate(new)}
+        titles = {unit.id: unit.title for unit in old}
+        places = {unit.id: n for n, unit in enumerate(new)}
         was = {unit.id: n for n, unit in enumerate(old)}
         names, stayed = canon.names(), _never_passed(new, was)
         mentions = cache(lambda unit: tuple(names.mentions(texts[unit])))
@@ -42,7 +43,8 @@ def flags_for(canon: Canon, after: Sequence[Unit], swaps: Sequence[Swap]) -> tup
 
 def broken_links(project: Project) -> list[Flag]:
     """Return each blueprint's dependencies that are missing, later than it, or unwritten though it is written."""
-    units, written = {unit.id: unit for unit in project.units}, project.manuscript.paths()
+    units = {unit.id: unit for unit in project.units}
+    written = project.manuscript.paths()
     titles = {unit.id: unit.title for step in Steps(project).all() for unit in step.before}
     flags = []
     for unit in project.units:

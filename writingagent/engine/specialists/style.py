@@ -34,7 +34,9 @@ class Stylist(Specialist):
 
     @property
     def style(self) -> Style:
-        home, plan, settings = self.studio.home, self.project.plan, self.studio.settings
+        home = self.studio.home
+        plan = self.project.plan
+        settings = self.studio.settings
         basis = plan, settings.register, settings.field, settings.persona, settings.emotion, Library(home)
         if not self._composed or self._composed[0] != basis:
             self._composed = basis, compose(plan, settings, home)
@@ -66,7 +68,9 @@ class Stylist(Specialist):
         return [Section(f"Structure: {field.id}", field.guidance, "the field")] if field else []
 
     def standing(self) -> list[Section]:
-        style, voice, english = self.style, self.voice, self.language == "en"
+        style = self.style
+        voice = self.voice
+        english = self.language == "en"
         register, persona = style.register, style.persona
         avoided = lexicon_of(Library(self.studio.home)).to_avoid(self.project.plan.fiction, style.allowed)
         avoid = prompt("craft_avoid", habits="; ".join(avoided)) if english else ""
@@ -143,7 +147,8 @@ class Stylist(Specialist):
         shown = [*self._passages(desk.unit), (style.persona or style.register).exemplar]
         had = normalised(joined([chapter.text if chapter else "", *theirs, self.project.plan.body]))
         quotes = [text[start:end] for start, end in copied(text, shown)]
-        problem, fix = "This copies an example that was shown only for its manner.", "Say it afresh, or cut it."
+        problem = "This copies an example that was shown only for its manner."
+        fix = "Say it afresh, or cut it."
         return [
             Finding("voice", problem, quote, fix, rule="copied") for quote in quotes if normalised(quote) not in had
         ]
@@ -162,7 +167,10 @@ class Stylist(Specialist):
         ]
 
     def _note(self, report: Report) -> str:
-        tells, likeness, voice, notes = report.tells, report.likeness, self.voice, []
+        tells = report.tells
+        likeness = report.likeness
+        voice = self.voice
+        notes = []
         if tells:
             notes.append(f"tells {tells.score:.0f}" + ("" if tells.passed else f", over the mark of {tells.limit:.0f}"))
         if likeness and likeness.passed is not None:
@@ -196,7 +204,8 @@ def _whole_text_faults(report: Report, *, mended: bool) -> list[Finding]:
 
 def _merit(report: Report, findings: list[Finding]) -> float:
     """A hundredth of likeness weighs as much as five points of tells, and a copied passage outweighs both."""
-    likeness, tells = report.likeness.score if report.likeness else 0, report.tells.score if report.tells else 0
+    likeness = report.likeness.score if report.likeness else 0
+    tells = report.tells.score if report.tells else 0
     return 5 * likeness - tells / 100 - 10 * any(finding.rule == "copied" for finding in findings)
 
 

@@ -72,7 +72,7 @@ def _page_end(boxes: Sequence[Box], start: int, room: float, carried: Sequence[B
             earlier = notes + sum(map(_height, box.notes[:-1]))
             least = earlier + _height(box.notes[-1][: 2 if len(box.notes[-1]) > 3 else 3])
             notes = earlier + _height(box.notes[-1])
-        if used + least + _RULE_ROOM * bool(least) > room + _ROUNDING:
+        if used + least + (_RULE_ROOM if least else 0) > room + _ROUNDING:
             break
         end += 1
         if not box.keep or end == len(boxes):

@@ -80,7 +80,7 @@ def _grid(
 ) -> tuple[Drawing, list[Box]]:
     """Centre each row between `left` and the lanes. `least` gives the heights that some boxes must have."""
     lanes, most = len(detours(rows, diagram.edges)), max(map(len, rows))
-    beside = LANE * (lanes + 1) * bool(lanes) + MARGIN
+    beside = (LANE * (lanes + 1) if lanes else 0) + MARGIN
     room = max(
         WIDTH - left - beside, most * (least_width((node.label for node in diagram.nodes), "node") + _GAP) - _GAP
     )

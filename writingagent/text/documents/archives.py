@@ -25,9 +25,10 @@ def open_archive(path: Path) -> ZipFile:
     swells = total > max(_ALWAYS_ALLOWED, _MOST_RATIO * path.stat().st_size)
     if len(members) > MOST_MEMBERS or total > MOST_UNPACKED or text > MOST_BYTES or swells:
         raise BadInput(
-            f"{path} would unpack to {total >> 20:,} MB in {len(members):,} files. The limits are {MOST_BYTES >> 20} MB "
-            f"of text, {MOST_UNPACKED >> 20} MB in all, {MOST_MEMBERS:,} files and {_MOST_RATIO} times the file's own "
-            "size. If it is a real book, save it in several smaller files."
+            f"{path} would unpack to {total >> 20:,} MB in {len(members):,} files. The limits are "
+            f"{MOST_BYTES >> 20} MB of text, {MOST_UNPACKED >> 20} MB in all, {MOST_MEMBERS:,} files and "
+            f"{_MOST_RATIO} times the file's own size. "
+            "If it is a real book, save it in several smaller files."
         )
     return ZipFile(path)
 
