@@ -52,6 +52,14 @@ async def test_a_spark_too_short_to_show_its_language_gets_no_english_checks(wri
     assert "English only" in writer.project.manuscript.current(writer.project.unit(1)).critique.notes["voice"]
 
 
+async def test_a_model_names_the_language_of_a_short_spark_before_any_draft(writer, host):
+    host.always("language", {"language": "fr"})
+    await writer.do("draft", spark="Pain mouillé", words=60)
+    sent = host.calls("draft")[0].text
+    assert writer.project.plan.language == "fr"
+    assert "in French" in sent and "delve" not in sent
+
+
 async def test_a_fiction_register_is_not_given_the_rules_of_an_argument(writer, host):
     await writer.do("draft", spark="A bell", words=100, register="genre-fiction")
     assert "Scenes, not reports" in host.calls("draft")[0].text and "arguable" not in host.calls("draft")[0].text

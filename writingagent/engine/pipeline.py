@@ -13,7 +13,7 @@ from .control.controller import Controller
 from .divergence import ask_which_wins, divergences, let_win
 from .interviewing import finish_interview
 from .outlining import extend_outline, missing, outline_gate
-from .planning import is_planned, make_plan
+from .planning import is_planned, make_plan, name_language
 from .reading import read_unread
 from .specialists.forecast import Forecaster
 from .status import book_fingerprint
@@ -64,6 +64,7 @@ class Run:
         if not is_planned(self.project.plan) and not self.project.units:
             await finish_interview(self.studio)
             await make_plan(self.studio)
+        await name_language(self.studio)
 
     async def _step(self) -> bool:
         """Take the next action, outlining beside it. Return whether there is more to do."""

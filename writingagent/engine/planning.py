@@ -1,11 +1,14 @@
 """From a topic to a plan: three directions, then the premise or thesis of the one chosen."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ..domain.assets import prompt
 from ..domain.book import Plan
+from ..domain.errors import Unreadable
 from ..domain.events import FilesChanged
 from ..domain.questions import Choice, Question
 from ..domain.views import counted
@@ -13,6 +16,7 @@ from ..hosts.calls import Call
 from ..hosts.replies import upto
 from ..text.language import detect, language_code, language_name
 from ..text.paragraphs import joined, one_line
+from ..text.tags import tagged
 from .specialists.research import Researcher
 from .studio import Studio
 
@@ -32,8 +36,11 @@ class _Person(BaseModel):
     sketch: str = upto(300)
 
 
-class _Planned(BaseModel):
+class _Named(BaseModel):
     language: str = upto(12, default="")
+
+
+class _Planned(_Named):
     genre: str = upto(60)
     audience: str = upto(150)
     tone: str = upto(300)
@@ -87,10 +94,8 @@ async def make_plan(studio: Studio) -> None:
     found = await studio.models.structured(
         _call(studio, "plan", chosen, task), StoryPlan if direction.fiction else ThesisPlan
     )
-    plan, named = project.plan, language_code(found.language)
-    language = plan.language or (
-        named if named.replace("-", "").isalpha() and len(named.partition("-")[0]) in (2, 3) else ""
-    )
+    plan = project.plan
+    language = plan.language or _code(found.language)
     project.save_plan(
         replace(
             plan,
@@ -103,6 +108,17 @@ async def make_plan(studio: Studio) -> None:
         )
     )
     studio.emit(FilesChanged())
+
+
+async def name_language(studio: Studio) -> None:
+    """Settle the language of a piece that has no plan to name it, and a topic too short for code to tell by."""
+    project = studio.project
+    if project.plan.language or not (topic := project.plan.section("Topic")):
+        return
+    call = Call("extractor", "language", prompt("language"), (tagged("text", topic[:1000]),), 1000, temperature=0)
+    with suppress(Unreadable):
+        if code := _code((await studio.models.structured(call, _Named)).language):
+            project.save_plan(replace(project.plan, language=code))
 
 
 def plan_sections(found: StoryPlan | ThesisPlan) -> list[str]:
@@ -130,6 +146,12 @@ async def _chosen(studio: Studio) -> Direction:
                 continue
             project.remember("direction", int(answer.choice))
         return directions[min(project.recall("direction") or 1, len(directions)) - 1]
+
+
+def _code(given: str) -> str:
+    """Return a model's answer as a language's code, or nothing if it is not one."""
+    code = language_code(given)
+    return code if code.replace("-", "").isalpha() and len(code.partition("-")[0]) in (2, 3) else ""
 
 
 def _language(plan: Plan) -> str:
