@@ -64,7 +64,7 @@ class Briefer:
             room = await self.room() - sum(count_tokens(str(section)) for section in (*standing, *fixed))
             self._briefing = Briefing(basis, tuple(standing), (*await self._context(before, room), *fixed))
             if not self.desk.without:
-                files.save(project.run_folder / "briefings" / f"{unit.id}.json", self._briefing)
+                files.save(project.run_folder / "briefings" / f"{unit.id}.json", self._briefing, durable=False)
         return self._briefing
 
     async def room(self, drafts: int = 0) -> int:

@@ -14,7 +14,7 @@ _FORESIGHT = 3
 AT_ONCE_WHEN_FAST = 4
 # Seconds for a draft's request to get out before the last unit's checks take the processor. Only the draft is awaited
 # by the whole book, and the checks have all of its time to run in.
-_HEAD_START = 0.04
+_HEAD_START = 0.06
 
 
 class Chain:

@@ -138,7 +138,9 @@ class Desk:
 
     def _tidied(self, text: str, parent: int) -> str:
         old = set(paragraphs(self.history.recalled(parent))) if parent else set()
-        blocks = before = paragraphs(text)
+        blocks = paragraphs(text)
+        tidied = fresh = [block for block in blocks if block not in old]
         for specialist in self.studio.specialists:
-            blocks = [block if block in old else specialist.tidy(block) for block in blocks]
-        return text if blocks == before else joined(blocks)
+            tidied = specialist.tidy(tidied)
+        changed = dict(zip(fresh, tidied, strict=True))
+        return text if tidied == fresh else joined([changed.get(block, block) for block in blocks])

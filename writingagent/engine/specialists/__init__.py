@@ -42,9 +42,9 @@ class Specialist:
         """Return a first draft with whatever code adds to it, such as its figure."""
         return text
 
-    def tidy(self, paragraph: str) -> str:
-        """Return a paragraph that the engine has just written, with any rule that code can enforce applied."""
-        return paragraph
+    def tidy(self, fresh: list[str]) -> list[str]:
+        """Return each paragraph that the engine has just written, with any rule that code can enforce applied."""
+        return fresh
 
     def drafted(self, desk: "Desk") -> None:
         """The unit's first drafts are saved."""

@@ -83,8 +83,9 @@ class Lessons(Specialist):
             files.save(self._used_path(unit), used)
         return sections
 
-    def tidy(self, paragraph: str) -> str:
-        return enforced(paragraph, self._rules())
+    def tidy(self, fresh: list[str]) -> list[str]:
+        rules = self._rules()
+        return [enforced(paragraph, rules) for paragraph in fresh]
 
     def check(self, desk: Desk, text: str) -> list[Check]:
         findings = [
