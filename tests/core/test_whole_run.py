@@ -97,3 +97,9 @@ async def test_a_page_of_the_authors_other_books_closes_the_book_once_it_is_fill
     await writer.do("matter", page="also-by", text="Low Water")
     await writer.do("export", formats=["txt"], output=tmp_path / "book.txt")
     assert (tmp_path / "book.txt").read_text("utf-8").rstrip().endswith("Low Water")
+
+
+async def test_the_closing_summary_gives_the_mean_of_each_score(writer, host):
+    host.once("review", {"insight": 5})
+    facts = (await writer.write(chapters=2, words=60)).view().blocks[0]
+    assert "insight 4.5, clarity 4.0, structure 4.0, evidence 4.0" in str(facts)

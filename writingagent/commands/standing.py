@@ -55,13 +55,22 @@ class Status(Result, frozen=True):
         done = sum(unit.state == "committed" for unit in self.units)
         return f"{done} of {counted(len(self.units), self.noun)}, {counted(self.words, 'word')}"
 
+    def _scores(self) -> list[tuple[str, str]]:
+        """For a finished piece, the mean of each of the critic's scores over the units that have it."""
+        given: dict[str, list[int]] = {}
+        for unit in self.units if self.phase == "done" else ():
+            for name, score in unit.scores.items():
+                given.setdefault(name.replace("_", "-"), []).append(score)
+        means = ", ".join(f"{name} {sum(scores) / len(scores):.1f}" for name, scores in given.items())
+        return [("Out of 5", means)] if means else []
+
     def view(self) -> View:
         rows = tuple(
             (str(u.number), u.title, u.state + (", locked" if u.locked else ""), f"{u.words:,}") for u in self.units
         )
         facts = ("Project", self.id), ("Phase", self.phase), ("Written", self.progress), ("Spent", dollars(self.usd))
         blocks: list[Block] = [
-            Fields(facts),
+            Fields((*facts, *self._scores())),
             *([Table((self.noun.capitalize(), "Title", "State", "Words"), rows)] if rows else []),
         ]
         left = [

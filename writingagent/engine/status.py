@@ -20,6 +20,7 @@ class UnitStatus(Struct, frozen=True):
     path: str
     locked: bool
     unresolved: tuple[Finding, ...]
+    scores: dict[str, int]
 
 
 class ReviewStatus(Struct, frozen=True):
@@ -56,6 +57,7 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
     def status(unit: Unit) -> UnitStatus:
         state: UnitState
         left: tuple[Finding, ...] = ()
+        scores: dict[str, int] = {}
         if chapter := chapters.get(unit.id):
             head = project.history(unit).head
             known = head if head and head.digest == chapter.digest else None
@@ -63,6 +65,7 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
             words = known.words if known else chapter.words
             path = chapter.path
             if known and (critique := known.critique):
+                scores = critique.scores
                 left = tuple(f for f in critique.findings if f.blocking or f.rule in ("fallback", "confidence"))
                 if critique.decision:
                     left += (Finding("substance", critique.decision, rule="decision"),)
@@ -70,7 +73,9 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
             draft, path = project.manuscript.current(unit), project.manuscript.usual_path(unit)
             state = "review" if unit.id in waiting else "drafted" if draft else "planned"
             words = draft.words if draft else 0
-        return UnitStatus(unit.number, unit.id, unit.title, state, words, unit.words, str(path), unit.locked, left)
+        return UnitStatus(
+            unit.number, unit.id, unit.title, state, words, unit.words, str(path), unit.locked, left, scores
+        )
 
     return tuple(map(status, project.units))
 
