@@ -22,6 +22,13 @@ def test_a_write_refuses_a_file_that_changed(tmp_path):
     assert [p.read_text() for p in tmp_path.iterdir()] == ["the author's"]
 
 
+def test_a_private_file_stays_private(tmp_path):
+    (path := tmp_path / "page.md").touch(0o600)
+    mode = path.stat().st_mode
+    files.write(path, "new")
+    assert path.stat().st_mode == mode
+
+
 def test_an_outside_edit_is_a_version_and_each_paragraph_keeps_its_writer(writer):
     project = writer.book("One stays.\n\nTwo is changed here.", by="engine")
     unit = project.unit(1)

@@ -33,6 +33,8 @@ def write(path: Path, content: str | bytes, *, replacing: str | None = None, dur
     temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         with temporary.open("wb") as file:
+            with suppress(OSError):
+                temporary.chmod(path.stat().st_mode)
             file.write(content.encode() if isinstance(content, str) else content)
             if durable:
                 file.flush()
