@@ -141,7 +141,7 @@ async def test_the_author_can_add_and_end_facts(book, writer):
 
 async def test_a_forgotten_unit_can_be_put_back(book, writer):
     canon, unit = Canon(book), book.unit(2)
-    before, reading = await writer.do("memory"), canon.reading_of(unit)
+    before, reading = await writer.do("memory"), canon.readings_of(unit)[unit.id]
     canon.forget(unit)
     assert await statements(writer) == [EYES, BOAT]
     canon.record_reading(unit, writer.text(2), reading)

@@ -14,6 +14,7 @@ from ..domain.book import Unit
 from ..domain.canon import Fact, Reading, Summary
 from ..domain.errors import Conflict, Damaged
 from . import files
+from .manuscript import Chapter
 
 if TYPE_CHECKING:
     from .project import Project
@@ -115,9 +116,10 @@ class Steps:
                     with suppress(Conflict):
                         project.manuscript.land(units[swap.unit], swap.after, over=swap.before)
             project.change_outline(lambda now: rearranged(now, step.before, step.after))
+            paths = project.manuscript.paths()
             for swap in step.swaps:
                 if swap.before and not swap.after:
-                    self._withdraw(units[swap.unit], swap.before)
+                    self._withdraw(units[swap.unit], paths.get(swap.unit), swap.before)
             for source, target in ((project.folder / a, project.folder / b) for a, b in step.moves):
                 if source.exists() and not target.exists():
                     target.parent.mkdir(parents=True, exist_ok=True)
@@ -126,8 +128,8 @@ class Steps:
                 project.save_plan(replace(project.plan, units=step.sizes[1][0], words=step.sizes[1][1]))
             self._pending.replace(self.folder / f"{step.number:04}.json")
 
-    def _withdraw(self, unit: Unit, version: int) -> None:
-        chapter = self._project.manuscript.chapter(unit)
+    def _withdraw(self, unit: Unit, path: Path | None, version: int) -> None:
+        chapter = Chapter(path) if path else None
         history = self._project.history(unit)
         if chapter is None or chapter.digest == history[version].digest:
             if chapter:

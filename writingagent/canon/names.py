@@ -136,7 +136,7 @@ class Names:
                     break
 
     def _learn(self, entity: Entity) -> None:
-        for name in (*entity.names, *entity.formerly, Path(entity.path).stem):
+        for name in (*entity.names, *entity.formerly, _file_name(entity.path)):
             self._exact.setdefault(key(name), entity)
         for name in entity.names if entity.kind == "character" else ():
             for word in _person(name).words:
@@ -162,6 +162,11 @@ class Names:
                 forms[form[0]].append((form, *found[form]))
             self._forms = dict(forms)
         return self._forms
+
+
+@lru_cache(maxsize=1 << 14)
+def _file_name(path: str) -> str:
+    return Path(path).stem
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,6 +1,7 @@
 """Putting a reading on the pages, without losing what the author or a later unit did to them."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -92,22 +93,32 @@ def _after_reading(fact: Fact, new: list[Fact], text: str, untouched: str) -> Fa
     return fact if fact.ended else None
 
 
-def reading_of(canon: Canon, unit: Unit) -> Reading:
-    lines = [(entity.kind, fact) for entity in canon.entities() for fact in entity.facts]
-    facts = tuple((kind, fact) for kind, fact in lines if fact.unit == unit.id and not fact.by_author)
-    endings = tuple((fact.mark, fact.ending) for _, fact in lines if fact.ended == unit.id and not fact.lapsed)
-    return Reading(canon.summary(unit).text, facts, (), endings)
+def readings_of(canon: Canon, units: Sequence[Unit]) -> dict[str, Reading]:
+    facts: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
+    endings: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for entity in canon.entities():
+        for fact in entity.facts:
+            if not fact.by_author:
+                facts[fact.unit].append((entity.kind, fact))
+            if not fact.lapsed:
+                endings[fact.ended].append((fact.mark, fact.ending))
+    return {u.id: Reading(canon.summary(u).text, tuple(facts[u.id]), (), tuple(endings[u.id])) for u in units}
 
 
-def forget(canon: Canon, unit: Unit) -> None:
+def forget(canon: Canon, units: Sequence[Unit]) -> None:
+    gone = {unit.id for unit in units}
+
     def without(fact: Fact) -> Fact | None:
-        if fact.unit == unit.id:
+        if fact.ended in gone and fact.ended != fact.unit:
+            fact = replace(fact, ended="", ending="", lapsed=False)
+        if fact.unit in gone:
             return replace(fact, unit="") if fact.by_author else None
-        return replace(fact, ended="", ending="", lapsed=False) if fact.ended == unit.id else fact
+        return fact
 
-    touched = {entity.path for entity in canon.entities() if any(fact.unit == unit.id for fact in entity.facts)}
-    canon.summary_path(unit).unlink(missing_ok=True)
-    filed_path(canon, unit.id).unlink(missing_ok=True)
+    touched = {entity.path for entity in canon.entities() if any(fact.unit in gone for fact in entity.facts)}
+    for unit in units:
+        canon.summary_path(unit).unlink(missing_ok=True)
+        filed_path(canon, unit.id).unlink(missing_ok=True)
     canon.change(without)
     for page in canon.entities():
         if page.path in touched and files.read(Path(page.path)).split() == blank_page(page).split():

@@ -147,18 +147,18 @@ class Canon:
         with self.project.writing():
             record_reading(self, unit, text, reading)
 
-    def reading_of(self, unit: Unit) -> Reading:
-        """Return what is on file from a unit, in the form in which `record_reading` puts it back."""
-        from .recording import reading_of
+    def readings_of(self, *units: Unit) -> dict[str, Reading]:
+        """Return, by id, what is on file from each unit, in the form in which `record_reading` puts it back."""
+        from .recording import readings_of
 
-        return reading_of(self, unit)
+        return readings_of(self, units)
 
-    def forget(self, unit: Unit) -> None:
-        """Drop a unit's summary, its facts and the endings that it made. The author's lines stay."""
+    def forget(self, *units: Unit) -> None:
+        """Drop the units' summaries, their facts and the endings that they made. The author's lines stay."""
         from .recording import forget
 
         with self.project.writing():
-            forget(self, unit)
+            forget(self, units)
 
     def change(self, change: Callable[[Fact], Fact | None]) -> None:
         """Rewrite each fact that `change` alters, on whichever page it is."""

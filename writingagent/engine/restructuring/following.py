@@ -13,15 +13,19 @@ from ...text.names import digest
 from ...text.quotes import locate
 
 
-def remembered(canon: Canon, unit: Unit) -> Remembered:
-    own = (fact for entity in canon.entities() for fact in entity.facts if fact.by_author and fact.unit == unit.id)
-    return Remembered(canon.reading_of(unit), canon.summary(unit), tuple(own))
+def remembered(canon: Canon, *units: Unit) -> dict[str, Remembered]:
+    """Return what canon holds of each unit, by its id."""
+    readings = canon.readings_of(*units)
+    own = [fact for entity in canon.entities() for fact in entity.facts if fact.by_author and fact.unit]
+    return {
+        unit.id: Remembered(readings[unit.id], canon.summary(unit), tuple(f for f in own if f.unit == unit.id))
+        for unit in units
+    }
 
 
 def refile(canon: Canon, units: Sequence[Unit], held: Mapping[str, Remembered]) -> None:
     """Make canon forget the units, and then hold what is given about those of them that are in the book."""
-    for unit in units:
-        canon.forget(unit)
+    canon.forget(*units)
     back = [(unit, chapter) for unit, chapter in canon.project.manuscript.chapters() if unit.id in held]
     for unit, chapter in back:
         canon.record_reading(unit, chapter.text, held[unit.id].reading)

@@ -101,7 +101,7 @@ def split(project: Project, unit: Unit, at: str, title: str) -> Change:
         unit.id: _saved(project, unit, first, f"split before “{new.title}”", written, version),
         new.id: _saved(project, new, second, f"split from “{unit.title}”", written, model_of=(unit, version)),
     }
-    canon = divided(remembered(Canon(project), unit), unit.id, new.id, second, first)
+    canon = divided(remembered(Canon(project), unit)[unit.id], unit.id, new.id, second, first)
     after = [*units[: unit.number - 1], kept, new, *units[unit.number :]]
     return Change(f"Split “{unit.title}” in two", after, texts, canon)
 
@@ -145,7 +145,8 @@ def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
     version = _saved(project, unit, text, f"merged with “{other.title}”", written, first, (other, second))
     canon = Canon(project)
     read = not {unit.id, other.id} & {u.id for u in canon.unread()}
-    held = united(remembered(canon, unit), remembered(canon, other), (unit.id, other.id), text, read=read)
+    halves = remembered(canon, unit, other)
+    held = united(halves[unit.id], halves[other.id], (unit.id, other.id), text, read=read)
     return Change(what, after, {unit.id: version, other.id: 0}, {unit.id: held})
 
 

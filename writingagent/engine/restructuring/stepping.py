@@ -52,7 +52,7 @@ def take(project: Project, change: Change, undoing: Step | None = None) -> Step:
         swaps=swaps,
         sizes=sizes,
         moves=steps.moves(number, change.texts, undoing),
-        canon={swap.unit: remembered(canon, units[swap.unit]) for swap in swaps if swap.before},
+        canon=remembered(canon, *(units[swap.unit] for swap in swaps if swap.before)),
         flags=() if undoing and not undoing.undoes else flags_for(canon, after, swaps),
         undoes=undoing.number if undoing else 0,
     )
