@@ -180,7 +180,9 @@ def _is_name(name: str, text: str) -> bool:
 
 def _known(canon: Canon, unit: Unit, text: str) -> str:
     """What the reader needs of earlier canon: the names in use, the open threads, and the facts that could end."""
-    as_of, words, pages = unit.number - 1, stems(text), canon.names()
+    as_of = unit.number - 1
+    words = stems(text)
+    pages = canon.names()
     named = list(dict.fromkeys(m.entity for m in pages.mentions(text) if m.entity.kind != "thread"))
     names = {entity.name for entity in named}
     planned = [name for name in unit.cast if not pages.find(name)]

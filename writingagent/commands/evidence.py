@@ -18,7 +18,8 @@ class Evidence(Result, frozen=True):
     path: str
 
     def view(self) -> View:
-        labels, states = {source.id: source.label for source in self.sources}, Counter(c.state for c in self.claims)
+        labels = {source.id: source.label for source in self.sources}
+        states = Counter(c.state for c in self.claims)
 
         def item(claim: "Traced") -> Item:
             quotes = [f"[@{found.source}] says: “{found.quote}”" for found in claim.quotes]
@@ -62,6 +63,6 @@ async def verify(session: Session, *, chapter: AnyChapter = None) -> Evidence:
         for unit in units:
             claims = checkable(project.manuscript.text(unit), fiction=project.plan.fiction)
             if None in (await verdicts_on(studio, claims, unit.id)).values():
-                studio.notice(f"The verifier left claims of {project.plan.noun} {unit.number} unanswered.", "warn")
+                studio.notice(f"The verifier left claims of {project.name_of(unit)} unanswered.", "warn")
     found = evidence(session)
     return replace(found, claims=tuple(claim for claim in found.claims if chapter in (None, claim.unit)))

@@ -26,7 +26,7 @@ class Exported(Result, frozen=True):
         failed = [Note(f"No {name} was made. {why}", "bad") for name, why in self.failures.items()]
         notices = [Items(tuple(Item(notice, tone="warn") for notice in self.notices), "Before you publish")]
         steps = (Action("Front and back matter", "produce"), Action("Promote it", "promote"))
-        return View("", (*saved, *failed, *notices * bool(self.notices)), steps)
+        return View("", (*saved, *failed, *(notices if self.notices else ())), steps)
 
     @property
     def exit_status(self) -> int:

@@ -1,14 +1,10 @@
 """Arcs: the shape of a book too long to outline at once. They stand at the top of `outline.md`."""
 
 import re
-from collections.abc import Callable
 from math import ceil
 
-from msgspec.structs import replace
 from pydantic import BaseModel
 
-from ..brain import files
-from ..brain.outline import parse_outline, render_outline
 from ..brain.project import Project
 from ..domain.assets import prompt
 from ..hosts.calls import Call
@@ -52,7 +48,7 @@ async def plan_arcs(studio: Studio, guidance: str) -> None:
             span = ranges[done]
             title, course = one_line(arc.title).rstrip("."), one_line(arc.course)
             line = f"- Arc {done + 1}, numbers {span[0]} to {span[-1]}: {title}. {course}"
-            _change_preamble(project, lambda text: text + ("\n" if done else "\n\n") + line)
+            project.change_preamble(lambda text: text + ("\n" if done else "\n\n") + line)
 
     while len(ranges) > 1 and (done := len(_lines(project))) < len(ranges):
         task = prompt(
@@ -84,17 +80,8 @@ async def plan_arcs(studio: Studio, guidance: str) -> None:
 def forget_arcs(project: Project, after: int) -> None:
     """Drop the arcs that start after the given unit."""
     for line in _lines(project)[sum(span[0] <= after for span in spans(project.plan.units)) :]:
-        _change_preamble(project, lambda text, line=line: text.replace(line, "").strip())
+        project.change_preamble(lambda text, line=line: text.replace(line, "").strip())
 
 
 def _lines(project: Project) -> list[str]:
     return _ARC.findall(project.outline.preamble)
-
-
-def _change_preamble(project: Project, change: Callable[[str], str]) -> None:
-    def changed(text: str) -> str:
-        outline = parse_outline(text)
-        return render_outline(replace(outline, preamble=change(outline.preamble)))
-
-    with project.writing():
-        files.update(project.folder / "outline.md", changed)

@@ -76,7 +76,9 @@ async def write(
 
 async def extended(desk: Desk, written: Written, variant: int) -> Written:
     """Lengthen a short draft: first by writing it out in full, then by adding passages ahead of its close."""
-    target, noun, longest = desk.progress.target, desk.project.plan.noun, desk.studio.settings.longest_reply
+    target = desk.progress.target
+    noun = desk.project.plan.noun
+    longest = desk.studio.settings.longest_reply
     for round_ in range(_EXTENSIONS):
         words, blocks = count_words(written.text), paragraphs(written.text)
         if words >= _SHORT * target or (round_ and words >= 0.8 * target):

@@ -74,7 +74,16 @@ def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:
             state = "review" if unit.id in waiting else "drafted" if draft else "planned"
             words = draft.words if draft else 0
         return UnitStatus(
-            unit.number, unit.id, unit.title, state, words, unit.words, str(path), unit.locked, left, scores
+            number=unit.number,
+            id=unit.id,
+            title=unit.title,
+            state=state,
+            words=words,
+            target=unit.words,
+            path=str(path),
+            locked=unit.locked,
+            unresolved=left,
+            scores=scores,
         )
 
     return tuple(map(status, project.units))

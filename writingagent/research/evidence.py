@@ -83,7 +83,9 @@ def trace(project: Project) -> list[Traced]:
 
 
 def save_report(project: Project) -> tuple[list[Traced], list[Ranked], Path]:
-    claims, sources, path = trace(project), ranked_sources(project), project.folder / "reports" / "evidence.md"
+    claims = trace(project)
+    sources = ranked_sources(project)
+    path = project.folder / "reports" / "evidence.md"
     files.write(path, report(project, claims, sources))
     return claims, sources, path
 
