@@ -145,7 +145,11 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     order = sorted(texts, key=texts.__getitem__)
     random.Random(digest(*sorted(texts.values()))).shuffle(order)
     several = len(order) > 1
-    shown = [tagged("draft", texts[n], place * several) for place, n in enumerate(order, 1)]
+    # A number comes after its draft, so that a patch of the first finds that draft already in the host's cache.
+    shown = [
+        tagged("draft", texts[n]) + (f"\nThat was draft {place}." if several else "")
+        for place, n in enumerate(order, 1)
+    ]
     measured = [
         f"- {f'Draft {place}: ' if several else ''}{check.evidence}"
         for place, n in enumerate(order, 1)
