@@ -80,3 +80,9 @@ async def test_a_step_with_no_script_gets_a_valid_labelled_answer(writer):
     assert found.verdict.startswith("Scripted demo") and len(found.parts) == 2 and not found.findings
     assert (await models.prose(Call("writer", "unheard-of", "", ("More.",)))).text.startswith("Scripted demo")
     assert sum("unheard-of step has no script" in event.sentence() for event in writer.events) == 1
+
+
+def test_the_unattended_demo_ends_even_when_a_finding_cannot_be_mended(cli):
+    ran = cli("demo", "--yes", "--json", "--set", "min_insight=5")
+    status = json.loads(ran.out)
+    assert status["phase"] == "done" and any(unit["unresolved"] for unit in status["units"])

@@ -37,11 +37,15 @@ class _Onlooker:
 
     def __init__(self, emit: Listener) -> None:
         self._emit = emit
+        self._asked: set[int] = set()
 
     async def ask(self, question: Question) -> Answer:
         if question.kind != "escalation":
             return await Absent().ask(question)
-        choice = next(choice for choice in question.choices if choice.id in ("fix", "approve"))
+        # The script has one patch for a chapter, so asking for another would go on for ever.
+        wanted = ("approve",) if question.unit in self._asked else ("fix", "approve")
+        self._asked.add(question.unit)
+        choice = next(choice for choice in question.choices if choice.id in wanted)
         self._emit(Noticed(f"You would be asked here. The demo answers for you: {choice.label}."))
         return Answer(choice.id)
 
