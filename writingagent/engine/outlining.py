@@ -1,6 +1,7 @@
 """The outline: blueprints saved as they arrive, and the gate at which the author approves them."""
 
 from collections.abc import Callable
+from functools import cache
 
 from msgspec.structs import replace
 from pydantic import BaseModel
@@ -41,8 +42,14 @@ class Blueprint(BaseModel):
     target_words: int = 0
 
 
-class Blueprints(BaseModel):
-    units: list[Blueprint] = upto(LONGEST_ARC, min_length=1)
+@cache
+def _blueprints(most: int) -> type[BaseModel]:
+    """A small model goes on listing until its schema stops it, so the bound is the number asked for."""
+
+    class Blueprints(BaseModel):
+        units: list[Blueprint] = upto(most, min_length=1)
+
+    return Blueprints
 
 
 def missing(project: Project) -> int:
@@ -75,7 +82,8 @@ async def extend_outline(studio: Studio, on_unit: Callable[[], None] = lambda: N
 
     while (first := len(project.units) + 1) <= last:
         astray = False
-        await studio.models.listed(_call(studio, first, last, again=bool(fruitless)), Blueprints, Blueprint, add)
+        call = _call(studio, first, last, again=bool(fruitless))
+        await studio.models.listed(call, _blueprints(last - first + 1), Blueprint, add)
         fruitless = fruitless + 1 if len(project.units) < first else 0
         if fruitless:
             project.remember("outline_take", project.recall("outline_take", 0) + 1)
