@@ -86,9 +86,10 @@ async def play(tab, link, downloads, screenshot):
     try:
         await tab.sees("Approve as it is")
         await asyncio.sleep(1)
+        # Cleared first, since the screen may be drawn again before the new connection is noticed.
+        tab.drawn = ""
         await tab.do("Page.reload")
         await until(lambda: sum(address.startswith("ws:") for address in tab.addresses) == 2, "the page to reconnect")
-        tab.drawn = ""
         await tab.sees("Approve as it is")
         await asyncio.sleep(1)
     finally:
