@@ -7,7 +7,7 @@ from writingagent.canon.store import Canon
 from writingagent.canon.summaries import write_summary
 from writingagent.domain.book import Plan, Unit
 from writingagent.domain.canon import Fact, Summary
-from writingagent.text.names import digest
+from writingagent.domain.fingerprints import digest
 from writingagent.text.paragraphs import joined
 
 _SYLLABLES = "ba dor fen gal hix jun kel lom nar pol ras sul tev wim yor".split()  # noqa: SIM905
@@ -31,8 +31,10 @@ def novel(home, units, words):
             for n in range(units)
         ]
     )
-    project.remember("outline_accepted", True)
-    project.remember("outlined", True)
+    with project.changing_state() as state:
+        state.outline_accepted = True
+    with project.changing_state() as state:
+        state.outlined = True
     canon, facts = Canon(project), []
     for unit in project.units:
         if unit.number % _UNITS_TO_A_NEWCOMER == 1:

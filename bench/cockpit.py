@@ -104,7 +104,8 @@ def make_project(environment, units, words):
     plan = Plan("The Harbour", "book", True, "en", "literary", "", units + 3, words + 15_000, "## Premise\n\nA town.")
     project = home.create(plan, {})
     project.change_outline(lambda _: [Unit("", f"Day {n}", words=5000) for n in range(1, units + 4)])
-    project.remember("outline_accepted", True)
+    with project.changing_state() as state:
+        state.outline_accepted = True
     for unit in project.units[:units]:
         text = prose(rng, 5040 if unit.number == 1 else (words - 5000) // (units - 1) + 42, f"Opening{unit.number}")
         project.manuscript.save(unit, text, by="engine")

@@ -18,10 +18,10 @@ from pathlib import Path
 from tests.publish.readback import epubcheck, letters, read_back, survives
 from writingagent.brain.home import Home
 from writingagent.commands import Session, commands
+from writingagent.documents import read_document
 from writingagent.domain.book import Plan, Unit
 from writingagent.publish.formats import FORMATS
 from writingagent.text.blocks import prose
-from writingagent.text.documents import read_document
 from writingagent.text.markdown import parse
 from writingagent.text.paragraphs import paragraphs
 

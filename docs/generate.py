@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from writingagent.commands import commands
-from writingagent.commands.configuring import shown
-from writingagent.commands.helping import explained, form, usage
+from writingagent.commands.help import explained, form, usage
 from writingagent.commands.parsing import SHARED
+from writingagent.commands.setup.settings import shown
 from writingagent.domain.settings import described
 
 _MADE = "<!-- Made by `python -m docs.generate`. Change the table in the code, not this page. -->"

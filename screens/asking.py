@@ -12,9 +12,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from writingagent.brain import files
+from writingagent.domain.fingerprints import digest
 from writingagent.domain.questions import Answer, Choice, Question
 from writingagent.domain.views import View
-from writingagent.text.names import digest
 
 from ..widgets.answers import Answers
 from ..widgets.blocks import view_rows

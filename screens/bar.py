@@ -8,8 +8,8 @@ from textual.widgets import Input
 
 from writingagent.brain import files
 from writingagent.commands import commands
-from writingagent.commands.completing import candidates
 from writingagent.commands.parsing import Invocation, parse, split
+from writingagent.commands.setup.completion import candidates
 from writingagent.domain.errors import WritingAgentError
 
 from ..widgets.layout import Row, paragraph, plain

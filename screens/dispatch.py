@@ -16,7 +16,7 @@ from .questions import WalkedAway
 
 if TYPE_CHECKING:
     from writingagent.commands.parsing import Invocation
-    from writingagent.commands.standing import Status
+    from writingagent.commands.read.status import Status
 
     from .app import Cockpit
 
@@ -43,12 +43,10 @@ class Dispatcher:
 
     async def connected(self) -> bool:
         """Whether there is a model to write with, after offering to set one up."""
-        from writingagent.commands.setup import is_ready
-
         session = self.app.session
-        if not await asyncio.to_thread(is_ready, session):
+        if not await asyncio.to_thread(session.is_ready):
             await self.request(Action("Connect a model", "setup"))
-        return await asyncio.to_thread(is_ready, session)
+        return await asyncio.to_thread(session.is_ready)
 
     async def request(self, action: Action, session: Session | None = None) -> Result | None:
         """Run an action. If it leaves anything blank, its form comes first."""
@@ -149,9 +147,7 @@ class Dispatcher:
             self.app.push_screen(ViewDialog(view))
 
     async def _stopped(self, error: Exception) -> None:
-        from writingagent.commands.setup import is_ready
-
-        ready = await asyncio.to_thread(is_ready, self.app.session)
+        ready = await asyncio.to_thread(self.app.session.is_ready)
         step = _CARRY_ON if ready else Action("Connect a model", "setup")
         title = "Paused" if isinstance(error, Paused) else "The run stopped"
         self.app.attempt(self._when_free(View(title, (Note(str(explain(error)), "warn"),), (step,)), None))
@@ -179,7 +175,7 @@ class Dispatcher:
         app.show_progress()
 
     async def _present(self, job: Job, result: Result) -> None:
-        from writingagent.commands.standing import Status
+        from writingagent.commands.read.status import Status
 
         app, view, command = self.app, result.view(), job.command
         if app.is_web:

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
-from writingagent.commands.standing import Projects, Status, list_projects
+from writingagent.commands.read.status import Projects, Status, list_projects
 from writingagent.domain.views import Action, dollars
 
 from ..themes.palettes import PALETTES
@@ -64,10 +64,8 @@ class Home(Vertical):
         yield Vertical(self.sheet, id="shelf")
 
     async def load(self) -> None:
-        from writingagent.commands.setup import is_ready
-
         session = cockpit(self).session
-        self.projects, self._ready = await asyncio.to_thread(lambda: (list_projects(session), is_ready(session)))
+        self.projects, self._ready = await asyncio.to_thread(lambda: (list_projects(session), session.is_ready()))
         rows: list[Row] = []
         if self.projects.projects or self.projects.damaged:
             damaged = (paragraph(plain(problem, "bad")) for problem in self.projects.damaged)

@@ -32,8 +32,8 @@ from .jobs import Job, Mailbox, offstage
 from .standing import facts_of, invitation, read_estimate, read_standing, stage_of
 
 if TYPE_CHECKING:
-    from writingagent.commands.standing import Status
-    from writingagent.engine.estimating import Estimate
+    from writingagent.commands.read.status import Status
+    from writingagent.engine.estimate import Estimate
 
 _ROOM_FOR_ONE, _ROOM_FOR_BOTH = 100, 124
 _KEEP_PLACE_EVERY = 5
@@ -178,7 +178,7 @@ class Panes(Vertical):
             self.screen.set_focus(self.picker.sheet)
 
     def happened(self, events: list[Event]) -> None:
-        from writingagent.engine.estimating import Estimated
+        from writingagent.engine.estimate import Estimated
 
         for event in events:
             if isinstance(event, DraftScored):
@@ -213,7 +213,7 @@ class Panes(Vertical):
             stage, tone = stage_of(jobs, status.phase if status else "", waiting)
             if any(job.command.writes for job in jobs):
                 mode = "autonomous" if app.settings.autonomous else "manual"
-                stage += f" · {'pausing' if self.project.recall('pause') else mode}"
+                stage += f" · {'pausing' if self.project.state.pause else mode}"
             facts = facts_of(status, self.unit, self.estimate) if status else []
             self.masthead.show(plan.title, self.project.demo, facts, plan.goal, stage, tone)
         if self.outline.active != (active := {unit for job in jobs for unit in job.stages}):
@@ -278,7 +278,7 @@ class Panes(Vertical):
         session = app.session.branch()
 
         async def watch() -> None:
-            from writingagent.engine.watching import watch
+            from writingagent.engine.watcher import watch
 
             await watch(self.project, mailbox.emit)
 

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from writingagent.commands import commands
-from writingagent.commands.configuring import shown
+from writingagent.commands.setup.settings import shown
 from writingagent.domain.questions import Choice, Question
 from writingagent.domain.settings import Described, described
 

@@ -17,9 +17,9 @@ from ..widgets.masthead import spend, time_left
 from .jobs import Job
 
 if TYPE_CHECKING:
-    from writingagent.commands.standing import Status
-    from writingagent.engine.cards.tree import Card
-    from writingagent.engine.estimating import Estimate
+    from writingagent.commands.read.status import Status
+    from writingagent.engine.draft.cards.tree import Card
+    from writingagent.engine.estimate import Estimate
 
 _PHASES = {
     "done": "finished",
@@ -37,18 +37,18 @@ class Standing(Struct, frozen=True):
 
 def read_standing(project: Project) -> Standing:
     """It reads the whole book, so call it in a thread."""
-    from writingagent.commands.standing import status_of
+    from writingagent.commands.read.status import status_of
 
     status, cards = status_of(project), {}
     if planned := {path.name for path in (project.folder / "cards").glob("*")}:
-        from writingagent.engine.cards.tree import cards_of
+        from writingagent.engine.draft.cards.tree import cards_of
 
         cards = {unit.id: cards_of(project, unit) for unit in project.units if unit.id in planned}
     return Standing(status, dict(cards))
 
 
 def read_estimate(session: Session) -> "Estimate | None":
-    from writingagent.commands.money import estimate_of
+    from writingagent.commands.read.money import estimate_of
 
     with suppress(WritingAgentError):
         return estimate_of(session)

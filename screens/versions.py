@@ -10,7 +10,7 @@ from writingagent.brain.project import Project
 from writingagent.domain.book import Unit
 from writingagent.domain.critique import Version
 from writingagent.domain.views import Action, dollars
-from writingagent.engine.changes import summary
+from writingagent.engine.proposals import summary
 
 from ..widgets.changes import change_rows
 from ..widgets.keys import bindings

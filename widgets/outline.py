@@ -17,7 +17,7 @@ from .layout import BLANK, Row, fitted, plain, spread
 from .sheet import Sheet
 
 if TYPE_CHECKING:
-    from writingagent.engine.cards.tree import Card
+    from writingagent.engine.draft.cards.tree import Card
 
 _STATES = {"committed": ("✓", "good"), "drafted": ("✎", "accent"), "review": ("!", "warn"), "planned": ("·", "muted")}
 _CARD_STATES = {"done": "good", "ready": "accent", "needs update": "warn"}

@@ -6,7 +6,7 @@ import pytest
 from tests.canon.records import chapter, edit, fact, page, reads
 from writingagent.canon.store import Canon
 from writingagent.domain.events import FilesChanged, Noticed
-from writingagent.engine.watching import watch
+from writingagent.engine.watcher import watch
 
 EYES = "Mara Quill had grey eyes."
 

@@ -113,7 +113,8 @@ async def test_stopping_at_the_picker_reopens_it_at_the_next_launch_for_the_auth
 
 async def test_a_long_answer_is_there_again_after_quitting(writer):
     await planned(writer)
-    writer.project.remember("outline_accepted", False)
+    with writer.project.changing_state() as state:
+        state.outline_accepted = False
     async with seated(writer) as seat:
         await seat.press("r", then="Is this the outline?")
         await seat.press("e", then="Edit the outline")

@@ -3,7 +3,7 @@
 import pytest
 
 from bench.standin.answers import FLAW, MENDED, filler
-from writingagent.engine.cards.tree import cards_of
+from writingagent.engine.draft.cards.tree import cards_of
 from writingagent.learning.skills import Library
 
 

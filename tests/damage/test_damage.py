@@ -8,7 +8,7 @@ from dulwich.repo import Repo
 from writingagent.brain import repository
 from writingagent.brain.episodes import Progress
 from writingagent.domain.errors import BadInput, Damaged, explain
-from writingagent.engine.changes import propose
+from writingagent.engine.proposals import propose
 
 
 def version_file(project, number):

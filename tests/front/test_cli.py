@@ -150,7 +150,7 @@ def test_quick_commands_import_nothing_heavy(writer, word):
         [sys.executable, "-c", code], env=os.environ | writer.environment, capture_output=True, text=True
     )
     loaded = set(ran.stderr.split())
-    assert "writingagent.commands.standing" in loaded
+    assert "writingagent.commands.read.status" in loaded
     assert not loaded & {"asyncio", "pydantic", "openai", "textual", "rich.console", "dulwich", "lxml", "markdown_it"}
 
 

@@ -13,7 +13,7 @@ from bench.standin import Raw
 from tests.hosts.mocks import ASK, calling, said
 from writingagent.domain.errors import BadInput, Overflow, Paused
 from writingagent.domain.questions import Answer
-from writingagent.hosts import keeper
+from writingagent.hosts import supervisor
 from writingagent.hosts.catalog import amend, catalog
 
 BARE_LIST = {"/v1/models": {"data": [{"id": "strong"}]}}
@@ -162,8 +162,10 @@ async def test_a_server_that_cannot_start_says_why(newcomer, installed, tmp_path
 
 def test_the_server_dies_with_the_process_that_started_it():
     server = [sys.executable, "-c", "import time; print('up', flush=True); time.sleep(600)"]
-    command = [sys.executable, keeper.__file__, *server]
-    start = f"import subprocess, time; keeper = subprocess.Popen({command!r}, stdin=subprocess.PIPE); time.sleep(600)"
+    command = [sys.executable, supervisor.__file__, *server]
+    start = (
+        f"import subprocess, time; supervisor = subprocess.Popen({command!r}, stdin=subprocess.PIPE); time.sleep(600)"
+    )
     with subprocess.Popen([sys.executable, "-c", start], stdout=subprocess.PIPE) as owner:
         assert owner.stdout.readline().strip() == b"up"
         owner.kill()

@@ -10,10 +10,11 @@ from bench.standin import Raw
 from tests.hosts.mocks import ASK, calling, chunk, refusal, said, stream, unpriced
 from writingagent.brain import files
 from writingagent.brain.journal import Charge, Ledger
-from writingagent.commands.money import estimate_of
+from writingagent.commands.read.money import estimate_of
+from writingagent.commands.write.run import pause
 from writingagent.domain.errors import BadInput, Paused
 from writingagent.domain.views import Bars
-from writingagent.engine.estimating import Estimated
+from writingagent.engine.estimate import Estimated
 
 
 def bill(host):
@@ -55,7 +56,7 @@ async def test_the_estimate_is_near_the_bill_and_is_shown_and_refined(host, writ
 
 async def test_the_estimate_learns_from_what_chapters_really_cost(host, writer):
     await writer.write(4, command="new")
-    host.once("extract", lambda _: writer.project.remember("pause", True))
+    host.once("extract", lambda _: pause(writer.session) and None)
     await writer.do("run", autonomous=True)
     before = estimate_of(writer.session).usd
     for charge in writer.project.ledger.charges():

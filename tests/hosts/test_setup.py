@@ -7,7 +7,6 @@ from keyring.backend import KeyringBackend
 
 from tests.hosts.mocks import ASK, Paths, calling, header, refusal, said, sent, unpriced
 from tests.support import Writer
-from writingagent.commands.setup import is_ready
 from writingagent.domain.errors import BadInput, WritingAgentError
 from writingagent.hosts.catalog import amend
 from writingagent.hosts.keys import Keys
@@ -50,12 +49,12 @@ def files_with(folder, text):
 
 async def test_a_pasted_key_is_masked_checked_and_found_in_no_other_file(host, newcomer, tmp_path):
     mistral_at(host, newcomer)
-    assert not is_ready(newcomer.session)
+    assert not newcomer.session.is_ready()
     author = newcomer.answers(plain=["key", "mistral", "sk-wrong-0123456789", "yes", f' "{KEY}"\n'])
     await newcomer.do("setup")
     assert [question.secret for question in author.questions if "Paste your" in question.text] == [True, True]
     assert "did not accept that key" in said(newcomer) and "0123456789" not in said(newcomer)
-    assert is_ready(newcomer.session)
+    assert newcomer.session.is_ready()
     newcomer.answers()
     newcomer.set(log_prompts=True)
     host.once("draft", refusal(500, f"Lost {KEY}"))
@@ -89,7 +88,7 @@ async def test_a_key_in_the_environment_is_offered_and_not_copied(host, newcomer
     author = newcomer.answers(plain=["0"])
     await newcomer.do("setup")
     assert "MISTRAL_API_KEY" in author.questions[0].choices[0].detail and not author.questions[0].default
-    assert is_ready(newcomer.session) and not files_with(tmp_path, KEY)
+    assert newcomer.session.is_ready() and not files_with(tmp_path, KEY)
 
 
 async def test_a_host_that_fails_its_check_is_not_saved(host, newcomer):
@@ -130,7 +129,7 @@ async def test_the_parts_of_an_address_are_asked_for(host, newcomer):
     newcomer.environment["AZURE_OPENAI_API_KEY"] = KEY
     newcomer.answers(plain=["mine"])
     await newcomer.do("setup", host="azure", model="strong")
-    assert host.visits[-1][0] == "/mine/v1/chat/completions" and is_ready(newcomer.session)
+    assert host.visits[-1][0] == "/mine/v1/chat/completions" and newcomer.session.is_ready()
 
 
 async def test_a_left_over_or_planted_address_gets_no_key(host, newcomer):

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.standin.answers import filler
-from writingagent.text.chapters.detection import detect_chapters
-from writingagent.text.chapters.sections import cut
-from writingagent.text.documents.document import Document, Gallery
-from writingagent.text.documents.marked import read_markdown
-from writingagent.text.documents.plain import plain_blocks
+from writingagent.documents.chapters.detection import detect_chapters
+from writingagent.documents.chapters.sections import cut
+from writingagent.documents.document import Document, Gallery
+from writingagent.documents.marked import read_markdown
+from writingagent.documents.plain import plain_blocks
 
 ROMAN = "I II III IV V VI VII VIII IX X XI XII".split()  # noqa: SIM905
 WORDS = "One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve".split()  # noqa: SIM905

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 
 from bench.standin.answers import filler
+from writingagent.documents import read_document
+from writingagent.documents.plain import plain_blocks
 from writingagent.domain.errors import BadInput
 from writingagent.text.decoding import MOST_BYTES, decode
-from writingagent.text.documents import read_document
-from writingagent.text.documents.plain import plain_blocks
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
 PAGE = "---\ntype: character\n---\n\n- {}\n"

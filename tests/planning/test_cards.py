@@ -7,7 +7,7 @@ import pytest
 from bench.standin import StandIn
 from bench.standin.answers import filler
 from tests.support import Writer
-from writingagent.engine.cards.tree import Tree, cards_of
+from writingagent.engine.draft.cards.tree import Tree, cards_of
 
 
 def child(kind, goal, words=0, needs=(), **more):

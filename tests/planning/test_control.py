@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from bench.standin.answers import FLAW, ending, filler
-from writingagent.engine.control.actions import OPTIONS
-from writingagent.engine.control.trace import Outcome, record_outcome
+from writingagent.engine.run.control.actions import OPTIONS
+from writingagent.engine.specialists.outcomes import Outcome, record_outcome
 
 
 def move(action, detail=None):

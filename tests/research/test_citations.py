@@ -3,8 +3,8 @@ from markdown_it import MarkdownIt
 
 from writingagent.domain.errors import BadInput
 from writingagent.research.citations import cite
+from writingagent.research.ranking import site_authority
 from writingagent.research.sources import Library, Source
-from writingagent.research.standing import site_authority
 
 TEXTS = ["First [@ports]. Then [@tides; @ports].", "Again [@tides]. And [@tides, p. 4]. Last [@notes]."]
 

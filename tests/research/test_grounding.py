@@ -5,7 +5,7 @@ import pytest
 from bench.mockweb import claims, credulous, work_from_sources
 from bench.standin.answers import filler
 from writingagent.domain.events import DraftScored
-from writingagent.engine.researching import look_up, verify_fact
+from writingagent.engine.draft.sources import look_up, verify_fact
 from writingagent.research.citations import cite, source_words
 
 DEPTH = "The harbour lost 12% of its depth between 1990 and 2010"
@@ -134,10 +134,10 @@ async def test_the_tools_give_fenced_passages_and_verdicts(writer, host, notes):
     work_from_sources(host)
     writer.book("Text.", fiction=False)
     await writer.do("sources add", places=[str(notes)])
-    async with writer.session.studio() as studio:
+    async with writer.session.context() as context:
         assert f"<source>\n[@ferry] Ferry; supplied by the author\n{FERRY}.\n</source>" in await look_up(
-            studio, "ferry"
+            context, "ferry"
         )
-        assert (await look_up(studio, "volcano")).startswith("No source")
-        assert (await verify_fact(studio, FERRY)).startswith("Supported. Cite [@ferry].")
-        assert (await verify_fact(studio, FERRY.replace("48", "9"))).startswith("Not supported.")
+        assert (await look_up(context, "volcano")).startswith("No source")
+        assert (await verify_fact(context, FERRY)).startswith("Supported. Cite [@ferry].")
+        assert (await verify_fact(context, FERRY.replace("48", "9"))).startswith("Not supported.")

@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 from ..brain.home import Home
 from ..commands import Session
-from ..commands.directions import Approach, Approaches
+from ..commands.write.directions import Approach, Approaches
 from ..domain.book import Mode
 from ..domain.errors import BadInput
 from ..domain.events import Listener

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from ..brain.project import Project
 from ..commands import Session, commands
-from ..commands.canon import Memory
+from ..commands.canon.pages import Memory
 from ..commands.parsing import unknown_command
-from ..commands.publishing import Exported
-from ..commands.reading import Text
+from ..commands.publish.export import Exported
+from ..commands.read.text import Text
 from ..domain.errors import BadInput
 from ..domain.events import Listener
 from ..domain.questions import Absent, Answer, Question

@@ -5,20 +5,20 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import fields
 
-from ..commands import standing
-from ..commands.directions import Approach
+from ..commands.read import status
+from ..commands.write.directions import Approach
 from ..domain.book import Mode
 from ..domain.views import Result
 
 __all__ = ["Approach", "Status", "WriteResult"]
 
 
-class Status(standing.Status, frozen=True):
+class Status(status.Status, frozen=True):
     """Everything that `status --json` holds, and some questions that programs ask of it."""
 
     @classmethod
     def of(cls, result: Result) -> "Status":
-        return cls(*(getattr(result, field.name) for field in fields(standing.Status)))
+        return cls(*(getattr(result, field.name) for field in fields(status.Status)))
 
     @property
     def mode(self) -> Mode:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from ..domain.critique import Critique, Finding, Hand, Version
 from ..domain.errors import BadInput, Damaged
+from ..domain.fingerprints import digest
 from ..text.counting import count_words
 from ..text.decoding import decode
 from ..text.diff import aligned
-from ..text.names import digest
 from ..text.paragraphs import paragraphs
 from . import files
 

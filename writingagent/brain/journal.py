@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from . import files
 
 T = TypeVar("T")

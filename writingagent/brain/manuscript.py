@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from ..domain.book import Plan, Unit
 from ..domain.critique import Hand, Version
 from ..domain.errors import Conflict, Damaged
+from ..domain.fingerprints import digest
 from ..text.counting import count_words
-from ..text.names import digest, slug
+from ..text.names import slug
 from . import files
 
 if TYPE_CHECKING:

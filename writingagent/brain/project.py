@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -23,8 +24,9 @@ from .manuscript import Manuscript
 from .outline import Outline, parse_outline, render_outline, with_ids
 from .pages import read_fields, render_page, split_page
 from .reviews import Reviews
+from .state import State
 from .toml import read_toml, update_toml
-from .trust import GUARDED, Trust
+from .trust import Trust
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -190,19 +192,20 @@ class Project:
         else:
             path.unlink(missing_ok=True)
 
-    def recall(self, key: str, default: Any = None) -> Any:
-        """Return a small piece of run state. All of it can be lost without losing any text."""
-        value = self.parsed.get(self.run_folder / "state.json", _read_state).get(key, default)
-        if key in GUARDED and self._trust.lacking(self.created, {key: value}):
-            return default
-        return value if default is None or isinstance(value, list if default == () else type(default)) else default
+    @property
+    def state(self) -> State:
+        """The run's state, to be read. `changing_state` changes it."""
+        state = self.parsed.get(self.run_folder / "state.json", _read_state)
+        return replace(state, deliver=None) if self._trust.lacking(self.created, {"deliver": state.deliver}) else state
 
-    def remember(self, key: str, value: Any) -> None:
+    @contextmanager
+    def changing_state(self) -> Iterator[State]:
         with self.writing():
-            if key in GUARDED:
-                self._trust.grant(self.created, {key: value})
-            if self.recall(key) != value:
-                files.save(self.run_folder / "state.json", _read_state(self.run_folder / "state.json") | {key: value})
+            before = self.state
+            yield (state := deepcopy(before))
+            if state != before:
+                self._trust.grant(self.created, {"deliver": state.deliver})
+                files.save(self.run_folder / "state.json", state)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -264,5 +267,5 @@ def _read_instructions(path: Path) -> tuple[Instruction, ...]:
     return tuple(Instruction(text, unit) for unit, text in _INSTRUCTION.findall(files.read(path)))
 
 
-def _read_state(path: Path) -> dict[str, Any]:
-    return files.load(path, dict[str, Any]) or {}
+def _read_state(path: Path) -> State:
+    return files.load(path, State) or State()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from . import files
 
 # To fall back from one of these would send the book to a service that its author had turned away from.
@@ -22,13 +22,13 @@ class Trust:
 
     def grant(self, project: str, settings: Mapping[str, Any]) -> None:
         for key, value in self.lacking(project, settings).items():
-            files.append(self._path, digest(project, key, value))
+            files.append(self._path, digest(project, key, str(value)))
 
     def lacking(self, project: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         """Return the settings that need the author's word and have not had it."""
         guarded = {key: settings[key] for key in GUARDED if settings.get(key) not in (None, *_HARMLESS)}
         granted = self._parsed.get(self._path, _read) if guarded else ()
-        return {key: value for key, value in guarded.items() if digest(project, key, value) not in granted}
+        return {key: value for key, value in guarded.items() if digest(project, key, str(value)) not in granted}
 
 
 def _read(path: Path) -> set[str]:

@@ -10,8 +10,8 @@ from ..brain.history import History
 from ..domain.book import Unit
 from ..domain.canon import Fact
 from ..domain.errors import BadInput
+from ..domain.fingerprints import digest
 from ..text.diff import hunks
-from ..text.names import digest
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate
 from ..text.terms import stems
@@ -34,7 +34,7 @@ class Alteration(Struct, frozen=True):
 
 def altered(canon: Canon) -> list[Alteration]:
     """Return the changes that the author has not yet finished with."""
-    settled = set(canon.project.recall("impact_settled", ()))
+    settled = set(canon.project.state.impact_settled)
     recorded = [*_in_text(canon, settled), *_on_pages(canon)]
     return [change for change in (*recorded, *_followed(canon, recorded)) if change.id not in settled]
 
@@ -46,12 +46,13 @@ def follow(canon: Canon, unit: Unit) -> None:
         raise BadInput(f"{project.name_of(unit).capitalize()} has not been changed since it was written.")
     while head.by == history[base].by == "author" and history[base].parent:
         base = history[base].parent
-    project.remember("impact_followed", project.recall("impact_followed", {}) | {unit.id: [base, head.number]})
+    with project.changing_state() as state:
+        state.impact_followed[unit.id] = base, head.number
 
 
 def settle(canon: Canon, changes: list[Alteration]) -> None:
-    project = canon.project
-    project.remember("impact_settled", sorted({*project.recall("impact_settled", ()), *(c.id for c in changes)}))
+    with canon.project.changing_state() as state:
+        state.impact_settled = sorted({*state.impact_settled, *(change.id for change in changes)})
 
 
 def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
@@ -76,7 +77,7 @@ def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
 
 def _followed(canon: Canon, recorded: list[Alteration]) -> Iterator[Alteration]:
     project, numbers = canon.project, canon.numbers()
-    for unit_id, versions in project.recall("impact_followed", {}).items():
+    for unit_id, versions in project.state.impact_followed.items():
         if unit_id not in numbers:
             continue
         unit = project.unit(unit_id)
@@ -107,7 +108,7 @@ def _on_pages(canon: Canon) -> Iterator[Alteration]:
             if was.mark == fact.mark and (fact.withdrawn or was.statement != fact.statement):
                 yield Alteration(was, was.statement, "" if fact.withdrawn else fact.statement, True)
     standing = {fact.statement for fact in own if not fact.withdrawn}
-    seen = canon.project.recall("authors_lines", {})
+    seen = canon.project.state.authors_lines
     for statement, name in seen.items():
         if statement not in standing and (entity := canon.find(name)) and not entity.problem:
             lines = [fact.statement for fact in entity.facts if fact.by_author and not fact.withdrawn]

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.project import Project
 from ..domain.canon import Contradiction, Fact
+from ..domain.fingerprints import digest
 from ..text.counting import count_tokens
-from ..text.names import digest
 from ..text.quotes import locate
 from ..text.terms import stems
 from .clashes import contradiction, pair_id, plain_clashes

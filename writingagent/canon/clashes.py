@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..domain.book import Unit
 from ..domain.canon import Contradiction, Entity, Fact
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.paragraphs import sentence_spans
 from ..text.terms import stems
 from .names import Names

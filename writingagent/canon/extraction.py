@@ -11,6 +11,7 @@ from ..domain.assets import prompt
 from ..domain.book import Plan, Unit
 from ..domain.canon import EntityKind, Fact, Reading
 from ..domain.errors import Overflow
+from ..domain.fingerprints import digest
 from ..hosts.calls import Call
 from ..hosts.models import Models
 from ..hosts.quoting import located
@@ -19,7 +20,6 @@ from ..hosts.together import together
 from ..text.counting import count_tokens
 from ..text.fitting import in_pieces
 from ..text.language import language_name
-from ..text.names import digest
 from ..text.paragraphs import joined
 from ..text.quotes import locate
 from ..text.tags import tagged

@@ -16,7 +16,7 @@ from ..brain import files
 from ..brain.pages import render_page, split_page
 from ..domain.canon import Entity, Fact, FactKind
 from ..domain.errors import Damaged
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.paragraphs import one_line, paragraphs
 
 FOLDERS = {kind: f"{kind}s" for kind in ("character", "location", "object", "faction", "thread", "event")}

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact, Reading, Summary
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.paragraphs import joined, one_line, paragraphs
 from ..text.quotes import locate, normalised
 from ..text.terms import stems

@@ -8,7 +8,7 @@ from ..brain import files
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact
 from ..domain.errors import BadInput, Damaged
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.paragraphs import one_line
 from ..text.terms import stem, terms
 from .merging import free_path, relink
@@ -70,8 +70,9 @@ class Renaming:
             for entity in entities:
                 rewrite(entity, lambda fact: self._marked(fact, marks), show=self._shown)
                 files.update(Path(entity.path), self._page)
-            seen = project.recall("authors_lines", {})
-            project.remember("authors_lines", {self(line): self(name) for line, name in seen.items()})
+            seen = project.state.authors_lines
+            with project.changing_state() as state:
+                state.authors_lines = {self(line): self(name) for line, name in seen.items()}
             project.save_plan(replace(plan := project.plan, title=self(plan.title), body=self(plan.body)))
             for name in ("outline.md", "instructions.md"):
                 files.update(project.folder / name, self)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..brain.index import Hit, Index, Sources
 from ..domain.canon import Fact
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.paragraphs import paragraphs, sentence_spans
 from ..text.terms import stem, terms
 from .store import Canon

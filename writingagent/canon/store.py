@@ -15,7 +15,7 @@ from ..brain.project import Project
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact, Reading, Summary
 from ..domain.errors import BadInput, Damaged, did_you_mean
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.quotes import locate
 from .names import Names
 from .pages import SINGLE_PAGES, read_page, rewrite
@@ -114,7 +114,7 @@ class Canon:
         made of it.
         """
         units = {unit.id: (unit, self.text_read(unit), chapter) for unit, chapter in self.edited(as_of)[-_MOST_EDITS:]}
-        for name, (before, written) in self.project.recall("edits_read", {}).items():
+        for name, (before, written) in self.project.state.edits_read.items():
             for unit in (u for u in self.project.units[:as_of] if u.id == name and as_of <= written + _RECENT_FOR):
                 if chapter := self.project.manuscript.chapter(unit):
                     units[name] = unit, self._text_with(unit, before), chapter
@@ -122,11 +122,12 @@ class Canon:
 
     def note_edit_read(self, unit: Unit) -> None:
         """Call this before the summary of an edited unit is replaced."""
-        written, known = len(self.numbers()), dict(self.project.recall("edits_read", {}))
+        written, known = len(self.numbers()), dict(self.project.state.edits_read)
         before, when = known.pop(unit.id, ("", -_RECENT_FOR - 1))
         if written > when + _RECENT_FOR:
             before = digest(self.text_read(unit))
-        self.project.remember("edits_read", dict([*known.items(), (unit.id, [before, written])][-_MOST_EDITS:]))
+        with self.project.changing_state() as state:
+            state.edits_read = dict([*known.items(), (unit.id, (before, written))][-_MOST_EDITS:])
 
     def _text_with(self, unit: Unit, *digests: str) -> str:
         history = self.project.history(unit)
@@ -189,10 +190,11 @@ class Canon:
 
         self.change(checked)
         # A page keeps no trace of what a line of the author's said before, and `impact` needs it.
-        seen = self.project.recall("authors_lines", {})
+        seen = self.project.state.authors_lines
         own = {f.statement: f.entity for e in entities for f in e.facts if f.by_author and not f.withdrawn}
         if own.keys() - seen.keys():
-            self.project.remember("authors_lines", seen | own)
+            with self.project.changing_state() as state:
+                state.authors_lines = seen | own
 
 
 @lru_cache(maxsize=1 << 13)

@@ -50,7 +50,7 @@ class Console:
             return self.fail(explain(error))
 
     def complete(self) -> int:
-        from ..commands.completing import candidates
+        from ..commands.setup.completion import candidates
 
         self.out.say(*(found := candidates(Session(Home(os.environ)), self.words[1:])))
         return 0 if found else 1
@@ -64,7 +64,7 @@ class Console:
                 self.out.say(f"writing-agent {__version__}")
             return 0
         if invocation.help:
-            from ..commands.helping import help_on, overview
+            from ..commands.help import help_on, overview
 
             return self.finish(help_on(invocation.name, shared=True) if invocation.name else overview())
         session = Session(Home(os.environ), emit=self.listener()).adjusted(invocation)
@@ -95,7 +95,7 @@ class Console:
 
     def play_once(self, session: Session) -> None:
         """Give a command that looks at the demo something to look at."""
-        from ..commands.demo import latest_demo
+        from ..commands.demo_project import latest_demo
 
         if not latest_demo(session.home):
             import asyncio

@@ -5,25 +5,22 @@ import shlex
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from msgspec import Struct
+from msgspec import field
 
 from ..domain.errors import BadInput, did_you_mean
 from ..domain.settings import checked
 from ..domain.views import Action
+from .session import Options
 from .table import Command, commands
 
 
-class Invocation(Struct, frozen=True):
+class Invocation(Options, frozen=True):
     """Required arguments may be missing: a front end can ask for them, and `Command.bind` refuses to go without."""
 
     command: Command | None
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = field(default_factory=dict)
     name: str = ""
-    project: str = ""
-    settings: dict[str, Any] = {}
     json: bool = False
-    yes: bool = False
-    demo: bool = False
     line: bool = False
     help: bool = False
     version: bool = False

@@ -6,23 +6,29 @@ from copy import copy
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from ..brain.home import Home
 from ..brain.project import Project
 from ..domain.errors import BadInput
 from ..domain.events import Listener
 from ..domain.questions import Absent, Author
 from ..domain.settings import Settings
+from .demo_project import DEMO_SETTINGS, latest_demo, new_demo
 
 if TYPE_CHECKING:
-    from ..engine.studio import Studio
+    from ..engine.context import Context
     from ..hosts.models import Models
     from ..hosts.routes import Router
-    from .parsing import Invocation
 
-# Whatever else is set, a demo stays off the network, teaches nothing, and takes the path that its script covers.
-DEMO_SETTINGS: dict[str, Any] = {
-    "research": "off", "images": "off", "learn": False, "planning": "outline", "controller": "pipeline",
-}  # fmt: skip
+
+class Options(Struct, frozen=True, kw_only=True):
+    """What any command can be given."""
+
+    project: str = ""
+    settings: dict[str, Any] = {}
+    yes: bool = False
+    demo: bool = False
 
 
 class Session:
@@ -60,21 +66,21 @@ class Session:
         session._parent = self
         return session
 
-    def adjusted(self, invocation: "Invocation") -> "Session":
+    def adjusted(self, options: Options) -> "Session":
         """Return a branch with one command's shared options applied, or this session if there are none."""
-        if not (invocation.project or invocation.settings or invocation.demo or invocation.yes):
+        if not (options.project or options.settings or options.demo or options.yes):
             return self
         session = self.branch()
-        session.overrides = self.overrides | invocation.settings if invocation.settings else self.overrides
-        session.demo = self.demo or invocation.demo
-        session.yes = self.yes or invocation.yes
+        session.overrides = self.overrides | options.settings if options.settings else self.overrides
+        session.demo = self.demo or options.demo
+        session.yes = self.yes or options.yes
         session.author = Absent() if session.yes else self.author
-        if invocation.project:
-            project = self.home.open(invocation.project)
-            if invocation.demo and not project.demo:
+        if options.project:
+            project = self.home.open(options.project)
+            if options.demo and not project.demo:
                 raise BadInput(f"{project.id} is a real project, and the demo never writes in one. Leave out --demo.")
             session.switch_to(project)
-        elif invocation.demo and not (self.project_id and self.project.demo):
+        elif options.demo and not (self.project_id and self.project.demo):
             session.project_id = ""
         return session
 
@@ -86,8 +92,6 @@ class Session:
     def project(self) -> Project:
         """The project named, else the one last used, which then stays this session's. With `demo`, the demo's."""
         if self.demo and not self.project_id:
-            from .demo import latest_demo, new_demo
-
             self.project_id = (latest_demo(self.home) or new_demo(self.home)).id
         self.project_id = self.project_id or self.home.last_used()
         if not self.project_id:
@@ -116,6 +120,15 @@ class Session:
     def settings_of(self, project: Project | None) -> Settings:
         return self.home.settings(project, self.overrides | (DEMO_SETTINGS if project and project.demo else {}))
 
+    def is_ready(self) -> bool:
+        """Whether every role has a host, a model and any key that it needs. Uses neither network nor keyring."""
+        from ..hosts.casting import whole_cast
+
+        try:
+            return bool(whole_cast(self.settings, self.home))
+        except BadInput:
+            return False
+
     async def models(self, project: Project | None = None) -> "Models":
         """Connect to the hosts. Calls are journalled and billed to the project, or with none to the user."""
         import asyncio
@@ -128,21 +141,22 @@ class Session:
         await models.router.close()
 
     @asynccontextmanager
-    async def studio(self) -> "AsyncIterator[Studio]":
+    async def context(self) -> "AsyncIterator[Context]":
         """Open the project for work that needs a model."""
         project = self.project
         models = await self.models(project)
-        from ..engine.studio import Studio
+        from ..engine.context import Context
+        from ..engine.specialists.roster import specialists_for
 
-        studio = Studio(self.home, project, lambda: self.settings_of(project), models, self.author, self.emit)
+        context = Context(self.home, project, lambda: self.settings_of(project), models, self.author, self.emit)
+        context.specialists = specialists_for(context)
         try:
-            yield studio
+            yield context
         finally:
-            await studio.close()
+            await context.close()
 
     def _connect(self, project: Project | None) -> "Models":
         """Runs in a thread, since these imports are slow enough to freeze a screen."""
-        from ..engine import specialists
         from ..hosts.meter import Meter
         from ..hosts.models import Models
         from ..hosts.routes import Configured
@@ -150,8 +164,8 @@ class Session:
         def settings() -> Settings:
             return self.settings_of(project)
 
-        specialists.kinds()
-        import_module("..engine.pipeline", __package__)
+        for name in ("run.pipeline", "specialists.roster"):
+            import_module(f"..engine.{name}", __package__)
         router = self._demo_router(project) or (
             self._router() if self._router else Configured(settings, self.home, self.emit)
         )

@@ -131,8 +131,8 @@ def command(group: Group, effect: Effect = "reads", name: str = "", *, writes: b
 def commands() -> dict[str, Command]:
     """Return every command by name, in the order of their groups."""
     package = import_module(__package__ or "")
-    for module in pkgutil.iter_modules(package.__path__):
-        import_module(f"{package.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
     groups = get_args(Group)
     return dict(sorted(_TABLE.items(), key=lambda item: (groups.index(item[1].group), item[0])))
 

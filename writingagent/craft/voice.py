@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from ..brain import files
 from ..brain.home import Home
+from ..documents import SUFFIXES, read_document
 from ..domain.errors import BadInput
+from ..domain.fingerprints import digest
 from ..text.counting import count_words
-from ..text.documents import SUFFIXES, read_document
 from ..text.language import base_code, strays_from
-from ..text.names import digest, slug
+from ..text.names import slug
 from .cards import WORDS_TO_GATE, WORDS_TO_SCORE, Card
 from .exemplars import Passages
 from .layers import Register
@@ -103,7 +104,13 @@ class Samples:
         found = [path for path in documents_in(self.folder) if name in (path.stem, path.name, str(path))]
         if not found:
             raise BadInput(f"There is no sample called {name}. `voice` lists them.")
-        target = self._home.user_folder / "trash" / "voice" / digest(found[0], files.stamp(found[0])) / found[0].name
+        target = (
+            self._home.user_folder
+            / "trash"
+            / "voice"
+            / digest(str(found[0]), *files.stamp(found[0]) or ())
+            / found[0].name
+        )
         target.parent.mkdir(parents=True, exist_ok=True)
         return found[0].rename(target)
 

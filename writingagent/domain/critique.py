@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from .fingerprints import digest
+
 Gate = Literal["mechanics", "continuity", "substance", "voice", "grounding"]
 GATES: tuple[Gate, ...] = get_args(Gate)
 
@@ -24,6 +26,11 @@ class Finding(Struct, frozen=True):
     structural: bool = False
     verified: bool = True
     rule: str = ""
+
+    @property
+    def identity(self) -> str:
+        """Tells a finding across reviews, in which the critic may word it differently."""
+        return digest(self.gate, self.quote or self.rule or self.problem)
 
     def __str__(self) -> str:
         if not self.quote:

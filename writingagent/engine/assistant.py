@@ -21,7 +21,7 @@ from ..text.counting import count_tokens
 from ..text.paragraphs import joined, paragraphs
 from ..text.quotes import locate
 from ..text.terms import keywords
-from .briefing import the_plan
+from .draft.briefing import the_plan
 
 _MOST_ROOM = 32_000
 _ANSWER = 2500

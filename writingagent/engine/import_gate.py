@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from ..documents.chapters import corrections
+from ..documents.chapters.lines import Mark
 from ..domain.book import Plan
 from ..domain.errors import BadInput
 from ..domain.questions import Author, Choice, Question
 from ..domain.views import Block, Note, Table, View, counted
-from ..text.chapters import corrections
-from ..text.chapters.lines import Mark
 from ..text.fitting import shortened
 from ..text.paragraphs import one_line
-from .importing import Reading
+from .importer import Reading
 
 _KINDS = {"chapter": "chapter", "unnumbered": "unnumbered", "part": "part", "matter": "other"}
 _GLIMPSE = 28

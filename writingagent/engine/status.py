@@ -5,7 +5,7 @@ from msgspec import Struct
 from ..brain.project import Project
 from ..domain.book import Phase, Unit, UnitState
 from ..domain.critique import Critique, Finding, ReviewKind
-from ..text.names import digest
+from ..domain.fingerprints import digest
 
 
 class UnitStatus(Struct, frozen=True):
@@ -95,6 +95,6 @@ def phase_of(project: Project, units: tuple[UnitStatus, ...]) -> Phase:
         return "outline" if project.plan.genre else "planning"
     if "review" in states:
         return "review"
-    if states != {"committed"} or (len(units) < project.plan.units and not project.recall("outlined")):
-        return "outline" if states == {"planned"} and not project.recall("outline_accepted") else "writing"
-    return "done" if project.recall("finished") else "finishing"
+    if states != {"committed"} or (len(units) < project.plan.units and not project.state.outlined):
+        return "outline" if states == {"planned"} and not project.state.outline_accepted else "writing"
+    return "done" if project.state.finished else "finishing"

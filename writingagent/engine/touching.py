@@ -3,7 +3,7 @@
 from ..brain.project import Project
 from ..domain.book import Unit
 from ..domain.critique import Review, Version
-from .changes import offer
+from .proposals import offer
 
 
 def touch_up(

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..domain.assets import prompt
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from .catalog import HostSpec
 from .notebook import Learnt
 from .protocol import HostFailure, Message, Reply, Request

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from ..brain.journal import Journal, add_up
 from ..domain.errors import Overflow, Paused, Unreadable
 from ..domain.events import Listener, Noticed
+from ..domain.fingerprints import digest
 from ..text.counting import count_tokens
-from ..text.names import digest
 from .meter import Meter
 from .protocol import HostFailure, Message, ModelInfo, Reply, Request, Role, Usage
 from .replies import visible

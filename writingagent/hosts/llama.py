@@ -78,16 +78,16 @@ class Launched:
         self._emit(Noticed(f"Starting llama-server with {Path(model).name}.{fetching}"))
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("wb") as output:
-            keeper = subprocess.Popen(
-                [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *command],
+            supervisor = subprocess.Popen(
+                [sys.executable, "-I", str(Path(__file__).with_name("supervisor.py")), *command],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
                 env={**os.environ, "LLAMA_API_KEY": key},
                 start_new_session=True,
             )
-        self._servers[model] = keeper, client
-        while keeper.poll() is None:
+        self._servers[model] = supervisor, client
+        while supervisor.poll() is None:
             with suppress(HostFailure):
                 await client.listing()
                 return

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..brain import files
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from .catalog import HostSpec
 from .protocol import ModelInfo
 

@@ -14,8 +14,8 @@ from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
 from ..domain.critique import Review
 from ..domain.errors import BadInput
+from ..domain.fingerprints import digest
 from ..text.diff import hunks
-from ..text.names import digest
 
 Kind = Literal["instruction", "edit", "rejection", "dismissal", "praise"]
 _ORDERED = " on your instruction: "

@@ -8,7 +8,7 @@ from ..brain import files
 from ..brain.home import Home
 from ..brain.project import Project
 from ..domain.book import Unit
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.terms import keywords
 from .genres import genre_of, suits
 
@@ -39,8 +39,8 @@ def recurring(home: Home, project: Project) -> list[Fault]:
         if path.parent != project.run_folder
     )
     elsewhere = [f for other in others if other and suits(other.genre, own.genre, plan.fiction) for f in other.faults]
-    studied = project.recall("faults_studied", [])
-    return [f for f in own.faults if digest(f) not in studied and any(_alike(f, other) for other in elsewhere)]
+    studied = project.state.faults_studied
+    return [f for f in own.faults if digest(f.problem) not in studied and any(_alike(f, other) for other in elsewhere)]
 
 
 def habits(project: Project, unit: Unit) -> list[Fault]:
@@ -57,7 +57,8 @@ def habits(project: Project, unit: Unit) -> list[Fault]:
 
 
 def mark_studied(project: Project, faults: list[Fault]) -> None:
-    project.remember("faults_studied", [*project.recall("faults_studied", []), *map(digest, faults)])
+    with project.changing_state() as state:
+        state.faults_studied += [digest(fault.problem) for fault in faults]
 
 
 def _faults(project: Project, unit: Unit) -> list[Fault]:

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from ..brain import files
 from ..domain.errors import BadInput
+from ..domain.fingerprints import digest
 from ..domain.questions import Choice, Question, confirm
 from ..domain.views import Changes, View, counted
 from ..text.editing import with_paragraph, with_words
-from ..text.names import digest
 from ..text.paragraphs import paragraphs
 
 if TYPE_CHECKING:

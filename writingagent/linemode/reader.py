@@ -17,7 +17,7 @@ class Reader:
 
     @property
     def place(self) -> tuple[Unit, int] | None:
-        unit_id, number = self.project.recall("line_place") or ("", 0)
+        unit_id, number = self.project.state.line_place
         return next(((unit, number) for unit in self.project.units if unit.id == unit_id), None)
 
     def open(self, chapter: int, quote: str = "") -> list[str]:
@@ -45,7 +45,8 @@ class Reader:
     def rest(self) -> list[str]:
         unit, number = self._here()
         blocks = self._paragraphs(unit)
-        self.project.remember("line_place", [unit.id, len(blocks)])
+        with self.project.changing_state() as state:
+            state.line_place = (unit.id, len(blocks))
         return [*map(spoken_paragraph, blocks[number:]), f"End of {self.project.name_of(unit)}."]
 
     def where(self) -> list[str]:
@@ -85,7 +86,8 @@ class Reader:
         blocks, version = self._paragraphs(unit), self.project.manuscript.current(unit)
         if not 1 <= number <= len(blocks):
             raise BadInput(f"There is no paragraph {number}. This {self.project.plan.noun} has {len(blocks)}.")
-        self.project.remember("line_place", [unit.id, number])
+        with self.project.changing_state() as state:
+            state.line_place = (unit.id, number)
         findings = version.critique.findings if version and version.critique else ()
         here = [
             closed(f"{'Blocking finding' if finding.blocking else 'Nit'} here: {finding}")

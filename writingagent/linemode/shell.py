@@ -7,7 +7,7 @@ from typing import Any
 
 from ..commands import Command, Session, commands
 from ..commands.blanks import filled
-from ..commands.helping import help_on
+from ..commands.help import help_on
 from ..commands.parsing import family, parse, spelled, split
 from ..domain.errors import BadInput, Conflict, Paused, did_you_mean, explain
 from ..domain.events import Event, Noticed, StageBegan
@@ -63,8 +63,7 @@ class Shell:
         return Reader(self.session.project)
 
     async def _greet(self) -> None:
-        from ..commands.setup import is_ready
-        from ..commands.standing import status_of
+        from ..commands.read.status import status_of
 
         session = self.session
         self.say("Writing Agent, line mode. Type help for the commands, or quit to leave.")
@@ -75,13 +74,13 @@ class Shell:
             status = status_of(session.project)
             self.say(f"The project is {status.view().title}: {status.progress}.")
             self._suggest(status.view().next)
-        elif self.keyboard.live and not session.yes and not is_ready(session):
+        elif self.keyboard.live and not session.yes and not session.is_ready():
             await self._act(Action("Set up", "setup"))
             if self._steps[:1] and self._steps[0].command == "demo":
                 await self._act(self._steps[0])
         else:
             self.say("There is no project yet.")
-            start = Action("Start a piece", "new") if is_ready(session) else Action("Set up a model", "setup")
+            start = Action("Start a piece", "new") if session.is_ready() else Action("Set up a model", "setup")
             self._suggest((start, Action("Try the demo", "demo"), Action("Import a manuscript", "import")))
 
     async def _line(self) -> str | None:

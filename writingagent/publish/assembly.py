@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from ..brain.project import Project
+from ..documents.chapters.labels import is_only_a_label, read_label
 from ..domain.book import Unit
 from ..domain.errors import BadInput
 from ..domain.settings import Settings
@@ -31,7 +32,6 @@ from ..text.blocks import (
     with_leaves,
     with_runs,
 )
-from ..text.chapters.labels import is_only_a_label, read_label
 from ..text.language import detect, language_code
 from ..text.markdown import parse, printable
 from ..text.names import slug

@@ -4,19 +4,19 @@ from pathlib import Path
 
 from ..brain import files
 from ..brain.project import Project
-from ..text.names import digest
+from ..domain.fingerprints import digest
 
 
 def _key(project: Project, path: Path) -> str:
-    return f"drafted {path.relative_to(project.folder).as_posix()}"
+    return path.relative_to(project.folder).as_posix()
 
 
 def was_drafted(project: Project, path: Path) -> bool:
-    return project.recall(_key(project, path)) is not None
+    return _key(project, path) in project.state.drafted
 
 
 def is_authors(project: Project, path: Path) -> bool:
-    return path.exists() and project.recall(_key(project, path)) != digest(files.read(path))
+    return path.exists() and project.state.drafted.get(_key(project, path)) != digest(files.read(path))
 
 
 def refresh(project: Project, path: Path, text: str) -> bool:
@@ -26,5 +26,6 @@ def refresh(project: Project, path: Path, text: str) -> bool:
         if is_authors(project, path):
             return False
         files.write(path, text, replacing=before)
-    project.remember(_key(project, path), digest(text))
+    with project.changing_state() as state:
+        state.drafted[_key(project, path)] = digest(text)
     return True

@@ -12,7 +12,7 @@ from ..craft.prose import Prose
 from ..craft.registers import register_for
 from ..domain.settings import Settings
 from ..domain.views import counted
-from ..research.standing import citation_counts
+from ..research.ranking import citation_counts
 from .assembly import language_of
 from .cohesion import repeated_phrases
 

@@ -12,8 +12,8 @@ from ..domain.views import counted
 from .claims import Claim, Verdicts, claims_in
 from .escaping import autolink, literal
 from .marks import Mark, bare_numbers, marks_in, replaced
+from .ranking import citation_counts, influence
 from .sources import Library, Source
-from .standing import citation_counts, influence
 
 Style = Literal["numeric", "apa", "mla", "chicago", "ap", "influence", "none"]
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from ..brain import files
 from ..brain.project import Project
+from ..domain.fingerprints import digest
 from ..text.code import without_code
-from ..text.names import digest
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate, normalised
 from .marks import marks_in, without_marks
@@ -37,7 +37,8 @@ class Claim(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        return digest(self.bare, sorted(self.ids))
+        cited = ", ".join(f"'{name}'" for name in sorted(self.ids))
+        return digest(self.bare, f"[{cited}]")
 
 
 class Support(Struct, frozen=True):

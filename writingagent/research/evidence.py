@@ -12,8 +12,8 @@ from .claims import Claim, Support, Verdicts, claims_in
 from .escaping import autolink, literal
 from .inventions import is_scene, needs_source
 from .marks import marks_in
+from .ranking import DOUBTFUL, authority, citation_counts, influence
 from .sources import Library
-from .standing import DOUBTFUL, authority, citation_counts, influence
 
 State = Literal["supported", "unsupported", "unchecked", "no source"]
 

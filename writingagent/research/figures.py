@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
+from ..domain.fingerprints import digest
 from ..text.code import without_code
-from ..text.names import digest, slug
+from ..text.names import slug
 from ..text.paragraphs import joined, one_line, paragraphs
 from ..text.terms import keywords
 from .escaping import literal

@@ -8,13 +8,13 @@ from itertools import chain, zip_longest
 from msgspec import Struct
 
 from ..brain.history import now
-from ..text.names import digest
+from ..domain.fingerprints import digest
 from ..text.terms import terms
+from .ranking import DOUBTFUL, site_authority
 from .reading import read_page
 from .search import Hit, search
 from .services import Services, catalogue
 from .sources import Library, Source, host_of, same_page
-from .standing import DOUBTFUL, site_authority
 from .web import NotPublic, Unreachable
 
 _A_DOMAIN = 2

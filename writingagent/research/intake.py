@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..documents import SUFFIXES
 from ..domain.errors import BadInput, WritingAgentError, explain
-from ..text.documents import SUFFIXES
 from .reading import read_file, read_page
 from .services import Services
 from .sources import Library, Source

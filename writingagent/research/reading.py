@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 from msgspec.structs import replace
 
 from ..brain.history import now
+from ..documents import read_document
 from ..domain.errors import BadInput
 from ..text.decoding import decode
-from ..text.documents import read_document
 from .services import Services
 from .sources import Source, host_of
 from .web import Fetched, Unreachable

@@ -17,9 +17,9 @@ from ..brain import files
 from ..brain.home import Home
 from ..domain.assets import asset
 from ..domain.errors import BadInput, did_you_mean
+from ..domain.fingerprints import digest
 from ..domain.settings import Settings
 from ..hosts.keys import Keys
-from ..text.names import digest
 from .web import Unreachable, Web
 
 T = TypeVar("T")

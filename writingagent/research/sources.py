@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
+from ..domain.fingerprints import digest
 from ..text.counting import count_words
 from ..text.harmless import harmless
-from ..text.names import digest, slug
+from ..text.names import slug
 from ..text.paragraphs import one_line, sentence_spans
 from ..text.terms import keywords
 

@@ -1,8 +1,7 @@
-"""File names and fingerprints."""
+"""File names."""
 
 import re
 import unicodedata
-from hashlib import blake2b
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)")
 
@@ -14,8 +13,3 @@ def slug(text: str, longest: int = 48) -> str:
     if len(name) > longest:
         name = name[: longest + 1].rpartition("-")[0] or name[:longest]
     return f"{name}-page" if _RESERVED.fullmatch(name) else name or "untitled"
-
-
-def digest(*parts: object) -> str:
-    """Return a short fingerprint of the parts."""
-    return blake2b("\x1f".join(map(str, parts)).encode(errors="replace"), digest_size=10).hexdigest()

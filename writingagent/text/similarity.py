@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..domain.errors import BadInput
+from ..domain.fingerprints import digest
 from ..domain.settings import Settings
-from .names import digest
 
 _NEEDS = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
 _FILES = ("tokenizer.json", "onnx/model.onnx")

@@ -2,7 +2,7 @@
 
 import re
 
-from .names import digest
+from ..domain.fingerprints import digest
 
 
 def tagged(name: str, text: str, number: int = 0) -> str:

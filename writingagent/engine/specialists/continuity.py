@@ -7,55 +7,55 @@ from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
 from ...domain.views import counted
-from .. import consolidation
-from ..desk import Desk
-from ..reading import read_units
-from ..studio import Studio
-from . import Specialist
+from ..assess.continuity import consolidate, findings
+from ..context import Context
+from ..draft.desk import Desk
+from ..revise.contradictions import repair
+from ..sync import read_units
+from .base import Specialist
 
 
 class Continuity(Specialist):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._working: asyncio.Task[None] | None = None
-        self.auditing = asyncio.Lock()
         self._due = False
         self._told: set[str] = set()
         self._reread: set[str] = set()
 
     async def begin(self) -> None:
-        settings = self.studio.settings
+        settings = self.context.settings
         self._tell_problems()
-        if settings.semantic and not await asyncio.to_thread(lambda: self.studio.embedder):
-            self.studio.notice("Facts are recalled by their words only: semantic needs its extra installed.", "warn")
+        if settings.semantic and not await asyncio.to_thread(lambda: self.context.embedder):
+            self.context.notice("Facts are recalled by their words only: semantic needs its extra installed.", "warn")
 
     def check(self, desk: Desk, text: str) -> list[Check]:
-        canon, unit, findings = self.studio.canon, desk.unit, []
+        canon, unit, faults = self.context.canon, desk.unit, []
         cast = cast_of(unit, canon.names())
         for problem, sentence, fact in in_draft(canon, unit.number - 1, text):
             # Whether one of the cast is seen in a flashback is for the critic to say.
             planned = " is dead " in problem and fact.entity in cast
             fix = "Make it agree with what is established."
-            findings.append(Finding("continuity", problem, sentence, fix, fact.statement, not planned, rule="canon"))
-        findings += [
+            faults.append(Finding("continuity", problem, sentence, fix, fact.statement, not planned, rule="canon"))
+        faults += [
             Finding("continuity", f"{word} may be a slip for {name}.", word, blocking=False, rule="name")
             for word, name in name_slips(canon.entities(), text)
         ]
-        doubts = " ".join(finding.problem for finding in findings if not finding.blocking)
-        return [Check("continuity", tuple(findings), evidence=doubts, merit=-sum(f.blocking for f in findings))]
+        doubts = " ".join(finding.problem for finding in faults if not finding.blocking)
+        return [Check("continuity", tuple(faults), evidence=doubts, merit=-sum(f.blocking for f in faults))]
 
     async def committed(self, unit: Unit) -> None:
         self._tell_problems()
-        every = self.studio.settings.consolidate_every
-        written = len(self.studio.canon.numbers())
+        every = self.context.settings.consolidate_every
+        written = len(self.context.canon.numbers())
         last = written >= self.project.planned_units
         self._due |= bool(every) and written % every == 0 and not last
         if self._working and self._working.done():
             self._working, ended = None, self._working
             ended.result()
         if self._working is None:
-            self._working = self.studio.beside(self._keep_up())
-        if self.studio.asks:
+            self._working = self.context.beside(self._keep_up())
+        if self.context.asks:
             await self._working
 
     async def finish(self) -> None:
@@ -72,29 +72,31 @@ class Continuity(Specialist):
                 self._due = False
                 await self._consolidate()
         except (Paused, Conflict) as error:
-            if self.studio.asks:
+            if self.context.asks:
                 raise
-            self.studio.notice(f"The continuity check is put off. {error}", "warn")
+            self.context.notice(f"The continuity check is put off. {error}", "warn")
 
     async def _read_edits(self) -> None:
-        edited = [(unit, chapter) for unit, chapter in self.studio.canon.edited() if chapter.digest not in self._reread]
+        edited = [
+            (unit, chapter) for unit, chapter in self.context.canon.edited() if chapter.digest not in self._reread
+        ]
         self._reread |= {chapter.digest for _, chapter in edited}
-        await read_units(self.studio, [unit for unit, _ in edited])
+        await read_units(self.context, [unit for unit, _ in edited])
 
     async def _consolidate(self) -> None:
-        studio = self.studio
-        found = await consolidation.consolidate(studio)
-        if found.contradictions and (studio.asks or studio.settings.autonomous):
-            if await consolidation.repair(studio):
+        context = self.context
+        found = await consolidate(context)
+        if found.contradictions and (context.asks or context.settings.autonomous):
+            if await repair(context, found.contradictions):
                 await self._read_edits()
-            found = await asyncio.to_thread(consolidation.findings, self.project)
+            found = await asyncio.to_thread(findings, self.project)
         if found.contradictions:
-            studio.notice(f"{counted(len(found.contradictions), 'contradiction')} left. See `contradictions`.", "warn")
+            context.notice(f"{counted(len(found.contradictions), 'contradiction')} left. See `contradictions`.", "warn")
         if found.loose_threads:
-            studio.notice(f"{counted(len(found.loose_threads), 'thread')} with no payoff. See `threads`.")
+            context.notice(f"{counted(len(found.loose_threads), 'thread')} with no payoff. See `threads`.")
 
     def _tell_problems(self) -> None:
-        for problem in self.studio.canon.problems():
+        for problem in self.context.canon.problems():
             if problem not in self._told:
                 self._told.add(problem)
-                self.studio.notice(problem, "warn")
+                self.context.notice(problem, "warn")

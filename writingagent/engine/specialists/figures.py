@@ -9,30 +9,31 @@ from ...research import consent
 from ...research.figures import Figure, Figures, images_in, with_figure
 from ...research.specifics import numbers_missing
 from ...text.paragraphs import joined, paragraphs
-from ..desk import Desk
-from ..studio import Studio
-from . import Specialist
+from ..context import Context
+from ..draft.desk import Desk
+from .base import Specialist
 from .research import Researcher
 
 _NO_DRAWING = "Figures are added for you. Write no image, chart or diagram, and do not refer to one."
 
 
-class Figuring(Specialist):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+class Illustration(Specialist):
+    def __init__(self, context: Context, researcher: Researcher) -> None:
+        super().__init__(context)
+        self._researcher = researcher
         self._figures = Figures(self.project)
         self._work: dict[str, asyncio.Task[Figure | None]] = {}
 
     @property
     def _wanted(self) -> bool:
-        return consent.illustrates(self.project, self.studio.settings)
+        return consent.illustrates(self.project, self.context.settings)
 
     def standing(self) -> list[Section]:
         return [Section("Figures", _NO_DRAWING, "images is on")] if self._wanted else []
 
     def foresee(self, unit: Unit) -> None:
         if self._wanted and unit.id not in self._work:
-            self._work[unit.id] = self.studio.beside(self._make(unit))
+            self._work[unit.id] = self.context.beside(self._make(unit))
 
     async def dress(self, desk: Desk, text: str) -> str:
         if not self._wanted:
@@ -47,7 +48,7 @@ class Figuring(Specialist):
         if not figure or figure.path not in free or any(path == figure.path for _, path in images_in(text)):
             return text
         if figure.labels and (numbers := self._unbacked(figure, text)):
-            self.studio.specialist(Researcher).warn(
+            self.context.research.warn(
                 f"The diagram for {self.project.name_of(desk.unit)} gives {numbers[0]}, and the draft does "
                 "not, so it is left out. `figures` shows it."
             )
@@ -72,14 +73,14 @@ class Figuring(Specialist):
             return made
         from ...research.illustrating import Illustrator
 
-        researcher = self.studio.specialist(Researcher)
-        illustrator = Illustrator(self.studio.models, researcher.services, self._figures, researcher.warn)
+        research = self.context.research
+        illustrator = Illustrator(self.context.models, research.services, self._figures, research.warn)
         try:
             return await illustrator.picture(unit) or await illustrator.diagram(
-                unit, await researcher.material(unit, 1500)
+                unit, await self._researcher.material(unit, 1500)
             )
         except (Unreadable, Overflow) as error:
-            return researcher.warn(f"{self.project.name_of(unit).capitalize()} has no figure. {error}")
+            return research.warn(f"{self.project.name_of(unit).capitalize()} has no figure. {error}")
 
     def _unbacked(self, figure: Figure, text: str) -> list[str]:
         """A diagram's numbers cannot be patched, so each must be one that the gate checks in the text."""

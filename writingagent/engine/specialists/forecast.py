@@ -5,30 +5,30 @@ import asyncio
 from ...domain.book import Unit
 from ...hosts.protocol import Role
 from ...hosts.routes import Route
-from ..estimating import ESTIMATED_ROLES, Cast, Estimated, estimate
-from ..studio import Studio
-from . import Specialist
+from ..context import Context
+from ..estimate import ESTIMATED_ROLES, Cast, Estimated, estimate
+from .base import Specialist
 
 
 class Forecaster(Specialist):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._announced = self.project.demo
 
+    async def start(self) -> None:
+        await self.forecast()
+
     async def begin(self) -> None:
-        if self._announced:
-            self.studio.beside(self.forecast())
-        else:
-            await self.forecast()
+        self.context.beside(self.forecast())
 
     async def committed(self, unit: Unit) -> None:
-        self.studio.beside(self.forecast())
+        self.context.beside(self.forecast())
 
     async def forecast(self) -> None:
-        """Emit the estimate. Only a studio's first is read aloud."""
-        studio = self.studio
+        """Emit the estimate. Only the first is read aloud."""
+        context = self.context
         first = not self._announced
         self._announced = True
-        routes: dict[Role, Route] = {role: studio.models.router.routes(role)[0] for role in ESTIMATED_ROLES}
+        routes: dict[Role, Route] = {role: context.models.router.routes(role)[0] for role in ESTIMATED_ROLES}
         cast: Cast = {role: (r.model, await r.host.describe(r.model)) for role, r in routes.items()}
-        studio.emit(Estimated(await asyncio.to_thread(estimate, self.project, studio.settings, cast), first))
+        context.emit(Estimated(await asyncio.to_thread(estimate, self.project, context.settings, cast), first))

@@ -14,26 +14,25 @@ from ...research.sources import Library, Source
 from ...research.specifics import numbers_missing, quotations_in, quotations_missing
 from ...text.code import without_code
 from ...text.terms import keywords
-from ..desk import Desk
-from ..grounding import mark_for, verdicts_on, verdicts_on_uncited
-from ..studio import Studio
-from . import Specialist
-from .research import Researcher
+from ..context import Context
+from ..draft.claims import mark_for, verdicts_on, verdicts_on_uncited
+from ..draft.desk import Desk
+from .base import Specialist
 
 _REFERENCES = re.compile(r"^(?:#+ |\*\*)?(?:references|bibliography|works cited|sources)[:* ]*$", re.I | re.M)
 _SOFTEN = "Make the point without that specific, or cut the sentence."
 
 
 class Grounding(Specialist):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._early: dict[str, dict[str, asyncio.Task[list[Check]]]] = {}
 
     def drafted(self, desk: Desk) -> None:
         """Check two rival drafts while the critic picks one, so that the winner need not wait for its verdicts."""
-        if len(desk.progress.drafts) == 2 and self.studio.settings.cost_mode != "budget":
+        if len(desk.progress.drafts) == 2 and self.context.settings.cost_mode != "budget":
             texts = map(desk.history.text, desk.progress.drafts)
-            self._early[desk.unit.id] = {text: self.studio.beside(self._verified(desk, text)) for text in texts}
+            self._early[desk.unit.id] = {text: self.context.beside(self._verified(desk, text)) for text in texts}
 
     def check(self, desk: Desk, text: str) -> list[Check]:
         sources = Library(self.project).all()
@@ -63,7 +62,7 @@ class Grounding(Specialist):
         return await self._verified(desk, text)
 
     async def _verified(self, desk: Desk, text: str) -> list[Check]:
-        studio = self.studio
+        context = self.context
         unit = desk.unit.id
         library = Library(self.project)
         if self.project.plan.fiction or not self._can_verify(sources := library.all()):
@@ -72,9 +71,10 @@ class Grounding(Specialist):
         cited = [claim for claim in claims if claim.ids and all(name in sources for name in claim.ids)]
         specific = self._specific(desk, text, claims)
         rest = [claim for claim in claims if not claim.ids and claim not in specific and len(keywords(claim.text)) > 3]
-        thorough = sources and studio.settings.cost_mode != "budget"
-        verdicts, others = await studio.together(
-            verdicts_on(studio, [*cited, *specific], unit), verdicts_on_uncited(studio, rest if thorough else [], unit)
+        thorough = sources and context.settings.cost_mode != "budget"
+        verdicts, others = await context.together(
+            verdicts_on(context, [*cited, *specific], unit),
+            verdicts_on_uncited(context, rest if thorough else [], unit),
         )
         sources = library.all()
         own = desk.paragraphs_by(text, "author", "imported")
@@ -96,12 +96,12 @@ class Grounding(Specialist):
         texts = [chapter.text for _, chapter in self.project.manuscript.chapters() if "[@" in chapter.text]
         sources = Library(self.project).all() if texts and not self.project.plan.fiction else {}
         cited = [c for text in texts for c in claims_in(text) if c.ids and all(name in sources for name in c.ids)]
-        verdicts = await verdicts_on(self.studio, cited, search=False) if cited else {}
+        verdicts = await verdicts_on(self.context, cited, search=False) if cited else {}
         if failed := sum(not verdict or bool(verdict.problem) for verdict in verdicts.values()):
-            self.studio.notice(f"No support was found for {counted(failed, 'cited claim')}. See `evidence`.", "warn")
+            self.context.notice(f"No support was found for {counted(failed, 'cited claim')}. See `evidence`.", "warn")
 
     def _can_verify(self, sources: Mapping[str, Source]) -> bool:
-        return bool(sources) or self.studio.specialist(Researcher).depth != "off"
+        return bool(sources) or self.context.research.depth != "off"
 
     def _specific(self, desk: Desk, text: str, claims: list[Claim]) -> dict[Claim, str]:
         """Return the uncited statistics, studies and quotations, except those that the author asked for."""

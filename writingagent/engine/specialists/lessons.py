@@ -23,12 +23,12 @@ from ...learning.trust import Duel, Use, add_to_record, read_record, reconcile
 from ...text.counting import count_tokens
 from ...text.paragraphs import joined, paragraphs, sentence_spans
 from ...text.tags import tagged
-from ..briefing import blueprint
-from ..desk import Desk
-from ..learning import learn
-from ..openings import Pick, write_draft
+from ..draft.briefing import blueprint
+from ..draft.desk import Desk
+from ..draft.first_drafts import Pick, write_draft
+from ..lessons import learn
 from ..status import first_critique
-from . import Specialist
+from .base import Specialist
 
 _MOST_WATCHED = 6
 _MOST_BREACHES = 8
@@ -37,7 +37,7 @@ _MOST_BREACHES = 8
 class Lessons(Specialist):
     @cached_property
     def _library(self) -> Library:
-        return Library(self.studio.home, self.studio.embedder)
+        return Library(self.context.home, self.context.embedder)
 
     @cached_property
     def _errands(self) -> list[asyncio.Task[None]]:
@@ -61,7 +61,7 @@ class Lessons(Specialist):
         if self.project.demo:
             return []
         found = {
-            "About the author": profile_facts(self.studio.home)["notes"],
+            "About the author": profile_facts(self.context.home)["notes"],
             "The author's standing preferences": "\n".join(f"- {line}" for line in self._preferences()),
         }
         return [Section(heading, text, "your profile and preferences") for heading, text in found.items() if text]
@@ -70,7 +70,7 @@ class Lessons(Specialist):
         if self.project.demo:
             return []
         sections, used = [], []
-        for skill in self._library.retrieve(self.project.plan, unit, self.studio.settings.max_skills):
+        for skill in self._library.retrieve(self.project.plan, unit, self.context.settings.max_skills):
             section = Section(
                 skill.heading,
                 f"{skill.description}\n{skill.body}",
@@ -102,33 +102,33 @@ class Lessons(Specialist):
             for start, end in sentence_spans(block)
             if breaks(block[start:end], rule)
         ]
-        watched = [] if self.project.demo else Preferences(self.studio.home).pages().get(WATCH, [])
+        watched = [] if self.project.demo else Preferences(self.context.home).pages().get(WATCH, [])
         learned = [skill.about.watch for skill in self._skills() if skill.about.watch]
         watched = [*watched, *learned[: max(0, _MOST_WATCHED - len(watched))]]
-        weight = prompt("watch_blocks" if self.studio.settings.watch_blocking else "watch_advises")
+        weight = prompt("watch_blocks" if self.context.settings.watch_blocking else "watch_advises")
         checks = [Check("mechanics", tuple(findings[:_MOST_BREACHES]), "your rules")] if findings else []
         return checks + ([Check("substance", evidence="\n  - ".join([weight, *watched]))] if watched else [])
 
     def drafted(self, desk: Desk) -> None:
         undecided = [skill for skill in self._used(desk.unit) if skill.undecided]
-        if self.studio.settings.skill_duels and undecided and desk.history[desk.progress.drafts[0]].why == "draft 1":
-            record = read_record(self.studio.home)
+        if self.context.settings.skill_duels and undecided and desk.history[desk.progress.drafts[0]].why == "draft 1":
+            record = read_record(self.context.home)
             self._errands.append(
-                self.studio.beside(self._duel(desk, min(undecided, key=lambda s: record.tally(s).duels)))
+                self.context.beside(self._duel(desk, min(undecided, key=lambda s: record.tally(s).duels)))
             )
 
     def answered(self, unit: Unit, review: Review, answer: Answer) -> None:
-        self._errands.append(self.studio.beside(self._study()))
+        self._errands.append(self.context.beside(self._study()))
 
     async def committed(self, unit: Unit) -> None:
         critique = first_critique(self.project, unit)
-        if critique and critique.scores and not self.project.demo and self.studio.settings.learn:
+        if critique and critique.scores and not self.project.demo and self.context.settings.learn:
             failed = tuple(
                 {name: None for finding in critique.blocking for name in (finding.gate, finding.rule) if name}
             )
             used = self._used(unit)
             add_to_record(
-                self.studio.home,
+                self.context.home,
                 Use(self._key(unit), tuple(s.name for s in used), failed, critique.verdict == "approve"),
             )
             self._reconcile(used)
@@ -138,13 +138,13 @@ class Lessons(Specialist):
 
     async def _study(self) -> None:
         async with self._studying:
-            await learn(self.studio)
+            await learn(self.context)
 
     async def _duel(self, desk: Desk, skill: Skill) -> None:
         """Draft once more with nothing changed but the skill, and ask a judge who is not told which is which."""
-        studio, unit, plan = self.studio, desk.unit, self.project.plan
+        context, unit, plan = self.context, desk.unit, self.project.plan
         with_it = desk.history.text(desk.progress.drafts[0])
-        rival = Desk(studio, unit, replace(desk.progress, revisions=0), keeps=False, without=skill.heading)
+        rival = Desk(context, unit, replace(desk.progress, revisions=0), keeps=False, without=skill.heading)
         with suppress(Paused):
             written = await write_draft(rival, 0)
             rival.keep(written, f"drafted without the skill {skill.name}, to test it")
@@ -158,21 +158,23 @@ class Lessons(Specialist):
                 unit=unit.id,
                 temperature=0,
             )
-            if (winner := (await studio.models.structured(call, Pick)).winner) in (1, 2):
-                add_to_record(studio.home, Duel(self._key(unit), skill.name, texts[winner - 1] == with_it))
+            if (winner := (await context.models.structured(call, Pick)).winner) in (1, 2):
+                add_to_record(context.home, Duel(self._key(unit), skill.name, texts[winner - 1] == with_it))
                 self._reconcile([known for known in self._library.skills() if known.name == skill.name])
 
     def _reconcile(self, skills: list[Skill]) -> None:
-        for skill in reconcile(self._library, read_record(self.studio.home), self.studio.settings, skills):
+        for skill in reconcile(self._library, read_record(self.context.home), self.context.settings, skills):
             if skill.about.origin != "starter":
-                self.studio.notice(f"The skill {skill.name} is now {skill.about.status}. {skill.about.why}")
+                self.context.notice(f"The skill {skill.name} is now {skill.about.status}. {skill.about.why}")
 
     def _skills(self) -> list[Skill]:
         return [] if self.project.demo else self._library.in_force(self.project.plan)
 
     def _preferences(self) -> list[str]:
         return (
-            [] if self.project.demo else Preferences(self.studio.home).in_force(self.project.plan, self.studio.embedder)
+            []
+            if self.project.demo
+            else Preferences(self.context.home).in_force(self.project.plan, self.context.embedder)
         )
 
     def _rules(self) -> tuple[Rule, ...]:

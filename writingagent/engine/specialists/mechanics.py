@@ -5,8 +5,8 @@ import re
 from ...domain.critique import Check, Finding
 from ...text.counting import count_words
 from ...text.language import language_name, strays_from
-from ..desk import Desk
-from . import Specialist
+from ..draft.desk import Desk
+from .base import Specialist
 
 _SHORTEST, _LONGEST = 0.6, 1.7
 _SEAM = (

@@ -12,8 +12,8 @@ from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
 from ...text.tags import tagged
-from ..desk import Desk
-from . import Specialist
+from ..draft.desk import Desk
+from .base import Specialist
 
 
 class Opinion(BaseModel):
@@ -25,9 +25,9 @@ class Opinion(BaseModel):
 
 class Panel(Specialist):
     async def verify(self, desk: Desk, text: str) -> list[Check]:
-        if not self.studio.settings.critique_panel:
+        if not self.context.settings.critique_panel:
             return []
-        lenses, models = prompt("panel_lenses").split("\n"), self.studio.models
+        lenses, models = prompt("panel_lenses").split("\n"), self.context.models
 
         async def judge(call: Call) -> Finding | None:
             opinion = await models.structured(call, Opinion)
@@ -46,7 +46,7 @@ class Panel(Specialist):
                 )
             return Finding("substance", "A member of the panel could not check this draft.", blocking=False)
 
-        found = [finding for finding in await self.studio.together(*map(member, range(len(lenses)))) if finding]
+        found = [finding for finding in await self.context.together(*map(member, range(len(lenses)))) if finding]
         against = sum(finding.blocking for finding in found)
         findings = tuple(replace(finding, blocking=finding.blocking and 2 * against > len(lenses)) for finding in found)
         return [Check("substance", findings, f"panel {len(lenses) - against} to {against}")]

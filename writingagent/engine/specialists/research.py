@@ -1,67 +1,43 @@
 """Research for each unit, done ahead of its draft, and the passages that its prompts get."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.errors import Overflow, Unreadable
-from ...domain.events import FilesChanged
+from ...domain.fingerprints import digest
 from ...research import consent
 from ...research.briefs import Brief, load_brief, queries_for, save_brief, subject_of, write_brief
 from ...research.escaping import fence, fenced
-from ...research.sources import Library, Passage, Source
+from ...research.sources import Passage
 from ...text.counting import count_tokens
-from ...text.names import digest
 from ...text.paragraphs import joined
-from ..studio import Studio
-from . import Specialist
-
-if TYPE_CHECKING:
-    from ...research.services import Services
+from ..context import Context
+from .base import Specialist
 
 _MOST_TOKENS = 3_000
-_SHOWN_TO_THE_PLANNER = 12
 
 
 class Researcher(Specialist):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        self.library = Library(self.project)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.research, self.library = context.research, context.research.library
         self._work: dict[tuple[str, str], asyncio.Task[None]] = {}
-        self._told: set[str] = set()
-
-    @property
-    def depth(self) -> consent.Depth:
-        return consent.depth(self.project, self.studio.settings)
-
-    @cached_property
-    def services(self) -> "Services":
-        from ...research.services import Services
-
-        return Services(self.studio.home, lambda: self.studio.settings)
 
     async def begin(self) -> None:
-        studio, project = self.studio, self.project
+        context, project = self.context, self.project
         written = len(project.manuscript.paths())
         if project.plan.fiction or written >= project.planned_units:
             return
-        await consent.ask_consent(project, studio.settings, studio.author)
-        if "research" in consent.undecided(project, studio.settings):
-            studio.notice("The web is not searched, since you have not agreed to it. `config research deep` allows it.")
+        await consent.ask_consent(project, context.settings, context.author)
+        if "research" in consent.undecided(project, context.settings):
+            context.notice(
+                "The web is not searched, since you have not agreed to it. `config research deep` allows it."
+            )
 
     def planning(self) -> list[Section]:
-        own = [source for source in self.library.all().values() if source.origin == "own" and source.text]
-        if len(own) > _SHOWN_TO_THE_PLANNER:
-            nearest = self.library.passages(self.project.plan.goal, 100, [source.id for source in own])
-            own = list({source.id: source for source in (*(p.source for p in nearest), *own)}.values())
-        shown = fenced(Passage(source, source.text[:400]) for source in own[:_SHOWN_TO_THE_PLANNER])
-        return (
-            [Section("The author's sources", joined([prompt("research_planning"), shown]), "sources/")] if own else []
-        )
+        return self.research.overview()
 
     def foresee(self, unit: Unit) -> None:
         self._started(unit)
@@ -69,7 +45,7 @@ class Researcher(Specialist):
     async def briefing(self, unit: Unit, room: int) -> list[Section]:
         plan, material = self.project.plan, await self.material(unit, room)
         if not material:
-            sought = self.depth != "off" and not plan.fiction and not self.project.manuscript.chapter(unit)
+            sought = self.research.depth != "off" and not plan.fiction and not self.project.manuscript.chapter(unit)
             return (
                 [Section("Sources", prompt("research_nothing", noun=plan.noun), "research found nothing")]
                 if sought
@@ -92,53 +68,35 @@ class Researcher(Specialist):
             passages.pop()
         return joined([summary, fenced(passages)])
 
-    async def search(self, queries: Sequence[str], most: int) -> tuple[Source, ...]:
-        """Search the web, if that is allowed, and store what is found. The author hears of each failure once."""
-        if (depth := self.depth) == "off":
-            return ()
-        from ...research.gathering import gather
-
-        found = await gather(self.services, self.library, queries, most, read=depth == "deep")
-        for problem in found.problems:
-            self.warn(f"Research: {problem}")
-        if found.sources:
-            self.studio.emit(FilesChanged())
-        return found.sources
-
-    def warn(self, text: str) -> None:
-        if text not in self._told:
-            self._told.add(text)
-            self.studio.notice(text, "warn")
-
     def _started(self, unit: Unit) -> asyncio.Task[None] | None:
-        if (depth := self.depth) == "off":
+        if (depth := self.research.depth) == "off":
             return None
         basis = digest(subject_of(unit), depth)
         if (unit.id, basis) not in self._work:
-            self._work[unit.id, basis] = self.studio.beside(self._research(unit, basis, deep=depth == "deep"))
+            self._work[unit.id, basis] = self.context.beside(self._research(unit, basis, deep=depth == "deep"))
         return self._work[unit.id, basis]
 
     async def _research(self, unit: Unit, basis: str, *, deep: bool) -> None:
-        studio = self.studio
+        context = self.context
         plan = self.project.plan
         old = load_brief(self.project, unit)
         if old.basis == basis:
             return
-        studio.began("researching", unit.number)
+        context.began("researching", unit.number)
         queries, text = [], ""
         with suppress(Unreadable, Overflow):
-            queries = await queries_for(studio.models, plan, unit, deep=deep)
+            queries = await queries_for(context.models, plan, unit, deep=deep)
         queries = queries or [f"{plan.title} {unit.title}"]
-        if not (found := await self.search(queries, 6 if deep else 5)):
+        if not (found := await self.research.search(queries, 6 if deep else 5)):
             left = "cites only the sources that you have" if self.library.all() else "cites nothing"
-            return self.warn(f"Research found nothing for {plan.noun} {unit.number}, so it {left}.")
+            return self.research.warn(f"Research found nothing for {plan.noun} {unit.number}, so it {left}.")
         brief = Brief(basis, tuple(queries), tuple(source.id for source in found))
         if deep:
             try:
                 passages = await asyncio.to_thread(self._passages, unit, brief, 14)
-                text = await write_brief(studio.models, plan, unit, passages)
+                text = await write_brief(context.models, plan, unit, passages)
             except (Unreadable, Overflow) as error:
-                self.warn(f"The sources of {plan.noun} {unit.number} are used without a brief. {error}")
+                self.research.warn(f"The sources of {plan.noun} {unit.number} are used without a brief. {error}")
         save_brief(self.project, unit, Brief(basis, brief.queries, brief.sources, text))
 
     def _passages(self, unit: Unit, brief: Brief, limit: int) -> list[Passage]:

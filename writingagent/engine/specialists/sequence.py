@@ -9,8 +9,8 @@ from ...text.counting import count_words
 from ...text.language import base_code
 from ...text.paragraphs import paragraphs
 from ...text.quotes import normalised
-from ..desk import Desk
-from . import Specialist
+from ..draft.desk import Desk
+from .base import Specialist
 
 # A shorter paragraph may be a refrain, or a line that is quoted on purpose.
 _FEWEST_WORDS = 25

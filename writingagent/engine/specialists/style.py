@@ -21,9 +21,9 @@ from ...text.language import base_code
 from ...text.paragraphs import joined
 from ...text.quotes import normalised
 from ...text.tags import tagged
-from ..briefing import blueprint
-from ..desk import Desk
-from . import Specialist
+from ..draft.briefing import blueprint
+from ..draft.desk import Desk
+from .base import Specialist
 
 _OPENING_UNITS = 3
 _ALWAYS_SHOWN = ("rhythm", "dialogue", "specificity")
@@ -34,9 +34,9 @@ class Stylist(Specialist):
 
     @property
     def style(self) -> Style:
-        home = self.studio.home
+        home = self.context.home
         plan = self.project.plan
-        settings = self.studio.settings
+        settings = self.context.settings
         basis = plan, settings.register, settings.field, settings.persona, settings.emotion, Library(home)
         if not self._composed or self._composed[0] != basis:
             self._composed = basis, compose(plan, settings, home)
@@ -48,20 +48,20 @@ class Stylist(Specialist):
 
     @property
     def voice(self) -> Voice | None:
-        return voice_for(self.style, self.project, self.studio.home)
+        return voice_for(self.style, self.project, self.context.home)
 
     def linter(self, unit: Unit) -> Linter:
-        return linter_for(self.style, self.project, unit, self.studio.home)
+        return linter_for(self.style, self.project, unit, self.context.home)
 
     async def begin(self) -> None:
         for conflict in self.style.dropped:
-            self.studio.notice(conflict, "warn")
+            self.context.notice(conflict, "warn")
         if voice := await asyncio.to_thread(self._studied):
             if lack := shortfall(voice.words):
-                self.studio.notice(f"The writer is shown your samples, but {lack}. `voice add` takes more.")
-        elif not self.project.demo and Samples(self.studio.home).all():
+                self.context.notice(f"The writer is shown your samples, but {lack}. `voice add` takes more.")
+        elif not self.project.demo and Samples(self.context.home).all():
             why = "a persona is set" if self.style.persona else "none is of this language and kind of prose"
-            self.studio.notice(f"Your voice samples are not used, since {why}.")
+            self.context.notice(f"Your voice samples are not used, since {why}.")
 
     def planning(self) -> list[Section]:
         field = self.style.field
@@ -72,7 +72,7 @@ class Stylist(Specialist):
         voice = self.voice
         english = self.language == "en"
         register, persona = style.register, style.persona
-        avoided = lexicon_of(Library(self.studio.home)).to_avoid(self.project.plan.fiction, style.allowed)
+        avoided = lexicon_of(Library(self.context.home)).to_avoid(self.project.plan.fiction, style.allowed)
         avoid = prompt("craft_avoid", habits="; ".join(avoided)) if english else ""
         sections = [Section(f"Register: {register.id}", joined([register.guidance, avoid]), "the register")]
         if persona:
@@ -85,13 +85,13 @@ class Stylist(Specialist):
             sections.append(Section("The author's voice", prompt("craft_continuing"), "the imported text"))
         elif not voice and register.exemplar and english:
             sections.append(Section("The standard to meet", self._shown([register.exemplar]), "the register"))
-        if self.studio.settings.rubric:
+        if self.context.settings.rubric:
             sections.append(Section("How a draft is judged", prompt("review_anchors"), "the rubric"))
         return sections
 
     async def briefing(self, unit: Unit, room: int) -> list[Section]:
         style, sections = self.style, []
-        own = unit.emotion and self.project.plan.fiction and emotion_in(Library(self.studio.home), unit.emotion)
+        own = unit.emotion and self.project.plan.fiction and emotion_in(Library(self.context.home), unit.emotion)
         if (emotion := style.emotion or own) and emotion.suits(style.register):
             denied = "; ".join(map(_readable, emotion.deny)) if self.language == "en" else ""
             cue = f"{emotion.guidance} Never write: {denied}." if denied else emotion.guidance
@@ -106,7 +106,7 @@ class Stylist(Specialist):
         return sections
 
     def check(self, desk: Desk, text: str) -> list[Check]:
-        settings, linter = self.studio.settings, self.linter(desk.unit)
+        settings, linter = self.context.settings, self.linter(desk.unit)
         report = linter.report(Prose(text))
         theirs = desk.paragraphs_by(text, "author", "imported", "assisted", "edited")
         mending = operations(report, linter) if settings.craft_passes else []
@@ -134,7 +134,7 @@ class Stylist(Specialist):
     def _passages(self, unit: Unit) -> list[str]:
         voice = self.voice
         return (
-            voice.passages.nearest(blueprint(unit, self.project.plan), self.studio.settings.exemplars) if voice else []
+            voice.passages.nearest(blueprint(unit, self.project.plan), self.context.settings.exemplars) if voice else []
         )
 
     def _shown(self, passages: list[str]) -> str:

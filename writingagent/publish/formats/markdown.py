@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from ...documents.escaping import escape_inline, escape_line_starts
 from ...research.escaping import literal
 from ...text.blocks import (
     BOLD,
@@ -26,7 +27,6 @@ from ...text.blocks import (
     plain,
 )
 from ...text.code import fence_for
-from ...text.documents.escaping import escape_inline, escape_line_starts
 from ..apparatus import as_paragraph
 from ..book import Book, Section
 from . import Options

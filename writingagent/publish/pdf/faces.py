@@ -12,8 +12,8 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from ...domain.errors import BadInput
+from ...domain.fingerprints import digest
 from ...text.blocks import BOLD, CODE, ITALIC
-from ...text.names import digest
 from .. import fonts
 
 # Scripts whose letters join or change places. Drawn one by one they would be misspelt.
@@ -27,7 +27,7 @@ class Face:
     """`widths` are shares of the type size, and hold only the letters that the font has."""
 
     def __init__(self, path: Path) -> None:
-        self.name, self.stands_in = digest(path), path.parent != fonts.serif().parent
+        self.name, self.stands_in = digest(str(path)), path.parent != fonts.serif().parent
         font = TTFont(self.name, str(path))
         pdfmetrics.registerFont(font)
         glyphs, widths = font.face.charToGlyph, font.face.charWidths

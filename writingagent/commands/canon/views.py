@@ -1,0 +1,199 @@
+"""The book seen whole: its timeline, threads, cast and links, and what the writer was shown of it."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from ...domain.errors import BadInput
+from ...domain.views import Action, Block, Item, Items, Note, Result, Table, View, counted
+from ..session import Session
+from ..table import Chapter, command
+from .pages import AsOf, Remembered, canon_of, ranges, remembered
+
+_COLUMNS = 12
+
+
+class Timeline(Result, frozen=True):
+    events: tuple[Remembered, ...]
+
+    def view(self) -> View:
+        items = tuple(Item(e.statement, "" if e.unit else "yours", e.unit, e.quote) for e in self.events)
+        block = Items(items) if items else Note("The timeline is empty. It fills as the chapters of a story are read.")
+        return View("Timeline", (block,), (Action("Add an event", "canon add", {"name": "Timeline"}),))
+
+
+@command("Canon")
+def timeline(session: Session, *, as_of: AsOf = None) -> Timeline:
+    """Show the main events in the order in which the book tells them, with when they happen."""
+    facts = canon_of(session, as_of).facts(as_of)
+    return Timeline(tuple(remembered(number, fact) for number, fact in facts if fact.entity == "Timeline"))
+
+
+class ThreadStatus(Struct, frozen=True):
+    """`loose` says that it is open and has gone quiet, or that the book has ended."""
+
+    name: str
+    state: str
+    units: tuple[int, ...]
+    loose: bool
+    latest: str
+    quote: str
+
+
+class Threads(Result, frozen=True):
+    threads: tuple[ThreadStatus, ...]
+
+    def view(self) -> View:
+        groups: dict[str, list[Item]] = {"With no payoff": [], "Open": [], "Paid off": [], "Closed by you": []}
+        for thread in self.threads:
+            detail = f"in {ranges(thread.units)}. {thread.latest}" if thread.units else "not begun"
+            opening = (Action("Open its page", "canon show", {"name": thread.name}),)
+            item = Item(
+                text=thread.name,
+                detail=detail,
+                unit=max(thread.units, default=0),
+                quote=thread.quote,
+                tone="warn" if thread.loose else "",
+                actions=opening,
+            )
+            groups["With no payoff" if thread.loose else thread.state.capitalize()].append(item)
+        blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
+        return View("Threads", blocks or (Note("There are no threads yet. They are found as a story is read."),))
+
+
+@command("Canon")
+def threads(session: Session, *, as_of: AsOf = None) -> Threads:
+    """Show each thread of the story: where it runs, and whether it has paid off."""
+    from ...canon import threads
+
+    canon = canon_of(session, as_of)
+    loose = {thread.entity for thread in threads.without_payoff(canon)} if as_of is None else set()
+    found = []
+    for thread in threads.threads(canon, as_of):
+        units = tuple(sorted({n for n, _ in thread.steps if n}))
+        last = [fact for _, fact in thread.steps[-1:]]
+        latest = (last[0].statement, last[0].quote) if last else ("", "")
+        found.append(ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest))
+    return Threads(tuple(found))
+
+
+class CastMap(Result, frozen=True):
+    """For each character, how often each unit names them."""
+
+    characters: dict[str, dict[int, int]]
+    first: int
+    last: int
+
+    def view(self) -> View:
+        if not self.characters:
+            return View("Who is where", (Note("Canon knows no characters here yet. `sync` reads the text."),))
+        size = -(-(self.last - self.first + 1) // _COLUMNS)
+        spans = [range(start, min(start + size, self.last + 1)) for start in range(self.first, self.last + 1, size)]
+        rows = tuple(
+            (name, *(str(sum(counts.get(number, 0) for number in span) or "") for span in spans))
+            for name, counts in self.characters.items()
+        )
+        table = Table(("Character", *(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans)), rows)
+        closer = (Action("Look closer", "canon map", {"first": "FIRST", "last": "LAST"}),) if size > 1 else ()
+        return View("Who is where", (Note("How often each is named, from the start of the book on."), table), closer)
+
+
+@command("Canon", name="canon map")
+def cast_map(
+    session: Session,
+    *,
+    first: Annotated[int, "The first chapter to show."] = 1,
+    last: Annotated[int | None, "The last chapter to show."] = None,
+) -> CastMap:
+    """Show which characters appear in which chapters."""
+    from ...canon.graph import appearances
+
+    canon = canon_of(session)
+    last = min(max(canon.numbers().values(), default=0), len(session.project.units) if last is None else last)
+    seen = appearances(canon, last)
+    counts = {
+        entity.name: found
+        for entity in canon.entities()
+        if entity.kind == "character" and (found := {n: c for n, c in seen.get(entity.name, {}).items() if n >= first})
+    }
+    return CastMap(dict(sorted(counts.items(), key=lambda item: -sum(item[1].values()))), max(1, first), last)
+
+
+class Link(Struct, frozen=True):
+    source: str
+    relation: str
+    target: str
+    unit: int
+    quote: str
+
+
+class Graph(Result, frozen=True):
+    edges: tuple[Link, ...]
+
+    def view(self) -> View:
+        groups: dict[str, list[Item]] = {}
+        units: dict[str, list[int]] = {}
+        for edge in self.edges:
+            if edge.relation == "appears in":
+                units.setdefault(edge.source, []).append(edge.unit)
+            else:
+                item = Item(f"{edge.source} {edge.relation} {edge.target}", "", edge.unit, edge.quote)
+                groups.setdefault(edge.relation.capitalize(), []).append(item)
+        groups["Appears in"] = [Item(name, ranges(tuple(numbers))) for name, numbers in units.items()]
+        blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
+        return View("Links", blocks or (Note("Nothing is linked yet."),))
+
+
+@command("Canon", name="canon graph")
+def graph(session: Session, name: Annotated[str, "Show only this page's links."] = "", *, as_of: AsOf = None) -> Graph:
+    """Show who knows whom, who has what, what causes what, and where each thread is set up and advanced."""
+    from ...canon.graph import edges
+
+    canon = canon_of(session, as_of)
+    page = canon.page(name).name if name else ""
+    found = (edge for edge in edges(canon, as_of) if not page or page in (edge.source, edge.target))
+    return Graph(tuple(Link(e.source, e.relation, e.target, e.unit, e.quote) for e in found))
+
+
+class Part(Struct, frozen=True):
+    """`why` is one reason, or a reason for each line of the text."""
+
+    heading: str
+    text: str
+    why: tuple[str, ...]
+    tokens: int
+
+
+class Shown(Result, frozen=True):
+    unit: int
+    title: str
+    sections: tuple[Part, ...]
+
+    def view(self) -> View:
+        rows = tuple(
+            (s.heading, f"{s.tokens:,}", s.why[0] if len(s.why) == 1 else "by line, below") for s in self.sections
+        )
+        blocks: list[Block] = [Table(("Part", "Tokens", "Why"), rows)]
+        for part in self.sections:
+            lines = part.text.split("\n")
+            pairs = zip(lines, part.why, strict=True) if len(lines) == len(part.why) else [(part.text, "")]
+            blocks.append(Items(tuple(Item(text.removeprefix("- "), why) for text, why in pairs), part.heading))
+        total = counted(sum(part.tokens for part in self.sections), "token")
+        return View(f"What the writer was shown for {self.title}: about {total}", tuple(blocks))
+
+
+@command("Canon")
+def shown(session: Session, *, chapter: Chapter) -> Shown:
+    """Show exactly what the writer was last given for a chapter, and why each part was there."""
+    from ...brain import files
+    from ...engine.draft.briefing import Briefing
+    from ...text.counting import count_tokens
+
+    project = session.project
+    unit, name = project.unit(chapter), f"{project.plan.noun} {chapter}"
+    if not (briefing := files.load(project.run_folder / "briefings" / f"{unit.id}.json", Briefing)):
+        raise BadInput(f"The writer has not been shown {name} yet. `run` or `revise` does that.")
+    sections = (*briefing.standing, *briefing.sections)
+    return Shown(
+        chapter, name, tuple(Part(s.heading, s.text, tuple(s.why.split("\n")), count_tokens(str(s))) for s in sections)
+    )

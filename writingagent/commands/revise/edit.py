@@ -1,0 +1,83 @@
+"""The author's own edits, for front ends that have no editor."""
+
+from pathlib import Path
+from typing import Annotated
+
+from ...domain.errors import BadInput
+from ...domain.events import FilesChanged
+from ...domain.questions import Choice, Question
+from ...domain.views import Action, Changes, Note, Result, View
+from ..read.text import heading
+from ..session import Session
+from ..table import Chapter, command
+
+
+class Edited(Result, frozen=True):
+    """`version` is 0 if nothing changed."""
+
+    unit: int
+    version: int
+    previous: int
+    before: str
+    after: str
+
+    def view(self) -> View:
+        if not self.version:
+            return View("", (Note("Nothing changed."),))
+        undo = (Action("Undo", "restore", {"chapter": self.unit, "v": self.previous}),) if self.previous else ()
+        return View("", (Changes(self.before, self.after), Note(f"Saved as version {self.version}.", "good")), undo)
+
+
+@command("Revise", "changes")
+async def edit(
+    session: Session,
+    *,
+    chapter: Chapter,
+    paragraph: Annotated[int | None, "The paragraph to replace."] = None,
+    after: Annotated[int | None, "The paragraph to add one after; 0 is the start."] = None,
+    find: Annotated[str, "Exact words to replace. They must stand only once."] = "",
+    text: Annotated[str | None, "What to put there. An empty text removes."] = None,
+    file: Annotated[Path | None, "A file that holds what to put there."] = None,
+) -> Edited:
+    """Change a chapter in your own words, with no model. The old text stays in its versions.
+
+    With no place given, the whole chapter is replaced. With no text given, you edit it there and then.
+    """
+    from ...text.decoding import read_text
+    from ...text.editing import with_paragraph, with_words
+    from ...text.harmless import harmless
+    from ...text.paragraphs import paragraphs
+
+    if (paragraph is not None) + (after is not None) + bool(find) > 1 or (file and text is not None):
+        raise BadInput("Give one of --paragraph, --after and --find, and one of --text and --file.")
+    if file and not file.is_file():
+        raise BadInput(f"There is no file {file}. Check the path.")
+    project = session.project
+    unit = project.unit(chapter)
+    previous, before = project.manuscript.current(unit), project.manuscript.text(unit)
+
+    def placed(new: str) -> str:
+        if paragraph is not None or after is not None:
+            return with_paragraph(before, paragraph or after or 0, new, after=after is not None)
+        return with_words(before, find, new) if find else new
+
+    placed("")
+    if file:
+        text = read_text(file).strip("\n")
+    elif text is None:
+        if not session.author.present:
+            raise BadInput("Give the new words with --text or --file.")
+        old = paragraphs(before)[paragraph - 1] if paragraph else find or (before if after is None else "")
+        choice = Choice("edit", "Edit it", "e", asks="Type the new text.", prefill=old, long=True)
+        answer = await session.author.ask(
+            Question(heading(project, unit), (choice, Choice("leave", "Leave it", "l")), "edit")
+        )
+        text = answer.text if answer.choice == "edit" and answer.text else old
+    changed = placed(harmless(text)).strip("\n")
+    if changed == before:
+        return Edited(chapter, 0, 0, before, before)
+    if not changed.strip():
+        raise BadInput("That would leave the chapter empty, so nothing was changed.")
+    version = project.manuscript.save(unit, changed, base=before)
+    session.emit(FilesChanged((chapter,)))
+    return Edited(chapter, version.number, previous.number if previous else 0, before, project.manuscript.text(unit))

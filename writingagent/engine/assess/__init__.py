@@ -1,0 +1,1 @@
+"""Judging the book without changing it."""

@@ -1,0 +1,1 @@
+"""One unit's prompt, prose, critique and patches."""

@@ -1,0 +1,146 @@
+"""One unit on the desk: its progress, its versions, and the calls made about it."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from ...brain.episodes import Progress
+from ...domain.book import Unit
+from ...domain.critique import Finding, Hand, Version
+from ...domain.errors import Overflow
+from ...domain.events import DraftSaved
+from ...domain.fingerprints import digest
+from ...hosts.calls import Call
+from ...hosts.models import Written
+from ...hosts.routes import Role
+from ...text.paragraphs import joined, paragraphs
+from ..context import Context
+from .briefer import Briefer
+
+T = TypeVar("T")
+
+
+class Desk:
+    """With `keeps` off, progress is not saved: the unit is committed and this is a revision of it.
+
+    `without` is the heading of a section to leave out of the briefing, to see what difference it makes.
+    """
+
+    def __init__(
+        self, context: Context, unit: Unit, progress: Progress, *, keeps: bool = True, without: str = ""
+    ) -> None:
+        self.context = context
+        self.project = context.project
+        self.progress = progress
+        self.history = self.project.history(unit)
+        self._unit, self._keeps, self.without = unit, keeps, without
+        self.briefer = Briefer(context, self)
+
+    @classmethod
+    def for_revising(cls, context: Context, unit: Unit, version: int, take: int = 0) -> "Desk":
+        """Take a version of a committed unit in hand, with canon as it stood before that unit."""
+        return cls(context, unit, Progress(take, as_of=unit.number - 1, current=version), keeps=False)
+
+    @property
+    def unit(self) -> Unit:
+        """The blueprint as the outline has it now."""
+        return next((unit for unit in self.project.units if unit.id == self._unit.id), self._unit)
+
+    @property
+    def previous(self) -> Unit | None:
+        return self.project.units[self.unit.number - 2] if self.unit.number > 1 else None
+
+    @property
+    def text(self) -> str:
+        return self.history.text(self.progress.current)
+
+    def paragraphs_by(self, text: str, *hands: Hand) -> list[str]:
+        """Return the paragraphs of one of the unit's saved texts that these hands wrote."""
+        mark = digest(text)
+        version = next((version for version in reversed(self.history.versions) if version.digest == mark), None)
+        if not version or not set(hands).intersection(version.hands):
+            return []
+        return [paragraph for paragraph, hand in self.history.by_paragraph(version.number) if hand in hands]
+
+    async def room(self, drafts: int) -> int:
+        """Return the tokens that a window has left for the briefing once it holds this many drafts."""
+        return await self.briefer.room(drafts)
+
+    def save(self) -> None:
+        if self._keeps:
+            self.project.save_progress(self._unit, self.progress)
+
+    def advance(self, version: int, *, over: int) -> None:
+        """Take a version in hand and save, unless the author has saved another since `over` was in hand."""
+        with self.project.writing():
+            saved = self.project.progress(self._unit) if self._keeps else None
+            self.progress.current = saved.current if saved and saved.current not in (0, over) else version
+            self.save()
+
+    def keep(self, written: Written, why: str, *, parent: int = 0, patch: bool = False) -> Version:
+        """Save the engine's text as a version, with whatever the author should know about how it was made."""
+        caveats = list(self.history[parent].caveats) if patch else []
+        if not written.complete:
+            problem = "The model did not bring this text to an end, so it was stopped at a paragraph."
+            caveats.append(
+                Finding("mechanics", problem, fix="Bring it to an ending.", structural=True, rule="unfinished")
+            )
+        if written.fallback:
+            caveats.append(
+                Finding(
+                    "mechanics", f"Written by the fallback model, {written.fallback}.", blocking=False, rule="fallback"
+                )
+            )
+        version = self.history.add(
+            self._tidied(written.text, parent) if self._keeps else written.text,
+            "engine",
+            why,
+            parent=parent,
+            patch=patch,
+            model=written.model,
+            usd=written.usd,
+            caveats=tuple(caveats),
+        )
+        self.context.emit(DraftSaved(self.unit.number, version.number, version.words, why, self.project.plan.noun))
+        return version
+
+    async def ask(
+        self,
+        send: Callable[[Call], Awaitable[T]],
+        role: Role,
+        step: str,
+        *parts: str,
+        limit: int = 3000,
+        variant: int = 0,
+        temperature: float | None = None,
+    ) -> T:
+        """Send the briefing followed by `parts`. If that overflows, the briefing shrinks; `parts` never do."""
+        while True:
+            squeeze, briefing = self.briefer.squeeze, await self.briefer.briefing()
+            # The saved briefing is left as it is, for the host's cache, and what has happened since comes after it.
+            news = "" if step == "draft" else self.briefer.news()
+            call = Call(
+                role=role,
+                step=step,
+                system=briefing.system,
+                parts=(briefing.body(self.without), news, *parts),
+                limit=limit,
+                unit=self._unit.id,
+                attempt=self.progress.revisions,
+                variant=variant,
+                basis=digest(self.progress.take, briefing.basis, self.without, news, *parts),
+                temperature=temperature,
+            )
+            try:
+                return await send(call)
+            except Overflow:
+                if not self.briefer.shrink(squeeze):
+                    raise
+
+    def _tidied(self, text: str, parent: int) -> str:
+        old = set(paragraphs(self.history.recalled(parent))) if parent else set()
+        blocks = paragraphs(text)
+        tidied = fresh = [block for block in blocks if block not in old]
+        for specialist in self.context.specialists:
+            tidied = specialist.tidy(tidied)
+        changed = dict(zip(fresh, tidied, strict=True))
+        return text if tidied == fresh else joined([changed.get(block, block) for block in blocks])

@@ -1,0 +1,137 @@
+"""Revision: by exact patch where the faults are local, and by rewrite only where they are not."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from pydantic import BaseModel
+
+from ...brain.journal import add_up
+from ...craft.compositor import compose, linter_for
+from ...craft.surgery import PASSES, STYLE_RULES, Surgeon
+from ...domain.assets import prompt
+from ...domain.critique import Finding
+from ...domain.errors import BadInput, Unreadable
+from ...domain.events import DraftScored
+from ...hosts.models import Written
+from ...hosts.replies import upto
+from ...text.counting import count_words
+from ...text.paragraphs import joined
+from ...text.quotes import apply_edits, locate
+from ...text.tags import tagged
+from .desk import Desk
+from .prose import extended, write
+
+
+class _Edit(BaseModel):
+    find: str = upto(1500)
+    replace: str = upto(1900)
+
+
+class Patch(BaseModel):
+    edits: list[_Edit] = upto(16)
+    needs_rewrite: bool = False
+
+
+async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", passage: str = "") -> int:
+    """Revise the draft in hand and return the new version, or the same one if nothing changed.
+
+    `orders` is the author's instruction. With a `passage`, nothing outside it can change.
+    """
+    base = desk.progress.current
+    text = desk.text
+    noun = desk.project.plan.noun
+    desk.context.began("revising", desk.unit.number)
+    local = bool(passage) or not any(finding.structural for finding in findings)
+    mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
+    notes = joined([f"The author's instruction, which comes first: {orders}" if orders else "", *map(_note, mending)])
+    why = f"on your instruction: {orders}" if orders else "for the critic's findings"
+    if local:
+        home, project = desk.context.home, desk.project
+        linter = linter_for(compose(project.plan, desk.context.settings, home), project, desk.unit, home)
+        surgeon = Surgeon(text, mending, linter, instructed=bool(orders))
+        surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
+        patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
+        if patched and patched.text != text:
+            return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
+        if not orders:
+            _let_style_stand(desk)
+        # Rewriting costs a whole draft, which a point of style that code raised does not justify.
+        if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
+            return base
+    parts = tagged("draft", text), prompt("rewrite", noun=noun, notes=notes)
+    written = await write(desk, "rewrite", *parts, words=desk.progress.target or count_words(text))
+    written = written if orders else await extended(desk, written, 0)
+    return base if written.text == text else desk.keep(written, f"rewritten {why}", parent=base).number
+
+
+async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Surgeon) -> Written | None:
+    """Return the patched text, or None if the change cannot be made by exact edits."""
+    span = locate(text, passage) if passage else (0, len(text))
+    if span is None:
+        raise BadInput("That passage is not in the text any more. Select it again.")
+    before = text[: span[0]]
+    part = text[span[0] : span[1]]
+    after = text[span[1] :]
+    scope = "Change nothing outside this passage:\n" + tagged("passage", part) if passage else ""
+    task = prompt("patch", notes=joined([notes, scope]))
+    again = ""
+    usd = 0.0
+    partly = None
+    for variant in range(3):
+        try:
+            patch, written = await desk.ask(
+                lambda call: desk.context.models.priced(call, Patch),
+                "editor",
+                "patch",
+                tagged("draft", text),
+                task,
+                again,
+                limit=4000,
+                variant=variant,
+                temperature=0.4,
+            )
+        except Unreadable:
+            return None
+        if patch.needs_rewrite and not patch.edits:
+            return None
+        usd = add_up(usd, written.usd)
+        edits = [
+            (e.find, e.replace)
+            for e in patch.edits
+            if surgeon.permits(e.find, e.replace)
+            and all(s.allows(desk, e.find, e.replace) for s in desk.context.specialists)
+        ]
+        changed, refused = apply_edits(part, edits)
+        patched = replace(written, text=before + changed + after, usd=usd)
+        if not refused:
+            return patched
+        partly = patched if changed != part else partly
+        again = prompt("patch_again", refused="\n".join(f"- {find}" for find, _ in refused))
+    return partly
+
+
+def _in_passing(desk: Desk) -> list[Finding]:
+    """Flagged sentences that would not justify a patch of their own, but are cheap to mend in one."""
+    critique = desk.history[desk.progress.current].critique
+    found = critique.findings if critique and not desk.project.demo else ()
+    return [finding for finding in found if finding.rule in PASSES and not finding.blocking]
+
+
+def _let_style_stand(desk: Desk) -> None:
+    """The voice gate has had its one revision, though nothing came of it. What it found is now only advice."""
+    number = desk.progress.current
+    if (critique := desk.history[number].critique) and desk.context.settings.voice_gate == "once":
+        findings = tuple(replace(f, blocking=False) if f.rule in STYLE_RULES else f for f in critique.findings)
+        if findings != critique.findings:
+            desk.history.judge(number, critique := replace(critique, findings=findings))
+            desk.context.emit(DraftScored(desk.unit.number, number, critique, desk.project.plan.noun))
+
+
+def _note(finding: Finding) -> str:
+    lines = {
+        "Fault": finding.problem,
+        "Where": finding.quote,
+        "It contradicts": finding.contradicts,
+        "Suggested": finding.fix,
+    }
+    return "\n".join(f"{name}: {value}" for name, value in lines.items() if value)

@@ -1,0 +1,1 @@
+"""What a written piece still needs: seams, matter and promotion."""

@@ -1,0 +1,52 @@
+"""Carrying changes to a committed unit's cards into its text."""
+
+from ...brain.project import Project
+from ...domain.book import Unit
+from ...hosts.models import Written
+from ...text.merge import merge
+from .. import proposals
+from ..context import Context
+from ..draft.cards.scheduler import Scheduler
+from ..draft.cards.tree import ROOT, Tree
+from ..draft.critic import review
+from ..draft.desk import Desk
+
+
+def grown(project: Project) -> list[Unit]:
+    """Return the committed units whose cards have changed since their text was made."""
+    with_cards = {path.name for path in (project.folder / "cards").glob("u*")} & project.manuscript.paths().keys()
+    trees = ((unit, Tree(project, unit)) for unit in project.units if unit.id in with_cards)
+    pending = project.state.following
+    return [u for u, tree in trees if u.id in pending or (len(tree.cards) > 1 and not tree.is_done(tree[ROOT]))]
+
+
+async def follow_up(context: Context, unit: Unit) -> None:
+    """Work the new cards and merge the difference into the unit, keeping the patches and edits made since."""
+    project = context.project
+    pending = project.state.following
+    before = pending.get(unit.id, Tree(project, unit)[ROOT].result)
+    with project.changing_state() as state:
+        state.following[unit.id] = before
+    base = project.manuscript.current(unit)
+    assert base is not None
+    desk = Desk.for_revising(context, unit, base.number, take=base.number)
+    context.began("revising", unit.number)
+    written = await Scheduler(desk).compose()
+    merged = merge(before, desk.text, written.text)
+    if merged.theirs != desk.text:
+        version = desk.keep(
+            Written(merged.theirs, written.model, written.usd, written.complete, written.fallback),
+            "its cards changed",
+            parent=base.number,
+        )
+        desk.progress.current = await review(desk, [version.number])
+        critique = desk.history[version.number].critique
+        reason = "This follows your change to its cards."
+        if merged.clean and critique and not critique.blocking:
+            proposals.offer(project, unit, base.number, version.number, reason)
+        else:
+            proposals.propose(
+                project, unit, base.number, version.number, f"{reason} It needs your eye before it lands."
+            )
+    with project.changing_state() as state:
+        del state.following[unit.id]

@@ -1,0 +1,34 @@
+"""The reports that a finished piece is left with."""
+
+from ...brain.project import Project
+from ...domain.errors import Overflow, Unreadable
+from ...publish.cohesion import cohesion_report
+from ...research.evidence import save_report
+from ..assess.table_read import TOP_FIX, table_read
+from ..context import Context
+from ..revise.chapter import improve
+
+
+async def closing_read(context: Context) -> None:
+    """Have the table read that the settings ask for, once in the life of a piece."""
+    project, wanted = context.project, context.settings.table_read
+    if wanted == "off" or project.demo or project.state.table_read:
+        return
+    try:
+        report = await table_read(context)
+        context.notice(f"The table read is in {report.path}")
+        if wanted == "revise" and (top := report.groups.get(TOP_FIX)):
+            await improve(context, project.unit(top[0].unit), top[0].instruction, "This is the table read's top fix.")
+    except (Unreadable, Overflow) as error:
+        return context.notice(f"The table read is not finished; `tableread` tries again. {error}", "warn")
+    with project.changing_state() as state:
+        state.table_read = True
+
+
+def write_free_reports(project: Project) -> None:
+    """Save the reports that need no model, where there is something for them to say."""
+    chapters = [chapter for _, chapter in project.manuscript.chapters()]
+    if project.plan.mode == "book" and len(chapters) > 1 and not project.demo:
+        cohesion_report(project)
+    if not project.plan.fiction and any("[@" in chapter.text for chapter in chapters):
+        save_report(project)
