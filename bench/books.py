@@ -3,6 +3,7 @@
 import random
 
 from bench.standin.answers import PEOPLE, filler
+from writingagent.canon.filing import add_facts
 from writingagent.canon.store import Canon
 from writingagent.canon.summaries import write_summary
 from writingagent.domain.book import Plan, Unit
@@ -45,6 +46,6 @@ def novel(home, units, words):
         project.manuscript.adopt(unit, text, "engine", "draft 1")
         write_summary(canon.summary_path(unit), Summary(" ".join(filler(100, unit.title)), digest(text)))
         facts += [Fact(who, line, "event", unit.id, line) for who, line in zip(cast, lines, strict=True)]
-    canon.add(("character", fact) for fact in facts)
+    add_facts(canon, (("character", fact) for fact in facts))
     home.use(project)
     return project

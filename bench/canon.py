@@ -19,6 +19,8 @@ from bench.standin.answers import filler
 from writingagent.brain import files
 from writingagent.brain.home import Home
 from writingagent.canon.clashes import in_draft, name_slips
+from writingagent.canon.filing import add_facts
+from writingagent.canon.recording import record_reading
 from writingagent.canon.search import search
 from writingagent.canon.slice import build_slice
 from writingagent.canon.store import Canon
@@ -59,7 +61,7 @@ def story(home, length, planted=()):
     canon = book(home, [joined([*filler(1900, n), *(line for _, line in some)]) for n, some in enumerate(lines)])
     for (unit, chapter), some in zip(canon.project.manuscript.chapters(), lines, strict=True):
         facts = tuple(("character", Fact(who, line, "event", unit.id, line)) for who, line in some)
-        canon.record_reading(unit, chapter.text, Reading(" ".join(filler(100, unit.id)), facts))
+        record_reading(canon, unit, chapter.text, Reading(" ".join(filler(100, unit.id)), facts))
     return canon
 
 
@@ -99,7 +101,7 @@ def scale(home, *lengths):
         def one_unit(canon=canon, project=project, last=last, unit=unit, turns=turns):
             text = project.manuscript.text(last)
             facts = (("character", Fact("Mara", f"Mara took turn {next(turns)}.", "event", last.id, text[:30])),)
-            canon.record_reading(last, text, Reading("A turn.", facts))
+            record_reading(canon, last, text, Reading("A turn.", facts))
             take_in_edits(project, lambda _: None)
             canon.fingerprint(last.number)
             build_slice(canon, unit, last.number, 2000)
@@ -156,7 +158,7 @@ def aliases(home, folder):
     for path in sorted(Path(folder).glob("*.characters.json")):
         owners = {name: person["id"] for person in json.loads(files.read(path)) for name in person["aliases"]}
         text, canon = files.read(path.with_name(path.name.split(".")[0] + ".txt")), book(home, ["Text."])
-        canon.add(("character", Fact(name, f"Called {name}.")) for name in sorted(owners, key=text.find))
+        add_facts(canon, (("character", Fact(name, f"Called {name}.")) for name in sorted(owners, key=text.find)))
         for one, other in combinations(owners, 2):
             counts[owners[one] == owners[other], canon.find(one) is canon.find(other)] += 1
     print(f"names of one person merged: {counts[True, True]} of {counts[True, True] + counts[True, False]} pairs")
@@ -170,7 +172,7 @@ def continuity(home, path):
         tale = json.loads(line)
         text, canon = tale["text"], book(home, [tale["text"]])
         names = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)?", text))
-        canon.add(("character", Fact(name, f"Called {name}.")) for name, times in names.items() if times >= 5)
+        add_facts(canon, (("character", Fact(name, f"Called {name}.")) for name, times in names.items() if times >= 5))
         flags = [word for word, _ in name_slips(canon.entities(), text)]
         flags += [clash.second.quote for clash in open_contradictions(canon.project)]
         quotes = [error["quote"] for error in tale["errors"]]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.canon.records import chapter, edit, fact, page, reads, statements
 from writingagent.canon.pages import fact_on, fileable, line_for, mark_of
+from writingagent.canon.recording import forget, readings_of, record_reading
 from writingagent.canon.store import Canon
 from writingagent.domain.book import Unit
 from writingagent.domain.canon import Fact, Reading
@@ -141,10 +142,10 @@ async def test_the_author_can_add_and_end_facts(book, writer):
 
 async def test_a_forgotten_unit_can_be_put_back(book, writer):
     canon, unit = Canon(book), book.unit(2)
-    before, reading = await writer.do("memory"), canon.readings_of(unit)[unit.id]
-    canon.forget(unit)
+    before, reading = await writer.do("memory"), readings_of(canon, [unit])[unit.id]
+    forget(canon, [unit])
     assert await statements(writer) == [EYES, BOAT]
-    canon.record_reading(unit, writer.text(2), reading)
+    record_reading(canon, unit, writer.text(2), reading)
     assert await writer.do("memory") == before
 
 
@@ -189,7 +190,7 @@ def test_a_draft_that_is_read_twice_before_it_commits_keeps_only_the_second_read
     canon, unit = Canon(project), project.unit(2)
     for lines in ((EYES, BOAT), (EYES, SOLD)):
         facts = tuple(("character", Fact("Mara", line, unit=unit.id, quote=line)) for line in lines)
-        canon.record_reading(unit, " ".join(lines), Reading("A summary.", facts))
+        record_reading(canon, unit, " ".join(lines), Reading("A summary.", facts))
     assert canon.facts() == []
     project.manuscript.save(unit, f"{EYES} {SOLD}")
     assert [known.statement for known in canon.page("Mara").facts] == [EYES, SOLD]

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.canon.records import chapter, edit, fact, reads
+from writingagent.canon.recording import record_reading
 from writingagent.canon.slice import build_slice
 from writingagent.canon.store import Canon
 from writingagent.domain.book import Unit
@@ -104,8 +105,8 @@ def test_a_long_book_is_told_in_tiers_and_a_far_fact_is_recalled_within_the_budg
             ("character", Fact("Mara", f"Mara owned a thing{unit.number}x{k}.", "possession", unit.id))
             for k in range(4)
         ]
-        canon.record_reading(
-            unit, writer.text(unit.number), Reading(f"Start {unit.number}. Rest {unit.number}.", tuple(facts))
+        record_reading(
+            canon, unit, writer.text(unit.number), Reading(f"Start {unit.number}. Rest {unit.number}.", tuple(facts))
         )
     found = sliced(canon, replace(NEXT, number=41, purpose="Mara sells the thing3x2."), 500)
     assert "thing3x2" in found["Canon"]

@@ -9,6 +9,7 @@ from bench.standin.answers import filler
 from tests.publish.conftest import exported
 from tests.publish.readback import read_back
 from writingagent.brain.profile import read_profile
+from writingagent.canon.filing import add_facts
 from writingagent.canon.store import Canon
 from writingagent.domain.canon import Fact
 
@@ -18,7 +19,7 @@ def pages(project):
 
 
 def establish(project, *facts):
-    Canon(project).add(("character", Fact(name, statement, unit=unit)) for name, statement, unit in facts)
+    add_facts(Canon(project), (("character", Fact(name, statement, unit=unit)) for name, statement, unit in facts))
 
 
 NAMED = [(name, f"{name} is a pilot", "u001") for name in ("Mara", "Jonas", "Tilde")]

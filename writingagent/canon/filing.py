@@ -79,3 +79,9 @@ class Filing:
                 link = f"[[{Path(found.entity.path).stem}|{text[found.start : found.end]}]]"
                 text = text[: found.start] + link + text[found.end :]
         return text if plain(text) == fact.statement else fact.statement
+
+
+def add_facts(canon: Canon, facts: Iterable[tuple[str, Fact]]) -> None:
+    """File facts, each given with its entity's kind. One that a page already has is passed over."""
+    with canon.project.writing():
+        Filing(canon).file(facts)

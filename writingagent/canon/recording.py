@@ -31,6 +31,12 @@ def filed_path(canon: Canon, unit: str) -> Path:
 
 
 def record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> None:
+    """Bring what canon says of a unit into line with a reading of its text."""
+    with canon.project.writing():
+        _record_reading(canon, unit, text, reading)
+
+
+def _record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> None:
     """The summary goes last, since it marks the unit as read."""
     filing, summary = Filing(canon), canon.summary(unit)
     committed = canon.project.manuscript.chapter(unit) is not None
@@ -94,6 +100,7 @@ def _after_reading(fact: Fact, new: list[Fact], text: str, untouched: str) -> Fa
 
 
 def readings_of(canon: Canon, units: Sequence[Unit]) -> dict[str, Reading]:
+    """Return, by id, what is on file from each unit, in the form in which `record_reading` puts it back."""
     facts: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     endings: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for entity in canon.entities():
@@ -106,6 +113,7 @@ def readings_of(canon: Canon, units: Sequence[Unit]) -> dict[str, Reading]:
 
 
 def forget(canon: Canon, units: Sequence[Unit]) -> None:
+    """Drop the units' summaries, their facts and the endings that they made. The author's lines stay."""
     gone = {unit.id for unit in units}
 
     def without(fact: Fact) -> Fact | None:
@@ -115,14 +123,15 @@ def forget(canon: Canon, units: Sequence[Unit]) -> None:
             return replace(fact, unit="") if fact.by_author else None
         return fact
 
-    touched = {entity.path for entity in canon.entities() if any(fact.unit in gone for fact in entity.facts)}
-    for unit in units:
-        canon.summary_path(unit).unlink(missing_ok=True)
-        filed_path(canon, unit.id).unlink(missing_ok=True)
-    canon.change(without)
-    for page in canon.entities():
-        if page.path in touched and files.read(Path(page.path)).split() == blank_page(page).split():
-            Path(page.path).unlink()
+    with canon.project.writing():
+        touched = {entity.path for entity in canon.entities() if any(fact.unit in gone for fact in entity.facts)}
+        for unit in units:
+            canon.summary_path(unit).unlink(missing_ok=True)
+            filed_path(canon, unit.id).unlink(missing_ok=True)
+        canon.change(without)
+        for page in canon.entities():
+            if page.path in touched and files.read(Path(page.path)).split() == blank_page(page).split():
+                Path(page.path).unlink()
 
 
 def _record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..brain import files
 from ..brain.manuscript import Chapter
 from ..brain.project import Project
 from ..domain.book import Unit
-from ..domain.canon import Entity, Fact, Reading, Summary
+from ..domain.canon import Entity, Fact, Summary
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.fingerprints import digest
 from ..text.quotes import locate
@@ -133,33 +133,6 @@ class Canon:
         history = self.project.history(unit)
         found = [version for version in history.versions if version.digest in digests]
         return history.recalled(found[-1].number) if found else ""
-
-    def add(self, facts: Iterable[tuple[str, Fact]]) -> None:
-        """File facts, each given with its entity's kind. One that a page already has is passed over."""
-        from .filing import Filing
-
-        with self.project.writing():
-            Filing(self).file(facts)
-
-    def record_reading(self, unit: Unit, text: str, reading: Reading) -> None:
-        """Bring what canon says of a unit into line with a reading of its text."""
-        from .recording import record_reading
-
-        with self.project.writing():
-            record_reading(self, unit, text, reading)
-
-    def readings_of(self, *units: Unit) -> dict[str, Reading]:
-        """Return, by id, what is on file from each unit, in the form in which `record_reading` puts it back."""
-        from .recording import readings_of
-
-        return readings_of(self, units)
-
-    def forget(self, *units: Unit) -> None:
-        """Drop the units' summaries, their facts and the endings that they made. The author's lines stay."""
-        from .recording import forget
-
-        with self.project.writing():
-            forget(self, units)
 
     def change(self, change: Callable[[Fact], Fact | None]) -> None:
         """Rewrite each fact that `change` alters, on whichever page it is."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from ..canon.extraction import read_unit
+from ..canon.recording import record_reading
 from ..domain.book import Unit
 from ..domain.errors import Overflow, Paused, Unreadable
 from ..domain.events import FilesChanged
@@ -37,7 +38,7 @@ async def read_units(context: Context, units: Sequence[Unit]) -> list[Unit]:
                 waiting.clear()
                 raise
             else:
-                await asyncio.to_thread(context.canon.record_reading, unit, text, reading)
+                await asyncio.to_thread(record_reading, context.canon, unit, text, reading)
                 done.append(unit)
 
     await context.together(*(reader() for _ in range(min(_AT_ONCE, len(units)))))

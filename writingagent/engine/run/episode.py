@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ...brain.episodes import Progress
 from ...canon.extraction import read_unit
+from ...canon.recording import record_reading
 from ...domain.book import Unit
 from ...domain.canon import Reading
 from ...domain.critique import Critique, Finding, Review, ReviewKind, Version
@@ -219,7 +220,7 @@ class Episode:
         version = desk.history[desk.progress.current]
         context.began("reading", unit.number)
         try:
-            context.canon.record_reading(unit, desk.text, await self._reading(version.number))
+            record_reading(context.canon, unit, desk.text, await self._reading(version.number))
         except (Unreadable, Overflow) as error:
             context.notice(f"Canon has not read {self.project.name_of(unit)}; `sync` tries again. {error}", "warn")
         with self.project.writing():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ....brain.steps import Remembered
+from ....canon.recording import forget, readings_of, record_reading
 from ....canon.store import Canon
 from ....canon.summaries import write_summary
 from ....domain.book import Unit
@@ -15,7 +16,7 @@ from ....text.quotes import locate
 
 def remembered(canon: Canon, *units: Unit) -> dict[str, Remembered]:
     """Return what canon holds of each unit, by its id."""
-    readings = canon.readings_of(*units)
+    readings = readings_of(canon, units)
     own = [fact for entity in canon.entities() for fact in entity.facts if fact.by_author and fact.unit]
     return {
         unit.id: Remembered(readings[unit.id], canon.summary(unit), tuple(f for f in own if f.unit == unit.id))
@@ -25,10 +26,10 @@ def remembered(canon: Canon, *units: Unit) -> dict[str, Remembered]:
 
 def refile(canon: Canon, units: Sequence[Unit], held: Mapping[str, Remembered]) -> None:
     """Make canon forget the units, and then hold what is given about those of them that are in the book."""
-    canon.forget(*units)
+    forget(canon, units)
     back = [(unit, chapter) for unit, chapter in canon.project.manuscript.chapters() if unit.id in held]
     for unit, chapter in back:
-        canon.record_reading(unit, chapter.text, held[unit.id].reading)
+        record_reading(canon, unit, chapter.text, held[unit.id].reading)
         summary, path = held[unit.id].summary, canon.summary_path(unit)
         if summary.text:
             write_summary(path, summary)
