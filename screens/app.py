@@ -114,7 +114,7 @@ class Cockpit(Frame):
             await self.ask_topic()
 
     async def ask_topic(self) -> None:
-        from .asking import QuestionDialog
+        from .question_dialogs import QuestionDialog
 
         async def start(answer: Answer) -> None:
             if answer.text.strip():
@@ -205,7 +205,7 @@ class Cockpit(Frame):
         self.attempt(self._themes())
 
     async def action_leave_app(self) -> None:
-        from .asking import QuestionDialog
+        from .question_dialogs import QuestionDialog
 
         async def decided(answer: Answer) -> None:
             if answer.choice == "quit":

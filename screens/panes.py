@@ -29,7 +29,7 @@ from ..widgets.scorecard import Scorecard, verdict
 from ..widgets.sheet import Sheet
 from ..widgets.view import ViewPane
 from .jobs import Job, Mailbox, offstage
-from .standing import facts_of, invitation, read_estimate, read_standing, stage_of
+from .status import facts_of, invitation, read_estimate, read_status, stage_of
 
 if TYPE_CHECKING:
     from writingagent.commands.read.status import Status
@@ -201,7 +201,7 @@ class Panes(Vertical):
         self._stale = True
         if not self.reading:
             self.reading = True
-            app.attempt(self._read_standing())
+            app.attempt(self._read_status())
         if views and self.views and self.views[-1][1]:
             app.attempt(self._renew_view(), "view")
 
@@ -289,15 +289,15 @@ class Panes(Vertical):
         finally:
             await watching
 
-    async def _read_standing(self) -> None:
+    async def _read_status(self) -> None:
         try:
             while self._stale and self.is_attached:
                 self._stale, first = False, not self.status
-                standing = await asyncio.to_thread(read_standing, self.project)
+                found = await asyncio.to_thread(read_status, self.project)
                 if not self.is_attached:
                     return
-                self.status = standing.status
-                self.outline.units, self.outline.cards = standing.status.units, standing.cards
+                self.status = found.status
+                self.outline.units, self.outline.cards = found.status.units, found.cards
                 if first:
                     self.outline.point_at(self.editor.page)
                 else:

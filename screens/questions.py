@@ -44,7 +44,7 @@ class Questions:
             app.show_progress()
 
     async def _in_a_dialog(self, job: Job, question: Question) -> Answer:
-        from .asking import DraftsDialog, QuestionDialog
+        from .question_dialogs import DraftsDialog, QuestionDialog
 
         blocks = question.view.blocks if question.view else ()
         changes = next((block for block in blocks if isinstance(block, Changes)), None)

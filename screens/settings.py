@@ -15,11 +15,11 @@ from ..widgets.keys import bindings
 from ..widgets.layout import BLANK, Row, heading, plain, spread, wrapped
 from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
-from .asking import QuestionDialog
 from .dialog import Dialog
 from .finder import Finder, narrowed
 from .home import Wordmark
 from .jobs import offstage
+from .question_dialogs import QuestionDialog
 
 
 class SettingsDialog(Finder[None]):

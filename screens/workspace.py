@@ -164,7 +164,7 @@ class Workspace(Panes):
 
     async def _ask_then(self, question: str, action: Action, name: str) -> None:
         """Ask for one more argument below the text, and run the action with it."""
-        from .asking import Answer, QuestionDialog
+        from .question_dialogs import Answer, QuestionDialog
 
         async def run(answer: Answer) -> None:
             if answer.text.strip():

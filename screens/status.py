@@ -30,12 +30,12 @@ _PHASES = {
 }
 
 
-class Standing(Struct, frozen=True):
+class BookStatus(Struct, frozen=True):
     status: "Status"
     cards: "dict[str, Sequence[Card]]"
 
 
-def read_standing(project: Project) -> Standing:
+def read_status(project: Project) -> BookStatus:
     """It reads the whole book, so call it in a thread."""
     from writingagent.commands.read.status import status_of
 
@@ -44,7 +44,7 @@ def read_standing(project: Project) -> Standing:
         from writingagent.engine.draft.cards.tree import cards_of
 
         cards = {unit.id: cards_of(project, unit) for unit in project.units if unit.id in planned}
-    return Standing(status, dict(cards))
+    return BookStatus(status, dict(cards))
 
 
 def read_estimate(session: Session) -> "Estimate | None":
