@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import ComposeResult
 from textual.dom import DOMNode
 
@@ -13,14 +14,16 @@ from writingagent.domain.events import Event, FilesChanged, Noticed
 from writingagent.domain.questions import Answer, Choice, Question
 from writingagent.domain.views import Action, Item, Items, Note, View
 
+from ..widgets.answers import Answers
+from ..widgets.frame import Frame
 from ..widgets.keybar import KeyBar
 from ..widgets.keys import SCOPES, bindings
 from ..widgets.messages import Jumped, Requested
+from ..widgets.sheet import Sheet
 from .collector import spare_imports
+from .dialog import ViewDialog, converse, offer
 from .dispatch import Dispatcher
-from .frame import Frame
 from .jobs import Job
-from .questions import Questions
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,7 +39,7 @@ class Cockpit(Frame):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.dispatcher, self.questions = Dispatcher(self), Questions(self)
+        self.dispatcher = Dispatcher(self, display=self)
         self.workspace: Workspace | None = None
         self.home: Home | None = None
         self._moving, self._warned = asyncio.Lock(), False
@@ -45,7 +48,7 @@ class Cockpit(Frame):
     def compose(self) -> ComposeResult:
         with self.reporting():
             if self.session.has_project:
-                self.workspace = Workspace(self.session.project)
+                self.workspace = Workspace(self.session.project, self.dispatcher, self.go_home)
                 yield self.workspace
         yield self.notices
         yield KeyBar()
@@ -65,6 +68,10 @@ class Cockpit(Frame):
     def typing(self) -> bool:
         return bool(self.workspace and self.workspace.editor.sitting) or super().typing
 
+    def answer_with(self, key: events.Key) -> bool:
+        focused = self.focused
+        return isinstance(focused, Sheet) and isinstance(focused.parent, Answers) and focused.parent.press(key)
+
     def on_app_blur(self) -> None:
         """The author may be turning to another program that reads the book."""
         if self.workspace:
@@ -77,7 +84,7 @@ class Cockpit(Frame):
             self.session.switch_to(project)
             if not old or old.project is not project:
                 await self.close_workspace()
-                self.workspace = Workspace(project)
+                self.workspace = Workspace(project, self.dispatcher, self.go_home)
                 self.reconsider()
                 await base.mount(self.workspace, before=0)
             assert self.workspace
@@ -100,28 +107,30 @@ class Cockpit(Frame):
         if self.workspace:
             self.workspace.editor.action_done()
             self.workspace.display = False
-        if not self.home:
-            self.home = Home()
+        if self.home:
+            self.home.resumable = bool(self.workspace)
+        else:
+            self.home = Home(self.dispatcher, resumable=bool(self.workspace))
             await self.screen_stack[0].mount(self.home, before=0)
         self.home.sheet.focus()
         self.attempt(self.home.load(), "home")
 
-    def request(self, action: Action) -> None:
-        self.attempt(self.dispatcher.request(action))
+    @property
+    def chapter(self) -> int | None:
+        return self.workspace.unit.number if self.workspace and self.workspace.unit else None
 
-    async def new_piece(self) -> None:
-        if await self.dispatcher.connected():
-            await self.ask_topic()
+    @property
+    def passage(self) -> str:
+        return self.workspace.editor.document.selected_text if self.workspace else ""
 
-    async def ask_topic(self) -> None:
-        from .question_dialogs import QuestionDialog
+    def finish_editing(self) -> bool:
+        return not self.workspace or self.workspace.editor.action_done()
 
-        async def start(answer: Answer) -> None:
-            if answer.text.strip():
-                await self.dispatcher.request(Action("New", "new", {"topic": answer.text}))
-
-        question = Question("What is it about? Give a line or a paragraph; a few short questions follow.")
-        await self.offer(QuestionDialog(question, "New piece"), start)
+    def follow_run(self) -> None:
+        if self.workspace:
+            self.workspace.views.clear()
+            self.workspace.show_last_view()
+            self.workspace.follow()
 
     def happened(self, job: Job | None, batch: list[Event]) -> None:
         for event in batch:
@@ -144,8 +153,41 @@ class Cockpit(Frame):
                 self.workspace.show_progress()
             self.screen_stack[0].refresh_bindings()
 
+    def show_view(self, view: View, source: Action | None = None) -> None:
+        if self.workspace and not self.home:
+            self.workspace.show_view(view, source)
+        else:
+            self.push_screen(ViewDialog(view))
+
+    async def escalate(self, project: Project, question: Question) -> Answer:
+        workspace = await self.open(project)
+        return await workspace.escalate(question)
+
+    async def catch_up(self, job: Job) -> None:
+        if job.command.name == "user" and job.session.home is not self.session.home:
+            self.session.home, self.session.project_id = job.session.home, ""
+            await self.close_workspace()
+            await self.go_home()
+        elif self.workspace and not self.workspace.project.folder.exists():
+            self.session.project_id = ""
+            await self.close_workspace()
+            await self.go_home()
+        elif job.has_moved() or job.command.name == "use":
+            await self.open(job.session.project)
+        elif self.home:
+            self.attempt(self.home.load(), "home")
+        if job.command.effect != "reads":
+            self.reconsider()
+            if self.workspace:
+                self.workspace.reload(views=True)
+        self.show_progress()
+
+    def on_home_resumed(self) -> None:
+        if self.workspace:
+            self.attempt(self.open(self.session.project))
+
     def on_requested(self, event: Requested) -> None:
-        self.request(event.action)
+        self.dispatcher.start(event.action)
 
     async def on_jumped(self, event: Jumped) -> None:
         with self.reporting():
@@ -173,20 +215,20 @@ class Cockpit(Frame):
 
         nodes = {scope: node for scope, node in self.scopes() if scope != "list"}
         usable = [(s, key.id) for s, node in nodes.items() for key in SCOPES[s].keys if node.check_action(key.id, ())]
-        await self.offer(Palette(usable), run)
+        await offer(self, Palette(usable), run)
 
     async def action_command(self) -> None:
         from .bar import CommandBar
 
-        await self.offer(CommandBar(), self.dispatcher.typed)
+        await offer(self, CommandBar(), self.dispatcher.typed)
 
     def action_suggested(self) -> None:
         if action := self.notices.take_suggestion():
-            self.request(action)
+            self.dispatcher.start(action)
 
     def action_messages(self) -> None:
         log = tuple(reversed(self.notices.kept))
-        self.dispatcher.show(View("Messages, newest first", (Items(log) if log else Note("There are none yet."),)))
+        self.show_view(View("Messages, newest first", (Items(log) if log else Note("There are none yet."),)))
 
     def action_cancel(self) -> None:
         self.dispatcher.cancel()
@@ -199,7 +241,7 @@ class Cockpit(Frame):
     async def action_settings(self) -> None:
         from .settings import SettingsDialog
 
-        await self.offer(SettingsDialog())
+        await offer(self, SettingsDialog())
 
     def action_themes(self) -> None:
         self.attempt(self._themes())
@@ -214,7 +256,7 @@ class Cockpit(Frame):
         if not self.dispatcher.working:
             return await self.action_quit()
         choices = Choice("quit", "Quit; next time it carries on from here", "y"), Choice("stay", "Stay", "n")
-        await self.offer(QuestionDialog(Question("Work is under way.", choices, "stay"), "Quit"), decided)
+        await offer(self, QuestionDialog(Question("Work is under way.", choices, "stay"), "Quit"), decided)
 
     async def action_quit(self) -> None:
         # This key overtakes the others, so it joins the queue behind whatever is still being typed.
@@ -222,7 +264,7 @@ class Cockpit(Frame):
 
     def _quit(self) -> None:
         """If typing cannot be saved, the first try says so, and only a second one quits."""
-        if not self.workspace or self.workspace.editor.action_done() or self._warned:
+        if self.finish_editing() or self._warned:
             return self.exit(0)
         self._warned = True
         self.tell("Your last typing is not saved in the book. Copy it somewhere (F7, Ctrl+C), or quit again.", "bad")
@@ -234,12 +276,12 @@ class Cockpit(Frame):
 
     def _greet(self) -> None:
         """Returns nothing, because Textual would await the task and stop drawing until it ended."""
-        self.attempt(self.dispatcher.greet())
+        self.attempt(self.dispatcher.greet(self.workspace.project if self.workspace else None))
 
     async def _themes(self) -> None:
         from .settings import Themes
 
-        if theme := await self.converse(Themes()):
+        if theme := await converse(self, Themes()):
             await self.dispatcher.request(Action("Keep", "config", {"key": "theme", "value": theme}))
         self.reconsider()
 

@@ -12,10 +12,11 @@ from writingagent.commands import commands
 from writingagent.domain.views import Block, Items, Note, Prose, View
 
 from ..widgets.answers import Field
+from ..widgets.frame import frame_of
 from ..widgets.keys import bindings
-from ..widgets.messages import cockpit
 from ..widgets.view import ViewPane
 from .dialog import ViewDialog
+from .dispatch import Dispatcher
 from .finder import STEERING, steer
 from .jobs import Job
 
@@ -27,10 +28,11 @@ class Assistant(ViewDialog):
     SCOPE = "assistant"
     HINTS = (("enter", "ask"),)
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, dispatcher: Dispatcher) -> None:
         super().__init__(View("Assistant"))
         self.set_classes("-beside")
         self.project = project
+        self.dispatcher = dispatcher
         self.pane = ViewPane()
         self.field = Field(placeholder="Your question")
         self.job: Job | None = None
@@ -62,16 +64,15 @@ class Assistant(ViewDialog):
 
     def _send(self, arguments: dict[str, Any]) -> None:
         if not self.job:
-            app = cockpit(self)
-            self.job = Job(app, commands()["ask"], arguments, app.session)
+            self.job = self.dispatcher.job_for(commands()["ask"], arguments)
             asked = [Items((), arguments["question"])] if "question" in arguments else []
             self._show([*self._earlier(), *asked, Note("Thinking…")])
-            app.attempt(self._answer(self.job))
+            frame_of(self).attempt(self._answer(self.job))
 
     async def _answer(self, job: Job) -> None:
-        result, self.job = await job.app.dispatcher.carry_out(job), None
+        result, self.job = await self.dispatcher.carry_out(job), None
         if not self.is_attached:
-            return job.app.tell("The assistant has answered.") if result else None
+            return self.dispatcher.app.tell("The assistant has answered.") if result else None
         earlier = self._earlier()
         if result and ("question" in job.arguments or "retry" in job.arguments):
             # The saved answer is plain words; the result also has its links and proposals.

@@ -12,8 +12,8 @@ from writingagent.commands.parsing import Invocation, parse, split
 from writingagent.commands.setup.completion import candidates
 from writingagent.domain.errors import WritingAgentError
 
+from ..widgets.frame import frame_of
 from ..widgets.layout import Row, paragraph, plain
-from ..widgets.messages import cockpit
 from .finder import Finder
 from .palette import offered_row
 
@@ -31,7 +31,7 @@ class CommandBar(Finder[Invocation]):
         self._back, self._history = 0, list[str]()
 
     def on_mount(self) -> None:
-        self._path = cockpit(self).session.home.cache / cockpit(self).session.home.user / "commands.txt"
+        self._path = frame_of(self).session.home.cache / frame_of(self).session.home.user / "commands.txt"
         self._history = files.read(self._path).splitlines()
 
     def rows(self, query: str) -> list[Row]:
@@ -45,7 +45,7 @@ class CommandBar(Finder[Invocation]):
                 candidate, table[line].summary if line in table else about.get(candidate, ""), Text(), f"{line} "
             )
 
-        found = candidates(cockpit(self).session, [*filter(None, before), word])
+        found = candidates(frame_of(self).session, [*filter(None, before), word])
         if not word and before and before[-1] not in about:
             found += [flag for flag in about if flag not in before]
         return list(map(row, found)) or [

@@ -1,20 +1,23 @@
-"""What every dialog shares."""
+"""What every dialog shares, and the two ways to open one."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from writingagent.domain.views import View
 from writingagent.text.paragraphs import one_line
 
+from ..widgets.frame import frame_of
 from ..widgets.keybar import KeyBar
 from ..widgets.keys import bindings
-from ..widgets.messages import Jumped, Requested, cockpit
+from ..widgets.messages import Jumped, Requested
 from ..widgets.view import ViewPane
 
 T = TypeVar("T")
@@ -58,7 +61,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         self.finish(None)
 
     def action_dialog_help(self) -> None:
-        cockpit(self).action_help()
+        frame_of(self).action_help()
 
 
 class ViewDialog(Dialog[None]):
@@ -81,3 +84,27 @@ class ViewDialog(Dialog[None]):
         event.stop()
         self.finish(None)
         self.app.post_message(again)
+
+
+async def converse(opener: DOMNode, dialog: Dialog[T]) -> T | None:
+    """Show a dialog and wait for its result. If the wait is cancelled, the dialog goes."""
+    app = opener.app
+    app.push_screen(dialog)
+    try:
+        return await asyncio.shield(dialog.outcome)
+    finally:
+        while app.is_running and dialog in app.screen_stack:
+            app.pop_screen()
+
+
+async def offer(opener: DOMNode, dialog: Dialog[T], then: Callable[[T], Awaitable[object]] | None = None) -> None:
+    """Open a dialog before the next key is read, so that fast typing lands in it and runs no action."""
+
+    async def carry_on() -> None:
+        if (result := await asyncio.shield(dialog.outcome)) is not None and then:
+            await then(result)
+
+    app = frame_of(opener)
+    await app.push_screen(dialog)
+    dialog.take_focus()
+    app.attempt(carry_on())

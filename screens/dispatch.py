@@ -2,41 +2,50 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from writingagent.brain.project import Project
 from writingagent.commands import Command, Session, commands
 from writingagent.domain.errors import Paused, WritingAgentError, explain
+from writingagent.domain.questions import Answer, Question
 from writingagent.domain.views import Action, Block, Fields, Note, Result, Table, View
 
-from .jobs import Job, offstage
-from .questions import WalkedAway
+from ..widgets.frame import Frame
+from .dialog import converse, offer
+from .display import Display
+from .jobs import Job, Mailbox, offstage
+from .questions import Questions, WalkedAway
 
 if TYPE_CHECKING:
     from writingagent.commands.parsing import Invocation
     from writingagent.commands.read.status import Status
-
-    from .app import Cockpit
 
 _A_MESSAGE = 240
 _CARRY_ON = Action("Carry on", "run")
 
 
 class Dispatcher:
-    def __init__(self, app: "Cockpit") -> None:
-        self.app, self.jobs = app, list[Job]()
+    def __init__(self, app: Frame, display: Display) -> None:
+        self.app = app
+        self._display = display
+        self.jobs: list[Job] = []
+        self.questions = Questions(app, display)
+        # For events that come from the files, and so from no job.
+        self.mailbox = Mailbox(app, partial(display.happened, None))
 
     @property
     def working(self) -> list[Job]:
         """The jobs that may take long enough to be cancelled."""
         return [job for job in self.jobs if job.command.waits]
 
-    async def greet(self) -> None:
+    async def greet(self, shown: Project | None) -> None:
         """On a first launch, offer to connect a model. With `--demo`, play the demo."""
-        session, workspace = self.app.session, self.app.workspace
-        if session.demo and workspace and not workspace.project.units:
+        session = self.app.session
+        if session.demo and shown and not shown.units:
             await self.request(Action("Demo", "demo"))
         elif not session.has_project:
             await self.connected()
@@ -48,16 +57,34 @@ class Dispatcher:
             await self.request(Action("Connect a model", "setup"))
         return await asyncio.to_thread(session.is_ready)
 
+    async def new_piece(self) -> None:
+        if await self.connected():
+            await self.ask_topic()
+
+    async def ask_topic(self) -> None:
+        from .question_dialogs import QuestionDialog
+
+        async def start(answer: Answer) -> None:
+            if answer.text.strip():
+                await self.request(Action("New", "new", {"topic": answer.text}))
+
+        question = Question("What is it about? Give a line or a paragraph; a few short questions follow.")
+        await offer(self.app, QuestionDialog(question, "New piece"), start)
+
+    def start(self, action: Action) -> None:
+        """Run an action in the background."""
+        self.app.attempt(self.request(action))
+
     async def request(self, action: Action, session: Session | None = None) -> Result | None:
         """Run an action. If it leaves anything blank, its form comes first."""
         from writingagent.commands.blanks import blanks
 
         if action.command in ("new", "write") and not action.arguments:
-            return await self.app.new_piece()
+            return await self.new_piece()
         command = (await asyncio.to_thread(commands))[action.command]
         arguments = action.arguments
         if any(p.name == "chapter" for p in blanks(command, arguments)):
-            arguments = {**arguments, "chapter": self._chapter()}
+            arguments = {**arguments, "chapter": self._display.chapter}
             if command.effect != "reads":
                 return await self.through_form(command, arguments, session)
         if blanks(command, arguments):
@@ -71,11 +98,10 @@ class Dispatcher:
 
         given: Mapping[str, Any] | None = {}
         if command.parameters:
-            workspace = self.app.workspace
             names = [parameter.name for parameter in command.parameters]
-            at_hand = {"chapter": self._chapter(), "passage": workspace and workspace.editor.document.selected_text}
+            at_hand = {"chapter": self._display.chapter, "passage": self._display.passage}
             here = {name: value for name, value in at_hand.items() if value and name in names}
-            given = await self.app.converse(Form(command, {**here, **arguments}))
+            given = await converse(self.app, Form(command, {**here, **arguments}))
         return None if given is None else await self.run(command, given, session)
 
     async def typed(self, typed: "Invocation") -> None:
@@ -88,27 +114,28 @@ class Dispatcher:
     async def run(
         self, command: Command, arguments: Mapping[str, Any], session: Session | None = None
     ) -> Result | None:
-        app = self.app
-        if app.workspace and not app.workspace.editor.action_done():
+        if not self._display.finish_editing():
             return None
         if command.writes and any(job.command.writes for job in self.jobs):
-            app.tell("A run is under way. Let it finish, or pause it first.", "warn")
+            self.app.tell("A run is under way. Let it finish, or pause it first.", "warn")
             return None
-        job = Job(app, command, arguments, session or app.session)
-        if job.command.writes and app.workspace:
-            app.workspace.views.clear()
-            app.workspace.show_last_view()
-            app.workspace.follow()
+        job = self.job_for(command, arguments, session)
+        if command.writes:
+            self._display.follow_run()
         if result := await self.carry_out(job):
             await self._present(job, result)
         return result
+
+    def job_for(self, command: Command, arguments: Mapping[str, Any], session: Session | None = None) -> Job:
+        session = session or self.app.session
+        return Job(self.app, command, arguments, session, put=self.questions.put, report=self._display.happened)
 
     async def carry_out(self, job: Job) -> Result | None:
         """Do a job, and return its result unless it failed or was cancelled."""
         app = self.app
         job.task = asyncio.ensure_future(offstage(job.command.invoke(job.session, job.arguments)))
         self.jobs.append(job)
-        app.show_progress()
+        self._display.show_progress()
         try:
             return await job.task
         except asyncio.CancelledError:
@@ -128,7 +155,7 @@ class Dispatcher:
             self.jobs.remove(job)
             if app.is_running:
                 job.mailbox.empty()
-                await self._catch_up(job)
+                await self._display.catch_up(job)
         return None
 
     def cancel(self) -> bool:
@@ -137,42 +164,12 @@ class Dispatcher:
             job.cancel()
         return bool(self.working)
 
-    def show(self, view: View, source: Action | None = None) -> None:
-        """`source` is the action that makes the view again, when what it shows has changed."""
-        if self.app.workspace and not self.app.home:
-            self.app.workspace.show_view(view, source)
-        else:
-            from .dialog import ViewDialog
-
-            self.app.push_screen(ViewDialog(view))
-
     async def _stopped(self, error: Exception) -> None:
         ready = await asyncio.to_thread(self.app.session.is_ready)
         step = _CARRY_ON if ready else Action("Connect a model", "setup")
         title = "Paused" if isinstance(error, Paused) else "The run stopped"
         self.app.attempt(self._when_free(View(title, (Note(str(explain(error)), "warn"),), (step,)), None))
         self.app.ring()
-
-    async def _catch_up(self, job: Job) -> None:
-        """Whatever the job did, show things as they now are."""
-        app = self.app
-        if job.command.name == "user" and job.session.home is not app.session.home:
-            app.session.home, app.session.project_id = job.session.home, ""
-            await app.close_workspace()
-            await app.go_home()
-        elif app.workspace and not app.workspace.project.folder.exists():
-            app.session.project_id = ""
-            await app.close_workspace()
-            await app.go_home()
-        elif job.has_moved() or job.command.name == "use":
-            await app.open(job.session.project)
-        elif app.home:
-            app.attempt(app.home.load(), "home")
-        if job.command.effect != "reads":
-            app.reconsider()
-            if app.workspace:
-                app.workspace.reload(views=True)
-        app.show_progress()
 
     async def _present(self, job: Job, result: Result) -> None:
         from writingagent.commands.read.status import Status
@@ -190,7 +187,7 @@ class Dispatcher:
         notes = [block for block in view.blocks if isinstance(block, Note)]
         words = " ".join(filter(None, (view.title, *(note.text for note in notes))))
         if command.name == "setup" and [step.command for step in view.next] == ["demo"]:
-            app.request(view.next[0])
+            self.start(view.next[0])
         elif command.name == "setup":
             app.tell(words, "good")
         elif len(notes) == len(view.blocks) and len(words) <= _A_MESSAGE and len(view.next) <= 1:
@@ -205,11 +202,7 @@ class Dispatcher:
         if self.app.typing:
             self.app.tell(f"{view.title or 'A result is ready'}. It opens when you finish typing.")
         await self.app.at_ease()
-        self.show(view, source)
-
-    def _chapter(self) -> int | None:
-        workspace = self.app.workspace
-        return workspace.unit.number if workspace and workspace.unit else None
+        self._display.show_view(view, source)
 
 
 def _card(status: "Status") -> View:

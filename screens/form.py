@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 from textual import events
@@ -17,18 +17,15 @@ from writingagent.domain.errors import BadInput
 from writingagent.domain.questions import Choice
 
 from ..widgets.answers import Field
+from ..widgets.frame import Frame, frame_of
 from ..widgets.layout import Row, fitted, plain
 from ..widgets.markdown import prose_rows
-from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
 from .dialog import Dialog
 from .finder import STEERING, choice_words, narrowed, steer
 
-if TYPE_CHECKING:
-    from .app import Cockpit
 
-
-def options_of(app: "Cockpit", parameter: Parameter) -> Sequence[Choice]:
+def options_of(app: Frame, parameter: Parameter) -> Sequence[Choice]:
     with app.reporting():
         if parameter.offer:
             return parameter.offer(app.session)
@@ -108,7 +105,7 @@ class Form(Dialog[dict[str, Any]]):
         if isinstance(field := event.widget, Argument):
             self.field, self._picked = field, field.value
             if field.options is None:
-                field.options = options_of(cockpit(self), field.parameter)
+                field.options = options_of(frame_of(self), field.parameter)
             self.about.update(plain(field.parameter.help + field.how, "muted"))
             self._list(field.options)
 

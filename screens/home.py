@@ -6,16 +6,18 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.geometry import Size
+from textual.message import Message
 from textual.widget import Widget
 
 from writingagent.commands.read.status import Projects, Status, list_projects
 from writingagent.domain.views import Action, dollars
 
 from ..themes.palettes import PALETTES
+from ..widgets.frame import frame_of
 from ..widgets.keys import bindings
 from ..widgets.layout import BLANK, Row, fitted, heading, paragraph, plain, spread
-from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
+from .dispatch import Dispatcher
 
 _PHASES = {"review": ("waiting for you", "warn"), "done": ("finished", "good"), "outline": ("outlining", "muted")}
 _STARTS = {
@@ -54,8 +56,13 @@ class Home(Vertical):
     BINDINGS = bindings("home", priority=("new",))
     SCOPE = "home"
 
-    def __init__(self) -> None:
+    class Resumed(Message):
+        """The author would go back to the project that they left."""
+
+    def __init__(self, dispatcher: Dispatcher, *, resumable: bool) -> None:
         super().__init__()
+        self.dispatcher = dispatcher
+        self.resumable = resumable
         self.sheet, self.projects = Sheet(), Projects((), (), ())
         self._ready = False
 
@@ -64,7 +71,7 @@ class Home(Vertical):
         yield Vertical(self.sheet, id="shelf")
 
     async def load(self) -> None:
-        session = cockpit(self).session
+        session = frame_of(self).session
         self.projects, self._ready = await asyncio.to_thread(lambda: (list_projects(session), session.is_ready()))
         rows: list[Row] = []
         if self.projects.projects or self.projects.damaged:
@@ -80,39 +87,38 @@ class Home(Vertical):
 
     async def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
         if isinstance(event.value, Status):
-            cockpit(self).request(Action("Open", "use", {"id": event.value.id}))
+            self.dispatcher.start(Action("Open", "use", {"id": event.value.id}))
         elif event.value:
             await self.run_action(event.value)
 
     async def action_new(self) -> None:
         """With a model connected, the topic's field opens before the next key is read."""
-        app = cockpit(self)
         if self._ready:
-            await app.ask_topic()
+            await self.dispatcher.ask_topic()
         else:
-            app.attempt(app.new_piece())
+            frame_of(self).attempt(self.dispatcher.new_piece())
 
     def action_import(self) -> None:
-        cockpit(self).request(Action("Import", "import"))
+        self.dispatcher.start(Action("Import", "import"))
 
     def action_demo(self) -> None:
-        cockpit(self).request(Action("Demo", "demo"))
+        self.dispatcher.start(Action("Demo", "demo"))
 
     def action_setup(self) -> None:
-        cockpit(self).request(Action("Connect a model", "setup"))
+        self.dispatcher.start(Action("Connect a model", "setup"))
 
     def action_delete(self) -> None:
         if isinstance(project := self.sheet.value, Status):
-            cockpit(self).request(Action("Delete", "delete", {"id": project.id}))
+            self.dispatcher.start(Action("Delete", "delete", {"id": project.id}))
 
     def action_resume(self) -> None:
-        cockpit(self).attempt(cockpit(self).open(cockpit(self).session.project))
+        self.post_message(self.Resumed())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "resume" or bool(cockpit(self).workspace)
+        return action != "resume" or self.resumable
 
     def _start(self, action: str) -> Row:
-        (label, about), key = _STARTS[action], cockpit(self).keymap.key(action)
+        (label, about), key = _STARTS[action], frame_of(self).keymap.key(action)
         line = Text.assemble((f"{key}  ", "key"), (label.ljust(17), "bold"), (about, "muted"))
         return Row(lambda width: [fitted(line, width)], action)
 

@@ -3,15 +3,14 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from writingagent.commands import Command, Session
 from writingagent.domain.events import DraftGrew, DraftSaved, Event, Stage, StageBegan, UnitCommitted
 from writingagent.domain.questions import Answer, Question
 from writingagent.offstage import Offstage
 
-if TYPE_CHECKING:
-    from .app import Cockpit
+from ..widgets.frame import Frame
 
 T = TypeVar("T")
 FRAME = 1 / 10
@@ -35,7 +34,7 @@ async def offstage(work: Coroutine[Any, Any, T]) -> T:
 class Mailbox:
     """Takes events from any thread, and hands them to the app in batches, a few times a second."""
 
-    def __init__(self, app: "Cockpit", deliver: Callable[[list[Event]], None]) -> None:
+    def __init__(self, app: Frame, deliver: Callable[[list[Event]], None]) -> None:
         self._app, self._deliver = app, deliver
         self._events: deque[Event] = deque()
         self._due = False
@@ -59,8 +58,19 @@ class Job:
 
     present = True
 
-    def __init__(self, app: "Cockpit", command: Command, arguments: Mapping[str, Any], session: Session) -> None:
-        self.app = app
+    def __init__(
+        self,
+        app: Frame,
+        command: Command,
+        arguments: Mapping[str, Any],
+        session: Session,
+        *,
+        put: Callable[["Job", Question], Coroutine[Any, Any, Answer]],
+        report: Callable[["Job", list[Event]], None],
+    ) -> None:
+        """`put` takes its questions to the author and `report` its events, both on the app's thread."""
+        self._put = put
+        self._report = report
         self.command = command
         self.arguments = dict(arguments)
         self.mailbox = Mailbox(app, self._happened)
@@ -85,7 +95,7 @@ class Job:
             self.task.cancel()
 
     async def ask(self, question: Question) -> Answer:
-        asking = asyncio.run_coroutine_threadsafe(self.app.questions.put(self, question), self._loop)
+        asking = asyncio.run_coroutine_threadsafe(self._put(self, question), self._loop)
         return await asyncio.wrap_future(asking)
 
     def _happened(self, events: list[Event]) -> None:
@@ -104,4 +114,4 @@ class Job:
                     self.drafts.pop(unit, None)
                 case _:
                     pass
-        self.app.happened(self, events)
+        self._report(self, events)

@@ -7,9 +7,9 @@ from rich.text import Text
 
 from writingagent.commands import Command, commands
 
+from ..widgets.frame import frame_of
 from ..widgets.keys import SCOPES
 from ..widgets.layout import Row, fitted, plain, spread
-from ..widgets.messages import cockpit
 from .finder import Finder, narrowed
 
 
@@ -46,7 +46,7 @@ class Palette(Finder[Offered]):
         self.entries = keys + [Offered(name, command.summary, command) for name, command in commands().items()]
 
     def rows(self, query: str) -> list[Row]:
-        keymap = cockpit(self).keymap
+        keymap = frame_of(self).keymap
         return [
             offered_row(
                 entry.name.replace("_", " "),

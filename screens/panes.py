@@ -1,6 +1,7 @@
 """One project at work: the outline, the text or a result, and the critic, kept in step with the files and the run."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.message import Message
 
 from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page
@@ -20,15 +22,16 @@ from writingagent.domain.views import Action, View
 from writingagent.text.harmless import harmless
 
 from ..widgets.editor import Editor
+from ..widgets.frame import frame_of
 from ..widgets.masthead import Masthead
-from ..widgets.messages import cockpit
 from ..widgets.outline import Outline
 from ..widgets.picker import Picker
 from ..widgets.places import Places
 from ..widgets.scorecard import Scorecard, verdict
 from ..widgets.sheet import Sheet
 from ..widgets.view import ViewPane
-from .jobs import Job, Mailbox, offstage
+from .dispatch import Dispatcher
+from .jobs import Job, offstage
 from .status import facts_of, invitation, read_estimate, read_status, stage_of
 
 if TYPE_CHECKING:
@@ -40,12 +43,16 @@ _KEEP_PLACE_EVERY = 5
 
 
 class Panes(Vertical):
-    def __init__(self, project: Project) -> None:
+    class ReviewFound(Message, bubble=False):
+        """The project has opened at a unit that waits for the author's answer."""
+
+    def __init__(self, project: Project, dispatcher: Dispatcher, revise: Callable[[], Awaitable[None]]) -> None:
         super().__init__()
+        self.dispatcher = dispatcher
         self.project, self.places = project, Places(project)
         self.masthead = Masthead()
         self.outline = Outline(project)
-        self.editor = Editor(project, self.places)
+        self.editor = Editor(project, self.places, revise)
         self.pane = ViewPane()
         self.scorecard = Scorecard()
         self.picker = Picker(self._to_draft)
@@ -63,7 +70,7 @@ class Panes(Vertical):
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for job in cockpit(self).dispatcher.working if job.session.project_id == self.project.id]
+        return [job for job in self.dispatcher.working if job.session.project_id == self.project.id]
 
     @property
     def drafts(self) -> dict[int, str]:
@@ -77,7 +84,7 @@ class Panes(Vertical):
         yield Horizontal(self.outline, self.editor, self.pane, self.side, id="panes")
 
     def on_mount(self) -> None:
-        with cockpit(self).reporting():
+        with frame_of(self).reporting():
             ids = [unit.id for unit in self.project.units]
             self.open(Page(self.places.last if self.places.last in ids else ids[0]) if ids else Page(path="plan.md"))
         self.take_focus()
@@ -129,7 +136,7 @@ class Panes(Vertical):
         self.open(Page(self.project.unit(number).id))
         self.take_focus()
         if quote and not self.editor.document.go_to(quote):
-            cockpit(self).tell("Those words are not in the text as it now stands.", "warn")
+            frame_of(self).tell("Those words are not in the text as it now stands.", "warn")
 
     def follow(self) -> None:
         """Turn to the next draft that starts."""
@@ -194,7 +201,7 @@ class Panes(Vertical):
 
     def reload(self, *, text: bool = True, views: bool = False) -> None:
         """Show the files as they now are: the open page at once, and the rest from a thread."""
-        app = cockpit(self)
+        app = frame_of(self)
         if text:
             with app.reporting():
                 self._reload_page()
@@ -206,10 +213,10 @@ class Panes(Vertical):
             app.attempt(self._renew_view(), "view")
 
     def show_progress(self) -> None:
-        app, status, jobs = cockpit(self), self.status, self.jobs
+        app, status, jobs = frame_of(self), self.status, self.jobs
         with app.reporting():
             plan = self.project.plan
-            waiting = bool(app.questions.waiting or (status and status.reviews and not jobs))
+            waiting = bool(self.dispatcher.questions.waiting or (status and status.reviews and not jobs))
             stage, tone = stage_of(jobs, status.phase if status else "", waiting)
             if any(job.command.writes for job in jobs):
                 mode = "autonomous" if app.settings.autonomous else "manual"
@@ -224,14 +231,14 @@ class Panes(Vertical):
         if event.sheet is not self.outline or not (entry := event.value):
             return
         if isinstance(entry.target, Page):
-            with cockpit(self).reporting():
+            with frame_of(self).reporting():
                 self.following = False
                 self.open(entry.target)
                 self._fold_outline()
                 self.take_focus()
         elif entry.target:
             self._fold_outline()
-            cockpit(self).request(entry.target)
+            self.dispatcher.start(entry.target)
         else:
             self.outline.toggle(entry.fold)
 
@@ -242,14 +249,14 @@ class Panes(Vertical):
     def on_editor_saved(self, event: Editor.Saved) -> None:
         asked = self.picker.asked
         if event.finished and asked and event.page.unit == self.project.unit(asked.unit).id:
-            with cockpit(self).reporting():
+            with frame_of(self).reporting():
                 # The engine trims the answer, and must find the same text already saved.
                 text = event.page.read(self.project)
                 self.picker.answer(Answer("edit", event.page.save(self.project, text.strip(), text)))
         self.reload()
 
     def edit(self) -> None:
-        with cockpit(self).reporting():
+        with frame_of(self).reporting():
             if self.editable() and not self.editor.sitting:
                 self.following = False
                 self.editor.begin()
@@ -265,22 +272,20 @@ class Panes(Vertical):
         if edit:
             self.edit()
         else:
-            cockpit(self).tell(f"{cockpit(self).keymap.key('back')} goes back to the decision.")
+            frame_of(self).tell(f"{frame_of(self).keymap.key('back')} goes back to the decision.")
 
     def _settle_in(self) -> None:
         """Everything that the first sight of the text need not wait for."""
         self.reload(text=False)
-        self._watching = cockpit(self).attempt(self._watch())
+        self._watching = frame_of(self).attempt(self._watch())
 
     async def _watch(self) -> None:
-        app = cockpit(self)
-        mailbox = Mailbox(app, lambda events: app.happened(None, events))
-        session = app.session.branch()
+        session = frame_of(self).session.branch()
 
         async def watch() -> None:
             from writingagent.engine.watcher import watch
 
-            await watch(self.project, mailbox.emit)
+            await watch(self.project, self.dispatcher.mailbox.emit)
 
         watching = asyncio.ensure_future(offstage(watch()))
         try:
@@ -305,14 +310,14 @@ class Panes(Vertical):
                 self.show_progress()
                 self.refresh_bindings()
                 if first and self.unit and not self.jobs and self.status.units[self.unit.number - 1].state == "review":
-                    await self.run_action("waiting")
+                    self.post_message(self.ReviewFound())
         finally:
             self.reading = False
 
     async def _renew_view(self) -> None:
         if source := (entry := self.views[-1])[1]:
             try:
-                result = await offstage(commands()[source.command].invoke(cockpit(self).session, source.arguments))
+                result = await offstage(commands()[source.command].invoke(frame_of(self).session, source.arguments))
             except BadInput:
                 # What it showed has just been removed.
                 self.views = [other for other in self.views if other is not entry]
@@ -332,7 +337,7 @@ class Panes(Vertical):
         if asked := self.picker.asked:
             if not self.project.reviews.waiting(self.project.unit(asked.unit).id):
                 self.picker.answer(Answer("answered elsewhere"))
-            elif cockpit(self).settings.autonomous and any(job.command.writes for job in self.jobs):
+            elif frame_of(self).settings.autonomous and any(job.command.writes for job in self.jobs):
                 self.picker.answer(Answer("autonomous"))
 
     def _stream(self, newest: int) -> None:
@@ -354,7 +359,7 @@ class Panes(Vertical):
         editor = self.editor
         asked = self.picker.asked
         editor.border_title = Content(harmless(f"{unit.number}. {unit.title}" if unit else editor.page.path))
-        editor.document.placeholder = Content(invitation(unit, cockpit(self).keymap))
+        editor.document.placeholder = Content(invitation(unit, frame_of(self).keymap))
         version = project.manuscript.current(unit) if unit else None
         critique = version.critique if version else None
         editor.annotate(critique.findings if critique else (), verdict(critique)[0])

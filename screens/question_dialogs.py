@@ -20,10 +20,10 @@ from ..widgets.answers import Answers
 from ..widgets.blocks import view_rows
 from ..widgets.document import Document
 from ..widgets.editor import NOTE_AFTER
+from ..widgets.frame import frame_of
 from ..widgets.keybar import Hints
 from ..widgets.layout import Row, plain
 from ..widgets.markdown import prose_rows
-from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
 from .dialog import Dialog
 
@@ -85,7 +85,7 @@ class LongText(Dialog[str]):
 
     @property
     def _scratch(self) -> Path:
-        folder = cockpit(self).session.home.run_folder / "typing"
+        folder = frame_of(self).session.home.run_folder / "typing"
         return folder / f"{digest(self.choice.asks, self.choice.prefill)}.md"
 
     def body(self) -> ComposeResult:
@@ -114,7 +114,7 @@ class LongText(Dialog[str]):
     def _note(self) -> None:
         self._due = False
         if not self.outcome.done() and self.document.text != self.choice.prefill:
-            with cockpit(self).reporting():
+            with frame_of(self).reporting():
                 files.write(self._scratch, self.document.text)
 
 

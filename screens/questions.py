@@ -1,16 +1,15 @@
 """The cockpit's side of `Author.ask`: when a question is put, and in what form."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from writingagent.domain.errors import Paused
 from writingagent.domain.questions import Answer, Question
 from writingagent.domain.views import Changes, Note
 
+from ..widgets.frame import Frame
+from .dialog import converse
+from .display import Display
 from .jobs import Job
-
-if TYPE_CHECKING:
-    from .app import Cockpit
 
 # A question that comes by itself waits for this many seconds without a key, so that none meant for reading answers it.
 _STILL = 0.7
@@ -21,8 +20,10 @@ class WalkedAway(Paused):
 
 
 class Questions:
-    def __init__(self, app: "Cockpit") -> None:
-        self.app, self.waiting = app, 0
+    def __init__(self, app: Frame, display: Display) -> None:
+        self.app = app
+        self._display = display
+        self.waiting = 0
         self._turn, self._picker = asyncio.Lock(), asyncio.Lock()
 
     async def put(self, job: Job, question: Question) -> Answer:
@@ -32,16 +33,16 @@ class Questions:
         if unbidden := job.command.writes and question.kind != "plain":
             app.ring()
         self.waiting += 1
-        app.show_progress()
+        self._display.show_progress()
         try:
             async with self._picker if beside else self._turn:
                 await app.at_ease(bare=bool(beside) or job.command.writes, still=_STILL * unbidden)
                 if beside:
-                    return await (await app.open(job.session.project)).escalate(question)
+                    return await self._display.escalate(job.session.project, question)
                 return await self._in_a_dialog(job, question)
         finally:
             self.waiting -= 1
-            app.show_progress()
+            self._display.show_progress()
 
     async def _in_a_dialog(self, job: Job, question: Question) -> Answer:
         from .question_dialogs import DraftsDialog, QuestionDialog
@@ -53,7 +54,7 @@ class Questions:
 
             summary = " ".join(block.text for block in blocks if isinstance(block, Note))
             dialog = DiffDialog(question.view.title, summary, changes.before, changes.after)
-            if (taken := await self.app.converse(dialog)) is None:
+            if (taken := await converse(self.app, dialog)) is None:
                 return Answer("later")
             some = Answer("some", ",".join(map(str, sorted(taken))))
             return Answer("accept") if taken == dialog.every else some if taken else Answer("reject")
@@ -61,9 +62,9 @@ class Questions:
             project = job.session.project
             unit = project.unit(question.unit)
             texts = list(map(project.history(unit).text, question.versions))
-            answer = await self.app.converse(DraftsDialog(question, f"{unit.number}. {unit.title}", texts))
+            answer = await converse(self.app, DraftsDialog(question, f"{unit.number}. {unit.title}", texts))
         else:
-            answer = await self.app.converse(QuestionDialog(question, job.command.name.capitalize()))
+            answer = await converse(self.app, QuestionDialog(question, job.command.name.capitalize()))
         if answer is None:
             raise WalkedAway(
                 "You left a question unanswered. Everything so far is saved, and it is asked again next time."

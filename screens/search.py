@@ -6,8 +6,8 @@ from writingagent.commands import commands
 from writingagent.domain.views import Item
 
 from ..widgets.blocks import view_rows
+from ..widgets.frame import frame_of
 from ..widgets.layout import Row, paragraph, plain
-from ..widgets.messages import cockpit
 from .finder import Finder
 from .jobs import offstage
 
@@ -20,12 +20,12 @@ class Search(Finder[Item]):
         self.answered = ""
 
     def narrow(self, *, keep: bool = False) -> None:
-        cockpit(self).attempt(self._find(self.field.value.strip()), "search")
+        frame_of(self).attempt(self._find(self.field.value.strip()), "search")
 
     async def _find(self, query: str) -> None:
         rows = [paragraph(plain("Results come as you type.", "muted"))]
         if query:
-            result = await offstage(commands()["search"].invoke(cockpit(self).session, {"query": query}))
+            result = await offstage(commands()["search"].invoke(frame_of(self).session, {"query": query}))
             rows = [_lit(row, query.split()) for row in view_rows(result.view())]
         if self.is_attached:
             self.sheet.show(rows)

@@ -11,11 +11,11 @@ from writingagent.domain.questions import Choice, Question
 from writingagent.domain.settings import Described, described
 
 from ..themes.palettes import PALETTES
+from ..widgets.frame import frame_of
 from ..widgets.keys import bindings
 from ..widgets.layout import BLANK, Row, heading, plain, spread, wrapped
-from ..widgets.messages import cockpit
 from ..widgets.sheet import Sheet
-from .dialog import Dialog
+from .dialog import Dialog, converse
 from .finder import Finder, narrowed
 from .home import Wordmark
 from .jobs import offstage
@@ -32,8 +32,8 @@ class SettingsDialog(Finder[None]):
         self.here = False
 
     def rows(self, query: str) -> list[Row]:
-        session, groups = cockpit(self).session, dict[str, list[Row]]()
-        settings = cockpit(self).settings
+        session, groups = frame_of(self).session, dict[str, list[Row]]()
+        settings = frame_of(self).settings
         own = session.project.own_settings if session.has_project else {}
         for setting in narrowed(query, described(), lambda s: (s.key, f"{s.group} {s.description}")):
             row = _row(setting, getattr(settings, setting.key), setting.key in own)
@@ -41,27 +41,27 @@ class SettingsDialog(Finder[None]):
         return [row for group, rows in groups.items() for row in (heading(group), *rows, BLANK)]
 
     def chosen(self, value: Described) -> None:
-        cockpit(self).attempt(self._ask(value))
+        frame_of(self).attempt(self._ask(value))
 
     def action_reach(self) -> None:
-        self.here = not self.here and cockpit(self).session.has_project
+        self.here = not self.here and frame_of(self).session.has_project
         self.name_it("Settings for this project alone" if self.here else "Settings for every project")
 
     def action_default(self) -> None:
         if setting := self.sheet.value:
-            cockpit(self).attempt(self._change({"key": setting.key, "reset": True}))
+            frame_of(self).attempt(self._change({"key": setting.key, "reset": True}))
 
     async def _ask(self, setting: Described) -> None:
-        app = cockpit(self)
+        app = frame_of(self)
         now = getattr(app.settings, setting.key)
         if isinstance(now, bool):
             return await self._change({"key": setting.key, "value": shown(not now)})
         question = Question(setting.description, tuple(Choice(word, word) for word in setting.choices), str(now))
-        if answer := await app.converse(QuestionDialog(question, setting.key)):
+        if answer := await converse(self, QuestionDialog(question, setting.key)):
             await self._change({"key": setting.key, "value": answer.choice or answer.text})
 
     async def _change(self, arguments: dict[str, Any]) -> None:
-        app = cockpit(self)
+        app = frame_of(self)
         result = await offstage(commands()["config"].invoke(app.session, arguments | {"here": self.here}))
         app.reconsider()
         self.frame.border_subtitle = plain(result.data()["message"])
@@ -94,7 +94,7 @@ class Themes(Dialog[str]):
         self.sheet.select(self.app.theme)
 
     def on_sheet_highlighted(self, event: Sheet.Highlighted) -> None:
-        cockpit(self).wear(event.value)
+        frame_of(self).wear(event.value)
 
     def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
         self.finish(event.value)

@@ -13,13 +13,13 @@ from writingagent.domain.views import Action, dollars
 from writingagent.engine.proposals import summary
 
 from ..widgets.changes import change_rows
+from ..widgets.frame import frame_of
 from ..widgets.keys import bindings
 from ..widgets.layout import BLANK, Row, plain, spread, wrapped
 from ..widgets.markdown import prose_rows
-from ..widgets.messages import cockpit
 from ..widgets.scorecard import verdict
 from ..widgets.sheet import Sheet
-from .dialog import Dialog
+from .dialog import Dialog, converse
 from .diff import DiffDialog
 
 _ROOM_FOR_TWO = 80
@@ -76,12 +76,12 @@ class Versions(Dialog[Action]):
 
     def action_restore_some(self) -> None:
         if self._is_another():
-            cockpit(self).attempt(self._restore_some(self.timeline.value))
+            frame_of(self).attempt(self._restore_some(self.timeline.value))
 
     async def _restore_some(self, number: int) -> None:
         now, then = self.history.text(self.current), self.history.text(number)
         dialog = DiffDialog(f"Back to version {number}", summary(now, then), now, then)
-        if taken := await cockpit(self).converse(dialog):
+        if taken := await converse(self, dialog):
             hunks = ",".join(map(str, sorted(taken)))
             self.finish(Action("Restore", "restore", {"chapter": self.unit.number, "v": number, "hunks": hunks}))
 

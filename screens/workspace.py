@@ -1,18 +1,28 @@
 """The workspace: its panes, and what each key does to them."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from writingagent.brain.project import Project
 from writingagent.brain.sitting import Sitting
 from writingagent.domain.errors import BadInput
-from writingagent.domain.questions import Question
+from writingagent.domain.questions import Answer, Question
 from writingagent.domain.views import Action, Item
 
+from ..widgets.frame import frame_of
 from ..widgets.keys import bindings
-from ..widgets.messages import cockpit
+from .dialog import offer
+from .dispatch import Dispatcher
 from .panes import Panes
 
 
 class Workspace(Panes):
     BINDINGS = bindings("workspace", priority=("edit", "revise", "steer", "search", "assistant"))
     SCOPE = "workspace"
+
+    def __init__(self, project: Project, dispatcher: Dispatcher, go_home: Callable[[], Awaitable[None]]) -> None:
+        super().__init__(project, dispatcher, revise=partial(self.run_action, "revise"))
+        self._go_home = go_home
 
     @property
     def deciding(self) -> bool:
@@ -29,16 +39,18 @@ class Workspace(Panes):
             return bool(self.unit) and not self.pane.display
         return action not in ("edit", "editor") or not self.pane.display
 
+    async def on_panes_review_found(self) -> None:
+        await self.run_action("waiting")
+
     def action_run(self) -> None:
-        cockpit(self).request(Action("Write", "run"))
+        self.dispatcher.start(Action("Write", "run"))
 
     def action_pause(self) -> None:
-        cockpit(self).request(Action("Pause", "pause"))
+        self.dispatcher.start(Action("Pause", "pause"))
 
     def action_mode(self) -> None:
-        app = cockpit(self)
-        autonomous = not app.settings.autonomous
-        app.request(Action("Switch", "config", {"key": "autonomous", "value": str(autonomous), "here": True}))
+        autonomous = not frame_of(self).settings.autonomous
+        self.dispatcher.start(Action("Switch", "config", {"key": "autonomous", "value": str(autonomous), "here": True}))
 
     async def action_steer(self) -> None:
         await self._ask_then("What should the chapters still to come do?", Action("Steer", "steer"), "note")
@@ -54,7 +66,7 @@ class Workspace(Panes):
         if self.picker.asked:
             self.turn_to_picker()
         else:
-            cockpit(self).attempt(self._answer_review())
+            frame_of(self).attempt(self._answer_review())
 
     def action_edit(self) -> None:
         self.edit()
@@ -62,7 +74,7 @@ class Workspace(Panes):
     def action_editor(self) -> None:
         from writingagent.brain.editor import edit_outside
 
-        app = cockpit(self)
+        app = frame_of(self)
         with app.reporting():
             if app.is_web:
                 raise BadInput("Your own editor cannot open in a browser. Edit in place instead.")
@@ -81,27 +93,26 @@ class Workspace(Panes):
     def action_versions(self) -> None:
         from .versions import Versions
 
-        app = cockpit(self)
+        app = frame_of(self)
         with app.reporting():
             if self.unit and self.editor.action_done():
                 if not (current := self.project.manuscript.current(self.unit)):
                     raise BadInput("There are no versions yet, because nothing is written here.")
-                app.push_screen(
-                    Versions(self.project, self.unit, current), lambda action: action and app.request(action)
-                )
+                versions = Versions(self.project, self.unit, current)
+                app.push_screen(versions, lambda action: action and self.dispatcher.start(action))
 
     async def action_search(self) -> None:
         from .search import Search
 
-        await cockpit(self).offer(Search(), self._found)
+        await offer(self, Search(), self._found)
 
     async def action_assistant(self) -> None:
         from .assistant import Assistant
 
-        await cockpit(self).offer(Assistant(self.project))
+        await offer(self, Assistant(self.project, self.dispatcher))
 
     def action_export(self) -> None:
-        cockpit(self).request(Action("Export", "export"))
+        self.dispatcher.start(Action("Export", "export"))
 
     def action_previous(self) -> None:
         self._turn(-1)
@@ -126,7 +137,7 @@ class Workspace(Panes):
         self.fit()
 
     async def action_home(self) -> None:
-        await cockpit(self).go_home()
+        await self._go_home()
 
     def action_back(self) -> None:
         if self.pane.display:
@@ -142,7 +153,7 @@ class Workspace(Panes):
             self.show_last_view()
 
     def _turn(self, step: int) -> None:
-        with cockpit(self).reporting():
+        with frame_of(self).reporting():
             if 1 <= (number := self.unit.number + step if self.unit else 1) <= len(self.project.units):
                 self.go_to(number)
 
@@ -160,25 +171,23 @@ class Workspace(Panes):
         if item.unit:
             self.go_to(item.unit, item.quote)
         elif item.actions:
-            cockpit(self).request(item.actions[0])
+            self.dispatcher.start(item.actions[0])
 
     async def _ask_then(self, question: str, action: Action, name: str) -> None:
         """Ask for one more argument below the text, and run the action with it."""
-        from .question_dialogs import Answer, QuestionDialog
+        from .question_dialogs import QuestionDialog
 
         async def run(answer: Answer) -> None:
             if answer.text.strip():
-                await app.dispatcher.request(Action("", action.command, {**action.arguments, name: answer.text}))
+                await self.dispatcher.request(Action("", action.command, {**action.arguments, name: answer.text}))
 
-        app = cockpit(self)
-        await app.offer(QuestionDialog(Question(question), action.label, "-low"), run)
+        await offer(self, QuestionDialog(Question(question), action.label, "-low"), run)
 
     async def _answer_review(self) -> None:
         """Put what an earlier run left waiting, here first. An answer to an escalation resumes the run."""
-        dispatcher = cockpit(self).dispatcher
         if self.status and self.status.reviews:
             here = self.unit.number if self.unit else 0
             review = min(self.status.reviews, key=lambda review: review.unit != here)
-            result = await dispatcher.request(Action("Answer", "review", {"chapter": review.unit}))
+            result = await self.dispatcher.request(Action("Answer", "review", {"chapter": review.unit}))
             if result and review.kind != "diff" and review.id not in [r.id for r in self.project.reviews.waiting()]:
                 await self.run_action("run")

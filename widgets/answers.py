@@ -11,9 +11,9 @@ from textual.widgets import Input, Static
 
 from writingagent.domain.questions import Answer, Choice, Question
 
+from .frame import frame_of
 from .keys import types_a_character
 from .layout import Row, paragraph, plain
-from .messages import cockpit
 from .sheet import Sheet
 
 
@@ -59,7 +59,7 @@ class Answers(Vertical):
         self.put(self.question)
 
     def put(self, question: Question) -> None:
-        self.question, own = question, cockpit(self).keymap.own
+        self.question, own = question, frame_of(self).keymap.own
         keys = [
             own.get(f"answer.{choice.id}", choice.key or (str(number) if number < 10 else "")).partition(",")[0]
             for number, choice in enumerate(question.choices, 1)

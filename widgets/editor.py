@@ -1,6 +1,7 @@
 """The pane that holds the text: which page is open, where the author was in it, and saving what they type."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -19,9 +20,10 @@ from writingagent.text.counting import count_words
 from writingagent.text.quotes import locate
 
 from .document import Document, Underline
+from .frame import frame_of
 from .keys import bindings
 from .layout import plain
-from .messages import cockpit
+from .messages import Requested
 from .places import Places
 
 NOTE_AFTER = 0.3
@@ -40,8 +42,10 @@ class Editor(Vertical):
         page: Page
         finished: bool
 
-    def __init__(self, project: Project, places: Places) -> None:
+    def __init__(self, project: Project, places: Places, revise: Callable[[], Awaitable[None]]) -> None:
+        """`revise` asks for an instruction. It is no message, since its field must open before the next key is read."""
         super().__init__()
+        self._revise = revise
         self.project, self.places, self.page = project, places, Page()
         self.document, self._note = Document(), Static(id="note")
         self._note.display = False
@@ -80,7 +84,7 @@ class Editor(Vertical):
 
     def stream(self, draft: str) -> None:
         if not self.sitting:
-            calm = cockpit(self).settings.reduced_motion
+            calm = frame_of(self).settings.reduced_motion
             self.streaming = True
             self.document.become(
                 draft.rpartition("\n\n")[0] if calm else draft, follow=self.document.at_end and not calm
@@ -103,7 +107,7 @@ class Editor(Vertical):
         if not (sitting := self.sitting):
             return True
         self._notice_typing()
-        with cockpit(self).reporting():
+        with frame_of(self).reporting():
             text = self.document.text
             if self._unsaved:
                 stands = self._scribe.submit(sitting.save, text).result()
@@ -127,7 +131,7 @@ class Editor(Vertical):
         sitting.close()
         self.sitting, self._unsaved = None, False
         for page in recover(self.project) if homeless else ():
-            cockpit(self).tell(f"What you typed is kept in {self.project.folder / page.path}.", "warn")
+            frame_of(self).tell(f"What you typed is kept in {self.project.folder / page.path}.", "warn")
         self._switch()
         if self._touched:
             self.post_message(self.Saved(self.page, True))
@@ -141,7 +145,7 @@ class Editor(Vertical):
 
     def action_praise(self) -> None:
         arguments = {"chapter": self.project.unit(self.page.unit).number, "passage": self.document.selected_text}
-        cockpit(self).request(Action("Praise", "praise", arguments))
+        self.post_message(Requested(Action("Praise", "praise", arguments)))
 
     def action_top(self) -> None:
         self.document.move_cursor((0, 0))
@@ -151,7 +155,7 @@ class Editor(Vertical):
 
     async def action_revise_selection(self) -> None:
         if self.action_done():
-            await self.app.run_action("revise", self.query_ancestor("Workspace"))
+            await self._revise()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "praise":
@@ -166,7 +170,7 @@ class Editor(Vertical):
         self.set_measure()
 
     def set_measure(self) -> None:
-        margin = max(1, (self.size.width - cockpit(self).settings.measure) // 2)
+        margin = max(1, (self.size.width - frame_of(self).settings.measure) // 2)
         self.document.set_margins(int(self.size.height > 24), margin, margin - 1)
 
     def on_unmount(self) -> None:
@@ -208,13 +212,13 @@ class Editor(Vertical):
         del self._due["note"]
         if self.sitting and self._unsaved:
             noted = asyncio.wrap_future(self._scribe.submit(self.sitting.note, self._typed))
-            cockpit(self).attempt(noted)
+            frame_of(self).attempt(noted)
 
     def _is_gone(self) -> bool:
         return bool(self.page.unit) and all(unit.id != self.page.unit for unit in self.project.units)
 
     def _set_aside(self, sitting: Sitting) -> bool:
-        with cockpit(self).reporting():
+        with frame_of(self).reporting():
             self._scribe.submit(sitting.note, self._typed).result()
             return True
         return False
@@ -232,7 +236,7 @@ class Editor(Vertical):
 
     def _mark(self) -> None:
         self._caption()
-        text, app = self.document.text, cockpit(self)
+        text, app = self.document.text, frame_of(self)
         spans = [
             Underline(*span, "finding" if f.blocking else "nit", f"{f.gate.capitalize()}: {f.problem} {f.fix}")
             for f in self._findings
@@ -246,7 +250,7 @@ class Editor(Vertical):
             self._explain()
 
     async def _mark_craft(self, text: str, spans: list[Underline]) -> None:
-        app = cockpit(self)
+        app = frame_of(self)
 
         def find() -> tuple[list[Underline], str]:
             from writingagent.craft.lint import survey
@@ -268,7 +272,7 @@ class Editor(Vertical):
         if not self.document.has_focus:
             self._say("", "")
         elif "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
-            cockpit(self).attempt(self._quote_source(line, column), "source")
+            frame_of(self).attempt(self._quote_source(line, column), "source")
         elif under:
             self._say(under.note, "bad" if under.style == "finding" else "warn")
         else:

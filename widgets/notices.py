@@ -9,15 +9,17 @@ from textual.widgets import Static
 from writingagent.domain.views import Action, Item, Tone
 
 from .layout import TONE_MARKS, plain
-from .messages import cockpit
+from .messages import Requested
 
 _KEPT = 500
 _SECONDS, _LETTERS_A_SECOND = 6, 10
 
 
 class Notices(Static):
-    def __init__(self) -> None:
+    def __init__(self, key: str) -> None:
+        """`key` is the one that takes the step that a message suggests."""
         super().__init__()
+        self.key = key
         self.kept: deque[Item] = deque(maxlen=_KEPT)
         self.showing: Item | None = None
         self._timer: Timer | None = None
@@ -37,7 +39,8 @@ class Notices(Static):
         self._show(self.showing)
 
     def on_click(self) -> None:
-        cockpit(self).action_suggested()
+        if action := self.take_suggestion():
+            self.post_message(Requested(action))
 
     def _show(self, item: Item | None) -> None:
         self.showing = item
@@ -47,9 +50,8 @@ class Notices(Static):
         if self._timer:
             self._timer.stop()
         if item:
-            key = cockpit(self).keymap.key("suggested")
             steps = [
-                part for action in item.actions for part in ("  ", (f" {key} ", "badge"), " ", plain(action.label))
+                part for action in item.actions for part in ("  ", (f" {self.key} ", "badge"), " ", plain(action.label))
             ]
             self.update(Text.assemble(plain(TONE_MARKS[item.tone] + item.text, item.tone), *steps))
             patience = 3 if item.actions or item.tone == "bad" else 1

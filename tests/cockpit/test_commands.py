@@ -1,5 +1,7 @@
 """The ways to a command, and the one pane that shows any result."""
 
+import shutil
+
 from writingagent.screens.form import Form
 from writingagent.widgets.outline import ACTIONS
 
@@ -62,7 +64,7 @@ async def test_a_view_leads_to_the_text_and_back_and_runs_an_action_on_one_key(w
         Prose("Some *fine* prose."),
     )
     async with seated(writer) as seat:
-        seat.app.dispatcher.show(View("Report", blocks))
+        seat.app.show_view(View("Report", blocks))
         await seat.press("down", then="Tell the writer")
         whole, half = (line.count("▇") for line in seat.screen.splitlines() if "▇" in line)
         assert whole == 2 * half and seat.style_of("fine").italic and seat.style_of("red").strike
@@ -155,3 +157,32 @@ async def test_cards_and_canon_hang_in_the_outline(writer):
             outline.select(next(row.value for row in outline.rows if row.value and row.value.fold == fold))
             await seat.press("right")
         await seat.press("down", "enter", then="left-handed")
+
+
+async def test_a_message_names_the_authors_own_key_and_a_click_takes_its_step(writer):
+    writer.book("One.")
+    writer.set(keys="suggested=f9")
+    async with seated(writer) as seat:
+        seat.app.tell("Ready.", then=Action("Allow five", "config", {"key": "max_revisions", "value": "5"}))
+        await seat.until("F9  Allow five")
+        await seat.pilot.click(seat.app.notices)
+        await seat.until("max_revisions is now 5")
+
+
+async def test_escape_leads_from_home_back_to_the_open_project_until_it_is_gone(writer):
+    writer.book("Far out, the buoy rang.")
+    async with seated(writer) as seat:
+        await seat.press("H", then="1 of 1 chapter")
+        await seat.press("escape", then="the buoy rang")
+        await seat.press("H", then="1 of 1 chapter")
+        assert "escape" in seat.app.screen.active_bindings
+        shutil.rmtree(seat.workspace.project.folder)
+        await seat.app.dispatcher.request(Action("", "config", {"key": "bell", "value": "false"}))
+        assert not seat.workspace and "escape" not in seat.app.screen.active_bindings
+
+
+async def test_praise_keeps_the_words_that_are_selected_in_the_text(writer):
+    writer.book("Far out, the buoy rang, and nobody looked up from the nets.")
+    async with seated(writer) as seat:
+        seat.workspace.go_to(1, "nobody looked up from the nets")
+        await seat.press("P", then="Kept 6 words")

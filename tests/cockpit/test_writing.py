@@ -58,7 +58,9 @@ async def test_a_first_launch_offers_a_model_and_masks_the_key(host, tmp_path):
         await seat.until("Where should the models run?")
         assert "Paste a key" in seat.screen and "Try the demo" in seat.screen
         await seat.press("escape", then="No model is connected")
-        await seat.type(":keys set MY_KEY\n", then=lambda: "Command" not in seat.screen and seat.app.questions.waiting)
+        await seat.type(
+            ":keys set MY_KEY\n", then=lambda: "Command" not in seat.screen and seat.app.dispatcher.questions.waiting
+        )
         await seat.until("Keys set")
         await seat.type("sk-very-secret", then="••••")
         assert "very-secret" not in seat.screen

@@ -1,15 +1,17 @@
-"""What every pane can count on: the settings and theme, messages, dialogs and background work."""
+"""What every pane can count on: the settings and theme, messages and background work."""
 
 import asyncio
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
 from textual.constants import TEXTUAL_ANIMATIONS
+from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.widgets import Input, TextArea
 
@@ -20,25 +22,22 @@ from writingagent.domain.views import Action, Tone
 
 from ..themes.filters import AsciiOnly, Harmless
 from ..themes.palettes import PALETTES
-from ..widgets.answers import Answers
-from ..widgets.keys import Keymap
-from ..widgets.notices import Notices
-from ..widgets.sheet import Sheet
-
-if TYPE_CHECKING:
-    from .dialog import Dialog
+from .keys import Keymap
+from .notices import Notices
 
 T = TypeVar("T")
 _GLANCE = 0.1
 
 
 class Frame(App[int]):
+    """The part of the app that lies below its widgets, and so knows of no pane, dialog or command."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.settings = Settings()
         self.keymap = Keymap()
-        self.notices = Notices()
+        self.notices = Notices(self.keymap.key("suggested"))
         self._attempts: dict[object, asyncio.Future[Any]] = {}
         self._harmless = Harmless()
         self._ascii = AsciiOnly(enabled=False)
@@ -59,6 +58,7 @@ class Frame(App[int]):
             was, self.settings = self.settings, self.session.settings
             if was.keys != self.settings.keys:
                 self.keymap = Keymap(self.settings.keys)
+                self.notices.key = self.keymap.key("suggested")
                 if self.is_running:
                     self.set_keymap(self.keymap.own)
         self.animation_level = "none" if self.settings.reduced_motion else TEXTUAL_ANIMATIONS
@@ -109,33 +109,21 @@ class Frame(App[int]):
         task.add_done_callback(self._attempted)
         return task
 
-    async def converse(self, dialog: "Dialog[T]") -> T | None:
-        """Show a dialog and wait for its result. If the wait is cancelled, the dialog goes."""
-        self.push_screen(dialog)
-        try:
-            return await asyncio.shield(dialog.outcome)
-        finally:
-            while self.is_running and dialog in self.screen_stack:
-                self.pop_screen()
+    @abstractmethod
+    def action_help(self) -> None:
+        """Show the keys that work where the focus is."""
 
-    async def offer(self, dialog: "Dialog[T]", then: Callable[[T], Awaitable[object]] | None = None) -> None:
-        """Open a dialog before the next key is read, so that fast typing lands in it and runs no action."""
-
-        async def carry_on() -> None:
-            if (result := await asyncio.shield(dialog.outcome)) is not None and then:
-                await then(result)
-
-        await self.push_screen(dialog)
-        dialog.take_focus()
-        self.attempt(carry_on())
+    @abstractmethod
+    def answer_with(self, key: events.Key) -> bool:
+        """Take the answer whose key this is, if a question has the focus, and return whether there was one."""
 
     async def on_event(self, event: events.Event) -> None:
         """An answer's key is acted on before the next is read, since what follows may be text."""
         if isinstance(event, events.InputEvent) and not self.is_running:
             return
         if isinstance(event, events.Key) and not event.is_forwarded:
-            self._last_key, focused = time.monotonic(), self.focused
-            if isinstance(focused, Sheet) and isinstance(focused.parent, Answers) and focused.parent.press(event):
+            self._last_key = time.monotonic()
+            if self.answer_with(event):
                 self._last_key = 0
                 return
         await super().on_event(event)
@@ -171,6 +159,12 @@ class Frame(App[int]):
         from rich.text import Text
 
         self.panic(Text(str(explain(self._exception))))
+
+
+def frame_of(node: DOMNode) -> Frame:
+    app = node.app
+    assert isinstance(app, Frame)
+    return app
 
 
 def _copy(text: str) -> None:
