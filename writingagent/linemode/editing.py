@@ -1,17 +1,17 @@
 """Changing a text without a screen: by paragraph, or in the author's own editor."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
 
 from ..brain import files
 from ..domain.errors import BadInput
 from ..domain.fingerprints import digest
-from ..domain.questions import Choice, Question, confirm
+from ..domain.questions import Answer, Author, Choice, Question, confirm
 from ..domain.views import Changes, View, counted
 from ..text.editing import with_paragraph, with_words
 from ..text.paragraphs import paragraphs
-
-if TYPE_CHECKING:
-    from .asking import Asker
+from .keyboard import Keyboard
 
 _STEPS = (
     Choice("read", "Read it, with paragraph numbers", "r"),
@@ -26,7 +26,27 @@ _STEPS = (
 )
 
 
-async def edited(asker: "Asker", original: str) -> str | None:
+class Conversation(Author, Protocol):
+    """What editing needs of whoever puts the questions."""
+
+    keyboard: Keyboard
+    show: Callable[[View], None]
+
+    @property
+    def edits(self) -> Path:
+        """Where text is kept while it is being edited."""
+        ...
+
+    def say(self, *lines: str) -> None: ...
+
+    async def choose(self, question: Question) -> Answer: ...
+
+    async def text(self, question: str) -> str: ...
+
+    async def in_editor(self, text: str) -> str: ...
+
+
+async def edited(asker: Conversation, original: str) -> str | None:
     """Return the text as the author leaves it, or None if they drop their changes."""
     # Each step is kept on disk, so that an edit cut short is taken up again.
     kept = asker.edits / f"{digest(original)}.md"
@@ -53,7 +73,7 @@ async def edited(asker: "Asker", original: str) -> str | None:
             asker.show(View("", (Changes(before, text),)))
 
 
-async def _step(asker: "Asker", text: str, step: str, given: str) -> str:
+async def _step(asker: Conversation, text: str, step: str, given: str) -> str:
     blocks = paragraphs(text)
     if step == "read":
         asker.say(*(f"Paragraph {n}. {block}" for n, block in enumerate(blocks, 1)))

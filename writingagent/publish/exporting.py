@@ -13,7 +13,8 @@ from ..brain.project import Project
 from ..domain.errors import BadInput, WritingAgentError, explain
 from ..domain.settings import Settings
 from ..text.language import base_code
-from .formats import FORMATS, Format, Options, find_format
+from .formats import FORMATS, Format, find_format
+from .options import Options
 
 if TYPE_CHECKING:
     from ..brain.home import Home

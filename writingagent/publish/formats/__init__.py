@@ -7,17 +7,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ...domain.errors import BadInput, did_you_mean
+from ..options import Options
 
 if TYPE_CHECKING:
     from ..book import Book
-
-
-class Options(Struct, frozen=True):
-    """`pictures` is the folder beside the file, for a format that cannot hold its own."""
-
-    trim: str = "auto"
-    font: str = ""
-    pictures: str = ""
 
 
 class Format(Struct, frozen=True):

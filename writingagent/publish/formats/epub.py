@@ -10,9 +10,9 @@ from ...domain.assets import asset
 from ...text.blocks import Figure, Heading, Paragraph, leaves, plain
 from ..book import Book, Section
 from ..cover import typographic_cover
+from ..options import Options
 from ..pictures import Picture
 from ..wording import wording
-from . import Options
 from .html import body_class
 from .markup import Markup, direction, escape, quoted
 

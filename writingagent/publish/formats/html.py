@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ...domain.assets import asset
 from ..book import Book
-from . import Options
+from ..options import Options
 from .markup import Markup, direction, escape, quoted
 
 _LONGEST_DESCRIPTION = 300

@@ -29,7 +29,7 @@ from ...text.blocks import (
 from ...text.code import fence_for
 from ..apparatus import as_paragraph
 from ..book import Book, Section
-from . import Options
+from ..options import Options
 
 _MARKS = ((STRUCK, "~~"), (BOLD, "**"), (ITALIC, "*"))
 _MAYBE_MARKUP = re.compile(r"[\\*_`\[\]<&~]")

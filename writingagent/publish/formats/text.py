@@ -24,7 +24,7 @@ from ...text.blocks import (
 )
 from ..apparatus import as_paragraph
 from ..book import Book, Section
-from . import Options
+from ..options import Options
 from .markdown import indented
 
 _MARKS = ((ITALIC, "_"), (BOLD, "*"), (STRUCK, "~"))

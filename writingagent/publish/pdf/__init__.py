@@ -3,7 +3,7 @@
 import threading
 
 from ..book import Book
-from ..formats import Options
+from ..options import Options
 from .design import design_for
 from .drawing import draw
 from .faces import Typecase

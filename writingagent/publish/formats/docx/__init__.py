@@ -4,9 +4,9 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ...book import Book
+from ...options import Options
 from ...submission import running_head
 from ...trims import page_size
-from .. import Options
 from ..markup import escape, quoted
 from .body import Body, text_run
 from .styles import numbering, styles
