@@ -13,7 +13,12 @@ TASKS = {
     "demo": [["writing-agent", "demo", "--yes", "--output", "demo.epub"]],
     "app": [["writing-agent"]],
     "test": [["pytest", "-q", "-n", "auto"]],
-    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["basedpyright"], ["lint-imports"]],
+    "lint": [
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        ["basedpyright"],
+        ["python", "-m", "tests.contracts"],
+    ],
 }
 
 
