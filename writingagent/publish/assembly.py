@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from ..brain import files
 from ..brain.project import Project
 from ..documents.chapters.labels import is_only_a_label, read_label
 from ..domain.book import Unit
@@ -32,6 +34,7 @@ from ..text.blocks import (
     with_leaves,
     with_runs,
 )
+from ..text.conflicts import conflict_line
 from ..text.language import detect, language_code
 from ..text.markdown import parse, printable
 from ..text.names import slug
@@ -110,6 +113,10 @@ class _Assembly:
         pages = [page for page in read_pages(self.project, self.facts, self.language) if page.included]
         if self.layout == "manuscript":
             pages = [page for page in pages if page.kind in ("title", "bibliography")]
+        for _, chapter in self.chapters:
+            _refuse_conflict(chapter.path, chapter.saved)
+        for path in filter(None, (page.file for page in pages)):
+            _refuse_conflict(path, files.read(path))
         texts = [chapter.text for _, chapter in self.chapters]
         cited = cite(
             self.project,
@@ -282,6 +289,14 @@ class _Assembly:
             return f"urn:isbn:{isbn}"
         name = blake2b(str(self.project.folder).encode(errors="replace"), digest_size=16).hexdigest()
         return f"urn:uuid:{name[:8]}-{name[8:12]}-4{name[13:16]}-8{name[17:20]}-{name[20:]}"
+
+
+def _refuse_conflict(path: Path, text: str) -> None:
+    if line := conflict_line(text):
+        raise BadInput(
+            f"{path}, line {line}, is a marker from an unfinished git merge, so the piece cannot be published. "
+            "Keep the wording that you want there, delete the <<<<<<<, ======= and >>>>>>> lines, and try again."
+        )
 
 
 def _has_number(title: str) -> bool:

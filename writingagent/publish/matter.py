@@ -37,7 +37,7 @@ _HEADING = re.compile(r"\A\s*# +(.+)\n?")
 
 
 class Page(Struct, frozen=True):
-    """`text` has its facts filled in; `missing` names those that are not known."""
+    """`text` has its facts filled in; `missing` names those that are not known. Not every page has a `file`."""
 
     kind: str
     place: Place
@@ -45,6 +45,7 @@ class Page(Struct, frozen=True):
     text: str
     missing: tuple[str, ...]
     included: bool = True
+    file: Path | None = None
 
 
 def page_path(project: Project, kind: str) -> Path:
@@ -84,7 +85,7 @@ def read_pages(project: Project, facts: dict[str, str], language: str) -> list[P
     paths = {path.stem.lower(): path for path in files.pages_in(page_path(project, "title").parent)}
     needed = ["title", "bibliography", *(["contents"] if project.plan.mode == "book" else [])]
     texts = {kind: usual_text(kind, language) for kind in needed} | {k: files.read(path) for k, path in paths.items()}
-    pages = [_page(kind, text, paths.get(kind, Path()), facts, language) for kind, text in texts.items()]
+    pages = [_page(kind, text, paths.get(kind), facts, language) for kind, text in texts.items()]
     order = {kind: rank for rank, kind in enumerate(FRONT + BACK)}
     return sorted(pages, key=lambda page: order.get(page.kind, len(order)))
 
@@ -98,8 +99,8 @@ def adopt(project: Project, kind: str, title: str, markdown: str) -> Path:
     return path
 
 
-def _page(kind: str, text: str, path: Path, facts: dict[str, str], language: str) -> Page:
-    front, body = split_page(text, path)
+def _page(kind: str, text: str, path: Path | None, facts: dict[str, str], language: str) -> Page:
+    front, body = split_page(text, path or Path())
     body = without_comments(body)
     missing = [name for name in _FACT.findall(body) if name not in facts]
     lines = [line for line in body.split("\n") if all(name in facts for name in _FACT.findall(line))]
@@ -113,4 +114,5 @@ def _page(kind: str, text: str, path: Path, facts: dict[str, str], language: str
         text=body[heading.end() if heading else 0 :].strip("\n"),
         missing=tuple(dict.fromkeys(missing)),
         included=str(front.get("include")).lower() not in ("no", "false", "off"),
+        file=path,
     )
