@@ -41,7 +41,7 @@ from ..text.names import slug
 from ..text.paragraphs import one_line
 from . import apparatus
 from .book import DEMO_LABEL, Book, Layout, Section
-from .keywords import read_keywords
+from .keywords import Keywords, read_keywords
 from .matter import COMPUTED, Page, facts_of, page_path, read_pages
 from .pictures import Picture, load_picture
 from .typography import Typography
@@ -131,7 +131,6 @@ class _Assembly:
         sections = _computed(*([self._linked(section) for section in group] for group in (front, body, back)))
         self._report_gaps()
         pack, cover = read_keywords(self.project), self.facts.get("cover")
-        described = pack.description or self.facts.get("description") or self.plan.goal
         return Book(
             title=self.title,
             language=self.language,
@@ -142,11 +141,17 @@ class _Assembly:
             pictures=self.pictures,
             cover=self._picture(cover, "The cover") if cover else None,
             identifier=self._identifier(),
-            description=one_line(printable(described)),
+            description=one_line(printable(self._description(pack))),
             keywords=tuple(printable(word) for word in (pack.keyword, *pack.secondary) if word),
             demo=self.project.demo,
             notices=tuple(self.notices),
         )
+
+    def _description(self, pack: Keywords) -> str:
+        """The author's own, else the keyword pack's. The plan is private, and so is a pack's copy of its opening."""
+        opening = pack.description.removesuffix("…")
+        from_plan = printable(self.plan.goal).startswith(opening)
+        return self.facts.get("description") or ("" if from_plan else pack.description)
 
     def _citation_style(self, texts: Sequence[str]) -> str:
         if self.settings.citation_style != "auto":

@@ -31,7 +31,7 @@ BACK = (
 )  # fmt: skip
 UNTITLED = FRONT[:4]
 COMPUTED = ("title", "contents", "figures", "notes", "bibliography")
-BOOK_FACTS = ("subtitle", "author", "publisher", "year", "edition", "isbn", "cover")
+BOOK_FACTS = ("subtitle", "author", "publisher", "year", "edition", "isbn", "cover", "description")
 _FACT = re.compile(r"\{\{ *(\w+) *\}\}")
 _HEADING = re.compile(r"\A\s*# +(.+)\n?")
 
