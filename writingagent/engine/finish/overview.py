@@ -2,6 +2,8 @@
 
 from math import ceil
 
+from msgspec.structs import replace
+
 from ...hosts.routes import Role
 from ...research.marks import without_marks
 from ...text.counting import count_tokens
@@ -14,14 +16,15 @@ from ..draft.briefing import the_plan
 _MOST_TOKENS = 12_000
 
 
-async def overview(context: Context, role: Role, *, planned: bool = False) -> str:
+async def overview(context: Context, role: Role, *, planned: bool = False, public: bool = False) -> str:
     """Return the plan, then the text itself if it fits, else each unit's summary cut to an equal share.
 
     With `planned`, each unit is told by its blueprint, so that the answer is the same before and after it is written.
+    With `public`, the plan's body is withheld, since the answer is published as it comes.
     """
     project = context.project
     room = min(_MOST_TOKENS, await context.models.window(role) // 2)
-    plan = cut(str(the_plan(project.plan)), room // 3)
+    plan = cut(str(the_plan(replace(project.plan, body="") if public else project.plan)), room // 3)
     room -= count_tokens(plan)
     if planned:
         told = [

@@ -105,5 +105,5 @@ async def _jacket(context: Context, book: Book, pack: Keywords) -> dict[str, str
 
 async def _ask(context: Context, book: Book, step: str, task: str, shape: type[Shape]) -> Shape:
     system = prompt("producer", language=language_name(book.language))
-    about = await overview(context, "producer")
+    about = await overview(context, "producer", public=shape is KeywordPack)
     return await context.models.structured(Call("producer", step, system, (about, task), 2400), shape)
