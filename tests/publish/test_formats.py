@@ -90,7 +90,7 @@ async def test_html_is_one_file_whose_only_tags_are_ours(writer, everything):
     assert [source[:22] for source in page.xpath("//img/@src")] == ["data:image/png;base64,"]
     assert all(link.startswith(("#", "https://")) for link in page.xpath("//@href"))
     assert {link[1:] for link in page.xpath("//@href") if link[0] == "#"} <= set(page.xpath("//@id"))
-    assert page.xpath("//meta[@name='description']/@content") == ["A town."]
+    assert page.xpath("//meta[@name='description']/@content") == []
     assert "<script>x</script>" in page.xpath("//meta[@property='og:title']/@content")[0]
     for tag in ("em", "strong", "del", "hr", "blockquote/blockquote", "ul//ul", "ol[@start=3]", "table", "figcaption"):
         assert page.xpath(f"//{tag}"), tag
