@@ -1,20 +1,20 @@
 """Writing a book to files: where they go, and what went wrong with any of them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ..brain import files
 from ..brain.project import Project
 from ..domain.errors import BadInput, WritingAgentError, explain
 from ..domain.settings import Settings
 from ..text.language import base_code
 from .formats import FORMATS, Format, find_format
 from .options import Options
+from .placement import Kept, Placement
 
 if TYPE_CHECKING:
     from ..brain.home import Home
@@ -25,6 +25,7 @@ class Outcome(Struct, frozen=True):
     made: dict[str, Path]
     failed: dict[str, WritingAgentError]
     notices: tuple[str, ...]
+    kept: tuple[Kept, ...]
 
 
 def export_folder(project: Project, settings: Settings) -> Path:
@@ -67,6 +68,8 @@ def check_writable(path: Path, home: "Home | None" = None) -> None:
             )
     if real.is_dir():
         raise BadInput(f"{path} is a folder. Give the name of a file.")
+    if real.exists() and not real.is_file():
+        raise BadInput(f"{path} is not an ordinary file. Give the name of one.")
     probe = next(folder for folder in real.parents if folder.exists()) / f".{os.urandom(6).hex()}.tmp"
     try:
         probe.touch()
@@ -78,16 +81,26 @@ def check_writable(path: Path, home: "Home | None" = None) -> None:
 
 
 def export(
-    home: "Home", project: Project, settings: Settings, targets: dict[Format, Path], layout: "Layout | None" = None
+    home: "Home",
+    project: Project,
+    settings: Settings,
+    targets: dict[Format, Path],
+    layout: "Layout | None" = None,
+    staying: Collection[Path] = (),
 ) -> Outcome:
-    """Write each format to its path. One that fails does not stop the rest."""
+    """Write each format to its path. One that fails does not stop the rest.
+
+    A file of the author's at that path is renamed, unless it is among `staying`: then the export goes beside it.
+    """
     from .assembly import assemble, typeset
 
     typed = assemble(home, project, settings, layout)
     finished = cache(lambda: typeset(typed))
-    made, failed = {}, {}
-    for known, path in targets.items():
+    placement = Placement(home)
+    made, failed, untouched = {}, {}, []
+    for known, wanted in targets.items():
         try:
+            path = placement.beside(wanted) if wanted in staying else wanted
             check_writable(path, home)
             as_typed = not settings.smart_quotes or (known.plain and base_code(typed.language) == "en")
             beside = path.with_name(f"{path.stem}-images")
@@ -96,11 +109,13 @@ def export(
             )
             for name, picture in typed.pictures.items() if known.pictures_beside else ():
                 check_writable(beside / name, home)
-                files.write(beside / name, picture.data)
-            files.write(path, data)
+                placement.write(beside / name, picture.data)
+            placement.write(path, data)
             made[known.name] = path
+            if path != wanted:
+                untouched.append(Kept(str(wanted), str(wanted)))
         except Exception as error:  # Each format is a run of its own, and its fault is reported with the result.
             if home.environment.get("WRITINGAGENT_DEBUG"):
                 raise
             failed[known.name] = explain(error)
-    return Outcome(made, failed, typed.notices)
+    return Outcome(made, failed, typed.notices, (*untouched, *placement.kept))

@@ -1,32 +1,38 @@
 """Exporting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from ...domain.errors import BadInput, WritingAgentError, explain
 from ...domain.events import Noticed
-from ...domain.questions import Choice
+from ...domain.questions import Absent, Choice, Question
 from ...domain.settings.publishing import Trim
 from ...domain.views import Action, Item, Items, Note, Result, View
 from ..session import Session
 from ..table import command
 
+if TYPE_CHECKING:
+    from ...publish.placement import Kept
+
 
 class Exported(Result, frozen=True):
-    """`files` and `failures` are by format."""
+    """`files` and `failures` are by format. `kept` lists the author's own files that had an export's name."""
 
     files: dict[str, str]
     failures: dict[str, str]
     notices: tuple[str, ...]
     status: int = 0
+    kept: "tuple[Kept, ...]" = ()
 
     def view(self) -> View:
         saved = [Note(f"Saved {path}", "good") for path in self.files.values()]
+        kept = [Note(file.sentence(), "warn") for file in self.kept]
         failed = [Note(f"No {name} was made. {why}", "bad") for name, why in self.failures.items()]
         notices = [Items(tuple(Item(notice, tone="warn") for notice in self.notices), "Before you publish")]
         steps = (Action("Front and back matter", "produce"), Action("Promote it", "promote"))
-        return View("", (*saved, *failed, *(notices if self.notices else ())), steps)
+        return View("", (*saved, *kept, *failed, *(notices if self.notices else ())), steps)
 
     @property
     def exit_status(self) -> int:
@@ -40,7 +46,7 @@ def _formats(session: Session) -> list[Choice]:
 
 
 @command("Publish", "changes")
-def export(
+async def export(
     session: Session,
     formats: Annotated[Sequence[str], "pdf, epub, docx, html, md, txt, or all.", _formats],
     *,
@@ -51,6 +57,8 @@ def export(
     trim: Annotated[Trim | None, "The page size. Default: the trim_size setting."] = None,
 ) -> Exported:
     """Export the piece as it stands, finished or not."""
+    import asyncio
+
     from ...publish import exporting
     from ...publish.formats import formats_named
 
@@ -61,11 +69,47 @@ def export(
     settings = session.home.settings(project, session.overrides | ({"trim_size": trim} if trim else {}))
     name = project.id + ("-manuscript" if layout == "manuscript" else "")
     targets = exporting.destinations(chosen, output, exporting.export_folder(project, settings), name)
-    outcome = exporting.export(session.home, project, settings, targets, layout)
+    staying = await _staying(session, targets.values())
+    outcome = await asyncio.to_thread(exporting.export, session.home, project, settings, targets, layout, staying)
     if len(chosen) == 1 and outcome.failed:
         raise outcome.failed[chosen[0].name]
     paths, failures = ({k: str(v) for k, v in found.items()} for found in (outcome.made, outcome.failed))
-    return Exported(paths, failures, outcome.notices, int(bool(failures)))
+    return Exported(paths, failures, outcome.notices, int(bool(failures)), outcome.kept)
+
+
+async def _staying(session: Session, paths: Iterable[Path]) -> list[Path]:
+    """Return the author's own files that are to keep their names. Unasked, only an imported manuscript does."""
+    import asyncio
+
+    from ...publish.exporting import check_writable
+    from ...publish.placement import Placement
+
+    placement = Placement(session.home)
+
+    def in_the_way(path: Path) -> bool:
+        # A path that cannot be used is reported with its format, and does not stop the rest.
+        with suppress(BadInput, OSError):
+            check_writable(path, session.home)
+            return placement.is_authors(path)
+        return False
+
+    theirs = await asyncio.to_thread(lambda: list(filter(in_the_way, paths)))
+    if session.yes or not session.author.present:
+        return list(filter(placement.was_imported, theirs))
+    staying = []
+    for path in theirs:
+        choices = (
+            Choice("leave", "Leave it as it is", "l", f"The export is saved as {placement.beside(path).name}"),
+            Choice("rename", "Rename it", "r", f"It becomes {placement.aside(path).name}, and the export has its name"),
+            Choice("cancel", "Export nothing", "n"),
+        )
+        question = Question(f"{path} is not an export of ours, or has been changed since.", choices, "leave")
+        choice = (await session.author.ask(question)).choice
+        if choice == "leave":
+            staying.append(path)
+        elif choice != "rename":
+            raise BadInput(f"Nothing was exported, and {path} is untouched. --output takes another name.")
+    return staying
 
 
 def check_destination(output: Path) -> None:
@@ -87,19 +131,19 @@ def check_delivery(session: Session, output: Path | None) -> None:
         check_writable(folder / "book.md", session.home)
 
 
-async def deliver(session: Session, output: Path | None) -> list[Path]:
-    """End a `write`: export the finished piece, and return the files made."""
-    import asyncio
-
+async def deliver(session: Session, output: Path | None) -> Exported:
+    """End a `write`: export the finished piece, without stopping to ask."""
     if session.settings.auto_promote and not session.project.demo:
         await _promote(session)
     usual = ["md", "epub" if session.project.plan.mode == "book" else "html"]
-    result = await asyncio.to_thread(export, session, [output.suffix] if output else usual, output=output)
+    unattended = session.branch()
+    unattended.author = Absent()
+    result = await export(unattended, [output.suffix] if output else usual, output=output)
     for notice in (*result.notices, *result.failures.values()):
         session.emit(Noticed(notice, "warn"))
     if not result.files:
         raise WritingAgentError("The piece is written and saved, but could not be exported. `export` tries again.")
-    return list(map(Path, result.files.values()))
+    return result
 
 
 async def _promote(session: Session) -> None:
