@@ -124,10 +124,12 @@ async def run(
             return replace(status_of(project), paused=str(pause))
     if (output := project.state.deliver) is None:
         return status_of(project)
-    files = await deliver(session, Path(output) if output else None)
+    exported = await deliver(session, Path(output) if output else None)
     with project.changing_state() as state:
         state.deliver = None
-    return replace(status_of(project), files=tuple(map(str, files)))
+    status = status_of(project)
+    warnings = (*status.warnings, *(file.sentence() for file in exported.kept))
+    return replace(status, files=tuple(exported.files.values()), warnings=warnings)
 
 
 @command("Write", "changes")
