@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..domain.addresses import masked
 from ..domain.fingerprints import digest
 from . import files
 
@@ -15,14 +16,34 @@ _HARMLESS = ("", "off", "auto")
 
 
 class Trust:
-    """Kept outside the brain, so that a project cannot bring its own. `project` is whatever tells one from another."""
+    """Kept outside the brain, so that a project cannot bring its own. `project` is whatever tells one from another.
+
+    An address with a password or a token is kept here too, and the project has it only with stars for those.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path, self._parsed = path, files.Parsed()
+        self._addresses = path.with_name("addresses.jsonl")
 
-    def grant(self, project: str, settings: Mapping[str, Any]) -> None:
+    def grant(self, project: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Record that the author chose these settings, and return them as a project may hold them."""
         for key, value in self.lacking(project, settings).items():
             files.append(self._path, digest(project, key, str(value)))
+        public = dict(settings)
+        for key in ADDRESSES:
+            if (address := settings.get(key)) and masked(address) != address:
+                public[key] = masked(address)
+                self._addresses.touch(0o600)
+                files.append(self._addresses, (digest(project, key, public[key]), address))
+        return public
+
+    def unmasked(self, project: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Return a project's settings with the secrets that were given for it on this computer."""
+        whole = dict(settings)
+        for key in whole.keys() & ADDRESSES:
+            known = self._parsed.get(self._addresses, _read_addresses)
+            whole[key] = known.get(digest(project, key, whole[key]), whole[key])
+        return whole
 
     def lacking(self, project: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         """Return the settings that need the author's word and have not had it."""
@@ -33,3 +54,7 @@ class Trust:
 
 def _read(path: Path) -> set[str]:
     return set(files.records(path, str))
+
+
+def _read_addresses(path: Path) -> dict[str, str]:
+    return dict(files.records(path, tuple[str, str]))

@@ -1,5 +1,6 @@
 """Which host and model plays each role, and which key goes with it. Nothing here uses the network."""
 
+import re
 from typing import get_args
 
 from msgspec import Struct
@@ -70,7 +71,8 @@ def located(spec: HostSpec) -> HostSpec:
     if not spec.url or "{" in spec.url:
         raise BadInput(f"The host {spec.name} needs an address. Run `writing-agent setup {spec.name}`.")
     place = origin(spec.url)
-    return replace(spec, url=spec.url.rstrip("/").removesuffix("/chat/completions"), key=spec.key or place)
+    url = re.sub(r"(/chat/completions)?/*(?=\?|$)", "", spec.url, count=1)
+    return replace(spec, url=url, key=spec.key or place)
 
 
 def with_general_key(spec: HostSpec, home: Home) -> HostSpec:

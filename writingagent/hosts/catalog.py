@@ -135,6 +135,12 @@ def origin(url: str) -> str:
     except ValueError:
         parts = port = None
     if not parts or parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+        # In an address that cannot be read, there is no telling which part is a password.
+        if "@" in url:
+            raise BadInput(
+                "The host's address cannot be read. It should look like https://example.com/v1, with any name and "
+                "password before the host. In a password, write / as %2F, # as %23, ? as %3F and a space as %20."
+            )
         raise BadInput(f"{url} is not a web address. It should look like https://example.com/v1.")
     return f"{parts.scheme}://{parts.hostname}{port}"
 

@@ -7,17 +7,19 @@ import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
 from msgspec.structs import replace
 
 from ..brain.home import Home
+from ..domain.addresses import secrets_in
 from .bodies import Json, after_refusal, body_for, ignores_schema, session_of
 from .catalog import HostSpec, catalog
 from .chunks import Arrival, Malformed
 from .failures import classify
+from .logs import mask_logged_addresses
 from .notebook import Notebook
 from .prices import completed, from_listing
 from .protocol import NOTHING_USED, HostFailure, ModelInfo, Reply, Request
@@ -29,6 +31,8 @@ _SLOW_TOKENS_A_SECOND = 10
 # Loading the certificates takes longer than everything else about a connection.
 _trust = cache(httpx2.create_ssl_context)
 
+mask_logged_addresses()
+
 
 class Client:
     """Slow to make, so make it in a thread."""
@@ -39,17 +43,20 @@ class Client:
         self.notebook = Notebook(home.cache, spec)
         self._key, self._home, self._stall = key, home, stall_seconds
         self._nearby = bool(spec.server) or urlsplit(spec.url).hostname in _LOOPBACK
+        self._secrets = (key, *secrets_in(spec.url))
+        self._url, _, query = spec.url.partition("?")
         self._http = httpx2.AsyncClient(
             verify=_trust(),
             trust_env=not self._nearby,
             timeout=10,
+            params=dict(parse_qsl(query)),
             headers={"Authorization": f"Bearer {key}"} if key else {},
         )
         # The SDK takes an OpenAI account's headers from the environment, and would send them to any host.
         foreign = re.findall(r"^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.M)
         unset: Any = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *foreign), openai.Omit())
         self._sdk = openai.AsyncOpenAI(
-            base_url=spec.url,
+            base_url=self._url,
             api_key=key or "none",
             max_retries=0,
             http_client=self._http,
@@ -87,14 +94,14 @@ class Client:
         if self._listing is None:
             headers = {name: value.replace("{key}", self._key) for name, value in self.spec.list_headers.items()}
             try:
-                response = await self._http.get(f"{self.spec.url}/models", headers=headers)
+                response = await self._http.get(f"{self._url}/models", headers=headers)
                 found = response.json() if response.is_success else None
             except httpx2.HTTPError as error:
                 raise self._unreached(error) from None
             except ValueError:
                 raise HostFailure("rejected", "that address does not answer as a model host") from None
             if not response.is_success:
-                raise classify(response.status_code, response.text, secret=self._key)
+                raise classify(response.status_code, response.text, secrets=self._secrets)
             entries = found.get("data") if isinstance(found, dict) else found
             entries = [e for e in entries if isinstance(e, dict) and e.get("id")] if isinstance(entries, list) else []
             self._listing = {str(entry["id"]).removeprefix("models/"): entry for entry in entries}
@@ -127,7 +134,7 @@ class Client:
         own = self.spec.server or (
             self.spec.name == "custom" and self.spec.url.startswith("http:") and not listed.window
         )
-        found = await inspect(self._http, self.spec.url, model, self.spec.server) if own else None
+        found = await inspect(self._http, self._url, model, self.spec.server) if own else None
         return found or replace(listed, local=bool(self.spec.server))
 
     async def _completed(self, info: ModelInfo, model: str) -> ModelInfo:
@@ -144,7 +151,7 @@ class Client:
             if piece := arrival.take(chunk):
                 on_text(piece)
             if arrival.error:
-                raise classify(None, arrival.error, secret=self._key)
+                raise classify(None, arrival.error, secrets=self._secrets)
 
         try:
             # Keep-alive comments would hold off a read timeout for ever, so the gap between chunks is timed here.
@@ -173,12 +180,12 @@ class Client:
         except TimeoutError:
             failure = HostFailure("passing", f"nothing came for {patience:.0f} seconds", usage=None)
         except openai.APIStatusError as error:
-            failure = classify(error.status_code, error.response.text, error.response.headers, self._key)
+            failure = classify(error.status_code, error.response.text, error.response.headers, self._secrets)
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             failure = self._unreached(error.__cause__ or error)
             failure.usage = None if accepted else NOTHING_USED
         except openai.APIError as error:
-            failure = classify(None, error.body, secret=self._key)
+            failure = classify(None, error.body, secrets=self._secrets)
         except (Malformed, json.JSONDecodeError, UnicodeDecodeError):
             failure = HostFailure("passing", "the reply was not in the chat-completions format")
         text = "".join(arrival.pieces)

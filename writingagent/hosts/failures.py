@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -28,11 +28,15 @@ _SHORTEST_KEY = 6
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
-def classify(status: int | None, body: Any, headers: Mapping[str, str] | None = None, secret: str = "") -> HostFailure:
+def classify(
+    status: int | None, body: Any, headers: Mapping[str, str] | None = None, secrets: Iterable[str] = ()
+) -> HostFailure:
     """Say what kind of failure this is. `status` is None for an error inside a successful response."""
     text = body if isinstance(body, str) else json.dumps(body)
     # Hosts quote a key that they refuse. A placeholder of a few letters would match ordinary words.
-    body = text = (text.replace(secret, "[key]") if len(secret) >= _SHORTEST_KEY else text).strip()
+    for secret in secrets:
+        text = text.replace(secret, "[key]") if len(secret) >= _SHORTEST_KEY else text
+    body = text = text.strip()
     with suppress(ValueError):
         body = json.loads(text)
         text = json.dumps(body) if body else ""

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
 
+from ..domain.addresses import masked
 from ..text.counting import count_tokens
 
 Role = Literal[
@@ -110,7 +111,7 @@ class HostFailure(Exception):
         usage: Usage | None = NOTHING_USED,
         body: str = "",
     ) -> None:
-        super().__init__(message)
+        super().__init__(masked(message))
         self.kind: FailureKind = kind
         self.wait, self.usage, self.body = wait, usage, body
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.project import Project
 from ..documents.chapters.labels import is_only_a_label, read_label
+from ..domain.addresses import masked, masked_links, without_secrets
 from ..domain.book import Unit
 from ..domain.errors import BadInput
 from ..domain.settings import Settings
@@ -144,7 +145,7 @@ class _Assembly:
             description=one_line(printable(self._description(pack))),
             keywords=tuple(printable(word) for word in (pack.keyword, *pack.secondary) if word),
             demo=self.project.demo,
-            notices=tuple(self.notices),
+            notices=tuple(map(masked, self.notices)),
         )
 
     def _description(self, pack: Keywords) -> str:
@@ -217,6 +218,8 @@ class _Assembly:
         parsed = parse(text)
         self.notices += [f"{where}: {problem}" for problem in parsed.problems]
         blocks = parsed.blocks
+        if masked_links(text) != text:
+            self.notices.append(f"{where}: an address seems to hold a password or a token. It is printed as typed.")
         if blocks and isinstance(blocks[0], Heading) and plain(blocks[0].runs).casefold() == title.casefold():
             blocks = blocks[1:] if not any(run.note for run in blocks[0].runs) else blocks
         levels = sorted({block.level for block in leaves(blocks) if isinstance(block, Heading)})
@@ -235,7 +238,7 @@ class _Assembly:
         return with_leaves(blocks, settled), tuple(with_leaves(note, settled) for note in parsed.notes)
 
     def _figure(self, figure: Figure, where: str) -> Block:
-        caption = re.sub(_FIGURE_NUMBER, "", figure.caption)
+        caption = without_secrets(re.sub(_FIGURE_NUMBER, "", figure.caption))
         if figure.source not in self._names:
             picture = self._picture(figure.source, f"{where}: the picture")
             if picture is None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
+from ..domain.addresses import without_secrets
 from ..domain.fingerprints import digest
 from ..text.code import without_code
 from ..text.names import slug
@@ -70,6 +71,7 @@ class Figures:
         return [replace(self.project.parsed.get(p.with_suffix(".md"), _read), file=p.name) for p in pictures]
 
     def add(self, figure: Figure, content: bytes, suffix: str) -> Figure:
+        figure = _public(figure)
         path = self.folder / f"{slug(figure.caption or figure.alt, 36)}-{digest(content.hex())[:6]}{suffix}"
         front = {key: value for key, value in to_builtins(figure).items() if value}
         # The page goes first, so that no crash leaves a picture without its licence.
@@ -86,5 +88,9 @@ class Figures:
         return found
 
 
+def _public(figure: Figure) -> Figure:
+    return replace(figure, credit=without_secrets(figure.credit), url=without_secrets(figure.url))
+
+
 def _read(path: Path) -> Figure:
-    return read_fields(split_page(files.read(path), path)[0], Figure, path)
+    return _public(read_fields(split_page(files.read(path), path)[0], Figure, path))

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..documents import SUFFIXES
+from ..domain.addresses import masked
 from ..domain.errors import BadInput, WritingAgentError, explain
 from .reading import read_file, read_page
 from .services import Services
@@ -64,9 +65,9 @@ async def take_in(services: Services, library: Library, places: Sequence[str]) -
 
     async def from_address(url: str) -> Source | None:
         try:
-            return replace(await read_page(services, url, afresh=True), origin="own")
+            return replace(await read_page(services, url, own=True), origin="own")
         except WritingAgentError as error:
-            return skipped.append(f"{url} was not added. {error}")
+            return skipped.append(f"{masked(url)} was not added. {error}")
 
     found = await asyncio.to_thread(lambda: [from_file(path) for path in paths if _readable(path)])
     found += await asyncio.gather(*(from_address(place) for place in dict.fromkeys(places) if is_address(place)))

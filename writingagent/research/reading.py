@@ -35,18 +35,18 @@ def read_file(path: Path) -> Source:
     return Source(title, document.author, file=str(path), accessed=now()[:10], text=document.markdown)
 
 
-async def read_page(services: Services, url: str, *, afresh: bool = False) -> Source:
-    """Fetch a page and keep its main text. Raises `Unreachable`."""
-    if not afresh and (known := services.recall(f"page {url}", Source)):
+async def read_page(services: Services, url: str, *, own: bool = False) -> Source:
+    """Fetch a page and keep its main text. One that the author named is read afresh. Raises `Unreachable`."""
+    if not own and (known := services.recall(f"page {url}", Source)):
         return known
-    reply = await services.web.get(url)
+    reply = await services.web.get(url, own=own)
     if reply.status != 200:
         raise Unreachable(f"{host_of(reply.url)} answered HTTP {reply.status}.")
     try:
         source = await asyncio.to_thread(_extracted, reply)
     except BadInput as error:
         raise Unreachable(f"The document at {host_of(reply.url)} has no text that can be read.") from error
-    source = replace(source, url=reply.url, file="", accessed=now()[:10], origin="web")
+    source = replace(source, url=reply.url, file="", accessed=now()[:10], origin="web").public()
     services.keep(f"page {url}", source)
     return source
 

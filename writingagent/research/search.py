@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from ..domain.addresses import with_path
 from ..text.harmless import harmless
 from ..text.paragraphs import one_line
 from .services import Services, Throttled
@@ -98,7 +99,7 @@ async def _duckduckgo(services: Services, query: str) -> list[_Row]:
         from lxml.etree import LxmlError
 
         engine = Duckduckgo(timeout=round(SECONDS))
-        engine.search_url = f"{url}/html/"
+        engine.search_url = with_path(url, "/html/")
         try:
             found = engine.search(query, region="wt-wt")
         except (DDGSException, LxmlError, ValueError):

@@ -15,6 +15,7 @@ import msgspec
 
 from ..brain import files
 from ..brain.home import Home
+from ..domain.addresses import with_path
 from ..domain.assets import asset
 from ..domain.errors import BadInput, did_you_mean
 from ..domain.fingerprints import digest
@@ -77,7 +78,8 @@ class Services:
         """Send a GET, or with `json` a POST, and return the reply in the shape that the service documents."""
         title = catalogue()[name].title
         try:
-            sent = httpx2.Request("POST" if "json" in request else "GET", self.url(name) + path, **request)
+            url = httpx2.URL(with_path(self.url(name), path)).copy_merge_params(request.pop("params", {}))
+            sent = httpx2.Request("POST" if "json" in request else "GET", url, **request)
         except httpx2.InvalidURL:
             raise Unreachable(f"The address given for {name} in service_urls is not valid.") from None
         sent.headers["Accept"] = "application/json"

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
+from ..domain.addresses import masked_links, without_login, without_secrets
 from ..domain.fingerprints import digest
 from ..text.counting import count_words
 from ..text.harmless import harmless
@@ -24,7 +25,10 @@ _PASSAGE = 700
 
 
 class Source(Struct, frozen=True, dict=True):
-    """`author` lists names with semicolons between. `read` says whether `text` is the whole work."""
+    """`author` lists names with semicolons between. `read` says whether `text` is the whole work.
+
+    `variant` tells apart pages whose addresses differed only in a token, and is too short to give that away.
+    """
 
     title: str = ""
     author: str = ""
@@ -37,6 +41,15 @@ class Source(Struct, frozen=True, dict=True):
     read: Literal["full", "snippet"] = "full"
     id: str = ""
     text: str = ""
+    variant: str = ""
+
+    def public(self) -> "Source":
+        """Return the source with no password or token in its address, or wherever the page repeats that."""
+        url = without_secrets(self.url)
+        given = without_login(self.url)
+        variant = self.variant if url == given else digest(same_page(given))[:4]
+        facts = {name: without_secrets(getattr(self, name)) for name in ("title", "author", "site")}
+        return replace(self, url=url, variant=variant, text=masked_links(self.text), **facts)
 
     @property
     def host(self) -> str:
@@ -98,7 +111,7 @@ class Library:
             removed = {_place(_read(p)): p.name.partition(".")[0] for p in files.pages_in(self.folder / "removed")}
             taken = {*known, *removed.values()}
             added = []
-            for source in sources:
+            for source in map(Source.public, sources):
                 old, former = by_place.get(_place(source)), removed.get(_place(source))
                 if former and not old and source.origin == "web":
                     continue
@@ -165,7 +178,7 @@ def same_page(url: str) -> str:
 
 
 def _place(source: Source) -> str:
-    return source.file or same_page(source.url) or source.id
+    return source.file or same_page(source.url) + source.variant or source.id
 
 
 def _supersedes(new: Source, old: Source) -> bool:
@@ -190,4 +203,4 @@ def _read(path: Path) -> Source:
     front, body = split_page(files.read(path), path)
     if isinstance(front.get("author"), list):
         front["author"] = "; ".join(map(str, front["author"]))
-    return read_fields({"title": path.stem} | front | {"id": _id_of(path), "text": body.strip()}, Source, path)
+    return read_fields({"title": path.stem} | front | {"id": _id_of(path), "text": body.strip()}, Source, path).public()

@@ -1,8 +1,6 @@
 """Fetching what someone else pointed to: public addresses only, politely, and within limits."""
 
 import asyncio
-import logging
-import re
 import socket
 import ssl
 import time
@@ -16,8 +14,10 @@ from msgspec import Struct
 from protego import Protego
 
 from .. import __version__
+from ..domain.addresses import without_login
 from ..domain.errors import WritingAgentError
 from ..domain.settings import Settings
+from ..hosts.logs import mask_logged_addresses
 
 AGENT = f"WritingAgent/{__version__} (research for an author; obeys robots.txt)"
 MOST_BYTES = 10 * 2**20
@@ -28,8 +28,7 @@ _NAT64, _GLOBAL_UNICAST = ip_network("64:ff9b::/96"), ip_network("2000::/3")
 
 Resolver = Callable[[str, int], Awaitable[list[str]]]
 
-# The client logs each address, and some services take their key in it.
-logging.getLogger("httpx2").addFilter(lambda record: not re.search(r"[?&](api_)?key=", record.getMessage()))
+mask_logged_addresses()
 
 
 class Unreachable(WritingAgentError):
@@ -77,17 +76,22 @@ class Web:
         self._last: dict[str, float] = {}
         self._robots: dict[tuple[str, bytes], Protego] = {}
 
-    async def get(self, url: str, *, robots: bool = True) -> Fetched:
-        """Fetch a page. Every address on the way is checked, and so is each site's robots.txt."""
+    async def get(self, url: str, *, robots: bool = True, own: bool = False) -> Fetched:
+        """Fetch a page. Every address on the way is checked, and so is each site's robots.txt.
+
+        Only the author's `own` address may hold a name and password, and they go to that site alone.
+        """
+        login = _login(url) if own else b""
+        target = first = _parsed(without_login(url) if own else url)
         for _ in range(_MOST_REDIRECTS + 1):
-            target = _parsed(url)
             rules = await self._rules(target) if robots else Protego.parse("")
             if not rules.can_fetch(str(target), AGENT):
                 raise Unreachable(f"{target.host} does not let programs read that page (robots.txt).")
-            reply = await self._visit(target, rules.crawl_delay(AGENT) or 0)
+            same_site = (target.scheme, target.netloc) == (first.scheme, first.netloc)
+            reply = await self._visit(target, rules.crawl_delay(AGENT) or 0, login if same_site else b"")
             if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
                 return reply
-            url = str(_parsed(reply.headers["location"], target))
+            target = _parsed(reply.headers["location"], target)
         raise Unreachable(f"The page redirects more than {_MOST_REDIRECTS} times.")
 
     async def exchange(self, request: httpx2.Request, name: str, seconds: float = 0) -> Fetched:
@@ -110,7 +114,7 @@ class Web:
             raise Unreachable(f"{name} could not be reached ({type(error).__name__}).") from None
         return Fetched(str(request.url), response.status_code, response.headers, bytes(body))
 
-    async def _visit(self, url: httpx2.URL, delay: float) -> Fetched:
+    async def _visit(self, url: httpx2.URL, delay: float, login: bytes) -> Fetched:
         if delay > _LONGEST_DELAY:
             raise Unreachable(f"{url.host} asks programs to wait {delay:g} seconds between pages, so it is left alone.")
         address = await self._address(url)
@@ -121,7 +125,7 @@ class Web:
         # The connection goes to the address that was checked, so a second look-up cannot swap it.
         request = httpx2.Request(
             "GET",
-            url.copy_with(host=address),
+            url.copy_with(host=address, userinfo=login),
             headers={"Host": url.netloc.decode()},
             extensions={"sni_hostname": url.raw_host.decode()},
         )
@@ -154,6 +158,13 @@ class Web:
                 text = reply.body[: 2**19].decode("utf-8-sig", "replace") if reply.status == 200 else ""
                 self._robots[site] = Protego.parse(text)
         return self._robots[site]
+
+
+def _login(url: str) -> bytes:
+    try:
+        return httpx2.URL(url).userinfo
+    except (httpx2.InvalidURL, ValueError):
+        raise NotPublic("That address cannot be read. In a password, write / as %2F, # as %23 and ? as %3F.") from None
 
 
 def _parsed(url: str, base: httpx2.URL | None = None) -> httpx2.URL:

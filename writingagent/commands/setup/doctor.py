@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from ...domain.addresses import masked
 from ...domain.errors import WritingAgentError, did_you_mean, explain
 from ...domain.views import Action, Item, Items, Note, Result, Tone, View, counted
 from ..read.status import status_of
@@ -94,7 +95,7 @@ async def _host(session: Session, parts: "list[Part]") -> list[Finding]:
             if failure.kind == "passing" and all(tried.failure for tried in results.values()):
                 mend = "Start the server." if spec.server else "Check your connection, and the address."
                 return [Finding("Host", "problem", f"{spec.label} does not answer: {failure}.", mend)]
-    found = [Finding("Host", "ok", f"{spec.label} answers{f' at {spec.url}' if spec.url else ''}.")]
+    found = [Finding("Host", "ok", f"{spec.label} answers{f' at {masked(spec.url)}' if spec.url else ''}.")]
     for failure in (tried.failure for tried in results.values() if tried.failure):
         if failure.kind in ("key", "credit"):
             mend = (

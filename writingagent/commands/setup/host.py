@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import replace
 
+from ...domain.addresses import masked
 from ...domain.errors import BadInput, WritingAgentError
 from ...domain.events import FilesChanged, Noticed
 from ...domain.questions import Choice, Question, confirm
@@ -70,7 +71,7 @@ async def _chosen(session: Session) -> "HostSpec | None":
         elif spec.command and program(spec, session.home):
             found.append((spec.label, "Free and private, with a model file on this computer", spec))
     for spec, models in await running_servers(session.home) if session.settings.find_local else ():
-        found.append((spec.label, f"Running at {spec.url}, with {counted(len(models), 'model')}", spec))
+        found.append((spec.label, f"Running at {masked(spec.url)}, with {counted(len(models), 'model')}", spec))
     choices = (
         *(Choice(str(n), f"Use {label}", detail=detail) for n, (label, detail, _) in enumerate(found)),
         Choice("key", "Paste a key", "k", "For OpenRouter, OpenAI, Anthropic, DeepSeek or another host"),
@@ -91,10 +92,10 @@ async def _addressed(session: Session, spec: "HostSpec", url: str) -> "HostSpec"
 
     ask, general = session.author.ask, session.home.settings()
     if not url and spec.name == "custom":
-        question = Question(
-            "What is the server's address? It usually ends in /v1.", default=general.base_url or spec.url
-        )
-        url = (await ask(question)).text.strip()
+        known = general.base_url or spec.url
+        question = Question("What is the server's address? It usually ends in /v1.", default=masked(known))
+        typed = (await ask(question)).text.strip()
+        url = known if typed == question.default else typed
     url = url or spec.url
     for part in re.findall(r"\{(\w+)\}", url):
         if not re.fullmatch(

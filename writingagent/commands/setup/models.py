@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from ...domain.addresses import masked
 from ...domain.errors import BadInput, WritingAgentError, did_you_mean
 from ...domain.events import FilesChanged, Noticed
 from ...domain.views import Action, Done, Note, Result, Table, View, counted
@@ -71,7 +72,7 @@ def hosts(session: Session) -> Listed:
     rows = tuple(
         (s.name, s.label, "found" if key_variable(s, keys) else s.key if s.needs_key else "optional") for s in specs
     )
-    records = tuple(KnownHost(s.name, s.label, s.url, s.key, s.strong, s.fast) for s in specs)
+    records = tuple(KnownHost(s.name, s.label, masked(s.url), s.key, s.strong, s.fast) for s in specs)
     return Listed("Hosts", records, Table(("Name", "Host", "Key"), rows), (Action("Choose one", "setup"),))
 
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 from ...brain import files
 from ...brain.home import Home
+from ...brain.trust import ADDRESSES
+from ...domain.addresses import MASK, masked, secrets_in
 from ...domain.errors import BadInput, did_you_mean
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice
@@ -33,7 +35,7 @@ class Configuration(Result, frozen=True):
 
 
 def shown(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value) or '""'
+    return str(value).lower() if isinstance(value, bool) else masked(str(value)) or '""'
 
 
 def _keys(session: Session) -> list[Choice]:
@@ -57,7 +59,10 @@ def config(
         raise BadInput(f"There is no setting called {key}.{did_you_mean(key, known)} `config` lists them.")
     if not key or (value is None and not reset):
         settings = session.settings
-        return Configuration({name: getattr(settings, name) for name in known if key in ("", name)})
+        values = {name: getattr(settings, name) for name in known if key in ("", name)}
+        return Configuration({name: masked(now) if name in ADDRESSES else now for name, now in values.items()})
+    if key in ADDRESSES and MASK in secrets_in(value or ""):
+        raise BadInput(f"{MASK} stands for a password or a token that is never shown. Give the address with its own.")
     change = {key: None} if reset else checked({key: value})
     if key in ("register", "field", "persona", "emotion") and change[key]:
         from ...craft.compositor import check_names
