@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ..domain.addresses import masked
 from ..domain.book import Plan
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
@@ -56,7 +57,8 @@ class Home:
             | dict(overrides or {})
         )
         for key, value in project.untrusted_settings.items() if project else ():
-            if project and key in ADDRESSES and key not in (overrides or {}) and value != getattr(settings, key):
+            chosen_now = key in (overrides or {})
+            if project and key in ADDRESSES and not chosen_now and masked(value) != masked(getattr(settings, key)):
                 raise BadInput(
                     f"{project.folder / 'project.toml'} sets {key} to {value}, which was not chosen on this computer, "
                     f"so nothing is sent. `config {key} --reset --here` drops it. If you trust that address with your "
@@ -136,8 +138,8 @@ class Home:
             rmtree(project.folder, ignore_errors=True)
             raise
         head: dict[str, Any] = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
-        self._trust.grant(head["created"], settings)
-        update_toml(project.folder / "project.toml", lambda _: head | {"settings": dict(settings)})
+        public = self._trust.grant(head["created"], settings)
+        update_toml(project.folder / "project.toml", lambda _: head | {"settings": public})
         self.use(project)
         return self.open(project.id)
 

@@ -81,10 +81,10 @@ class Project:
         """Change this project's settings. None goes back to the general one."""
 
         def change(head: dict[str, Any]) -> dict[str, Any]:
-            merged = head.get("settings", {}) | dict(values)
+            merged = head.get("settings", {}) | public
             return head | {"settings": {key: value for key, value in merged.items() if value is not None}}
 
-        self._trust.grant(self.created, values)
+        public = self._trust.grant(self.created, values)
         update_toml(self.folder / "project.toml", change)
 
     @property
@@ -241,7 +241,7 @@ class Project:
 
     @property
     def _written_settings(self) -> dict[str, Any]:
-        return self.parsed.get(self.folder / "project.toml", _read_own_settings)
+        return self._trust.unmasked(self.created, self.parsed.get(self.folder / "project.toml", _read_own_settings))
 
     @property
     def _head(self) -> dict[str, Any]:
