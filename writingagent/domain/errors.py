@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 
+from .addresses import masked
+
 
 class WritingAgentError(Exception):
     """Something failed that the author can be told about in plain words."""
 
     exit_status = 1
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(masked(message))
 
 
 class BadInput(WritingAgentError):
