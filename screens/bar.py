@@ -10,6 +10,7 @@ from writingagent.brain import files
 from writingagent.commands import commands
 from writingagent.commands.parsing import Invocation, parse, split
 from writingagent.commands.setup.completion import candidates
+from writingagent.domain.addresses import masked
 from writingagent.domain.errors import WritingAgentError
 
 from ..widgets.frame import frame_of
@@ -77,7 +78,7 @@ class CommandBar(Finder[Invocation]):
             invocation = parse(split(line := event.value.strip().lstrip("/:")))
         except WritingAgentError as error:
             return self.sheet.show([paragraph(plain(str(error), "bad"))])
-        if invocation.command and invocation.command.name != "setup":
+        if invocation.command and invocation.command.name != "setup" and masked(line) == line:
             with suppress(OSError):
                 files.write(self._path, "\n".join([*(h for h in self._history if h != line), line][-_REMEMBERED:]))
         self.finish(invocation)
