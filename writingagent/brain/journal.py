@@ -9,9 +9,11 @@ from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..domain.fingerprints import digest
 from . import files
+from .spending import Balance, SpendingFolder, Subtotal, Subtotals, latest
 
 T = TypeVar("T")
 
@@ -90,27 +92,26 @@ class Charge(Struct, frozen=True, omit_defaults=True):
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
 
-
-class Balance(Struct, frozen=True):
-    """`usd` leaves out the `unpriced` charges."""
-
-    usd: float = 0.0
-    doubt: float = 0.0
-    unpriced: int = 0
-
-    def moved(self, charge: Charge, sign: int) -> "Balance":
-        usd, doubt = self.usd + sign * (charge.usd or 0), self.doubt + sign * charge.doubt
-        return Balance(usd, doubt, self.unpriced + sign * (charge.usd is None))
+    @property
+    def balance(self) -> Balance:
+        tokens = self.prompt_tokens, self.cached_tokens, self.completion_tokens
+        if self.usd is None:
+            return Balance(0.0, self.doubt, 1, *tokens, 1, *tokens)
+        return Balance(self.usd, self.doubt, 1, *tokens)
 
 
 _CHARGE = msgspec.json.Decoder(Charge)
 
 
 class Ledger:
-    """Each look reads only what has been added since the last, by this process or another."""
+    """The calls made here, and in `totals` the sums of those made anywhere.
 
-    def __init__(self, path: Path) -> None:
+    Each look reads only what has been added since the last, by this process or another.
+    """
+
+    def __init__(self, path: Path, totals: Path | None = None) -> None:
         self.path = path
+        self._totals = SpendingFolder(totals or path.with_name("spending"))
         self._reading = threading.Lock()
         self._forget()
 
@@ -123,18 +124,51 @@ class Ledger:
             return list(self._charges.values())
 
     def balance(self) -> Balance:
-        with self._reading:
-            self._catch_up()
-            return self._balance
+        """The lifetime's calls, counting those of other computers and of a ledger that was lost."""
+        return sum((subtotal.balance for subtotal in self._lifetime()), Balance())
 
     def total(self) -> float | None:
         """The lifetime spend, or None if any call's price is unknown."""
-        balance = self.balance()
-        return None if balance.unpriced else abs(round(balance.usd, 8))
+        return self.balance().total
+
+    def save_totals(self) -> None:
+        """Bring the totals up to date with this ledger. Doing it again, or on a copy, counts nothing twice."""
+        self._totals.add(self._name(), self._own())
+
+    def price(self, model: str, cost: Callable[[int, int, int], float]) -> int:
+        """Price a model's calls of unknown cost by their prompt, cached and completion tokens. Return how many."""
+        unpriced = sum(subtotal.balance.unpriced for subtotal in self._lifetime() if subtotal.model == model)
+        for charge in self.charges():
+            if charge.usd is None and charge.model == model:
+                self.add(
+                    replace(charge, usd=cost(charge.prompt_tokens, charge.cached_tokens, charge.completion_tokens))
+                )
+        self.save_totals()
+        for subtotal in self._lifetime():
+            if subtotal.model == model and (owed := subtotal.balance).unpriced:
+                usd = cost(owed.unpriced_prompt, owed.unpriced_cached, owed.unpriced_completion)
+                self._totals.add(self._name(), [Subtotal(subtotal.run, model, subtotal.revision + 1, owed.priced(usd))])
+        return unpriced
+
+    def _own(self) -> list[Subtotal]:
+        with self._reading:
+            self._catch_up()
+            return list(self._subtotals.values())
+
+    def _lifetime(self) -> list[Subtotal]:
+        return list(latest([*self._totals.read(), *self._own()]).values())
+
+    def _name(self) -> str:
+        """Differs between computers, and between copies of a brain on one."""
+        from platform import node
+
+        first_run = next((subtotal.run for subtotal in self._own()), "")
+        return digest(node(), str(self.path), first_run)
 
     def _forget(self) -> None:
         self._charges: dict[str | int, Charge] = {}
-        self._balance, self._offset, self._last = Balance(), 0, b""
+        self._subtotals: Subtotals = {}
+        self._offset, self._last = 0, b""
 
     def _catch_up(self) -> None:
         if not self.path.exists():
@@ -151,9 +185,13 @@ class Ledger:
                     self._enter(_CHARGE.decode(line))
 
     def _enter(self, charge: Charge) -> None:
-        if earlier := self._charges.get(key := charge.id or self._offset):
-            self._balance = self._balance.moved(earlier, -1)
-        self._charges[key], self._balance = charge, self._balance.moved(charge, 1)
+        earlier = self._charges.get(key := charge.id or self._offset)
+        if charge == earlier:
+            return
+        self._charges[key] = charge
+        before = self._subtotals.get((charge.run, charge.model)) or Subtotal(charge.run, charge.model)
+        change = charge.balance - earlier.balance if earlier else charge.balance
+        self._subtotals[before.key] = replace(before, revision=before.revision + 1, balance=before.balance + change)
 
 
 def add_up(*amounts: float | None) -> float | None:

@@ -1,6 +1,6 @@
 """The author's caps on money and tokens. A call is sent only if the caps would hold were it to cost all it could."""
 
-from ..brain.journal import Balance
+from ..brain.spending import Balance
 from ..domain.errors import BadInput, Paused
 from ..domain.settings import Settings
 from ..domain.views import counted, dollars

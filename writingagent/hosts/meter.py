@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import count
 
 from filelock import FileLock
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.history import now
 from ..brain.journal import Charge, Ledger
+from ..domain.errors import WritingAgentError
 from ..domain.events import Listener, MoneySpent
 from ..domain.settings import Settings
 from ..text.counting import count_tokens
@@ -109,6 +110,9 @@ class Meter:
             del self._held[charge.id]
             self._call_ended.set()
             self.ledger.add(charge)
+            # The next save makes up for one that fails, which must not cost a reply that was paid for.
+            with suppress(OSError, WritingAgentError):
+                self.ledger.save_totals()
             self.usd, self.tokens = self.ledger.total(), self.tokens + charge.tokens
             self._emit(MoneySpent(self.usd, self.tokens))
             if self._settings().log_prompts:

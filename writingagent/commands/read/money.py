@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
-from ...brain.journal import Charge, add_up
+from ...brain.journal import Charge
+from ...brain.spending import Balance
 from ...domain.views import Action, Bars, Block, Fields, Note, Result, Table, View, counted, dollars, labelled
 from ..session import Session
 from ..table import command
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_BARS = 24
 _LATEST_CALLS = 50
+_ELSEWHERE = "elsewhere"
 # The finest that fits: minutes, hours, days, months.
 _PERIODS = ("%Y-%m-%d %H:%M", "%Y-%m-%d %H:00", "%Y-%m-%d", "%Y-%m")
 
@@ -29,7 +31,10 @@ class Share(Struct, frozen=True):
 
 
 class Spending(Result, frozen=True):
-    """`estimated` counts the calls for which the host gave no figures, and `doubt` is how much more they may cost."""
+    """`estimated` counts the calls for which the host gave no figures, and `doubt` is how much more they may cost.
+
+    `elsewhere` counts the calls of which only the totals are here: another computer's, or a lost ledger's.
+    """
 
     title: str
     usd: float | None
@@ -43,6 +48,7 @@ class Spending(Result, frozen=True):
     doubt: float
     by: dict[str, tuple[Share, ...]]
     calls: tuple[Charge, ...] = ()
+    elsewhere: int = 0
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -65,6 +71,9 @@ class Spending(Result, frozen=True):
             blocks.append(
                 Note(f"The host gave no figures for {counted(self.estimated, 'call')}, so those are estimates.{more}")
             )
+        if self.elsewhere:
+            absent = f"Only the totals of {counted(self.elsewhere, 'call')} are here, and the charts show them as"
+            blocks.append(Note(f"{absent} “{_ELSEWHERE}”. They were made on another computer, or run/ was lost."))
         blocks += [self.bars(name) for name in self.by]
         if self.calls:
             rows = tuple(map(_row, self.calls[-_LATEST_CALLS:]))
@@ -102,16 +111,17 @@ def spend(
     """Chart what the project has cost in its lifetime: over time, and by role, unit, model and run."""
     if all:
         projects = [project for project in map(session.home.open, session.home.project_ids()) if not project.demo]
-        books = {project.id: project.ledger.charges() for project in projects} | {
-            "no project": session.home.ledger.charges()
-        }
-        charges = sorted((charge for found in books.values() for charge in found), key=lambda charge: charge.at)
+        ledgers = {project.id: project.ledger for project in projects} | {"no project": session.home.ledger}
+        charges = sorted((charge for each in ledgers.values() for charge in each.charges()), key=lambda c: c.at)
+        balances = {name: ledger.balance() for name, ledger in ledgers.items()}
+        lifetime = sum(balances.values(), Balance())
         title = "Spending on everything"
         cap = 0.0
-        own = {"project": tuple(_share(*b) for b in books.items() if b[1])}
+        own = {"project": tuple(_share(name, balance) for name, balance in balances.items() if balance.calls)}
     else:
         project = session.project
         charges, plan = project.ledger.charges(), project.plan
+        lifetime = project.ledger.balance()
         names = {"": "whole piece"} | {unit.id: f"{plan.noun} {unit.number}" for unit in project.units}
         title = labelled(f"Spending on {plan.title}", demo=project.demo)
         cap = session.settings.max_usd
@@ -128,19 +138,23 @@ def spend(
             charges, lambda charge: f"{runs[charge.run]}, {_local(charge.run.rpartition('-')[0], _PERIODS[0])}"
         ),
     }
+    elsewhere = lifetime - _balance(charges)
+    for name in by.keys() - {"project"} if elsewhere.calls > 0 else ():
+        by[name] = (_share(_ELSEWHERE, elsewhere), *by[name])
     return Spending(
         title=title,
-        usd=add_up(*(c.usd for c in charges)),
+        usd=lifetime.total,
         max_usd=cap,
-        prompt_tokens=sum(c.prompt_tokens for c in charges),
-        cached_tokens=sum(c.cached_tokens for c in charges),
-        completion_tokens=sum(c.completion_tokens for c in charges),
-        requests=len(charges),
+        prompt_tokens=lifetime.prompt_tokens,
+        cached_tokens=lifetime.cached_tokens,
+        completion_tokens=lifetime.completion_tokens,
+        requests=lifetime.calls,
         failed=sum(bool(c.error) for c in charges),
         estimated=sum(c.estimated for c in charges),
-        doubt=sum(c.doubt for c in charges),
+        doubt=abs(round(lifetime.doubt, 8)),
         by=by,
         calls=tuple(charges) if calls else (),
+        elsewhere=elsewhere.calls,
     )
 
 
@@ -190,11 +204,15 @@ def _shares(charges: Sequence[Charge], label: Callable[[Charge], str]) -> tuple[
     groups: dict[str, list[Charge]] = defaultdict(list)
     for charge in charges:
         groups[label(charge)].append(charge)
-    return tuple(_share(*group) for group in groups.items())
+    return tuple(_share(name, _balance(group)) for name, group in groups.items())
 
 
-def _share(label: str, charges: Sequence[Charge]) -> Share:
-    return Share(label, add_up(*(c.usd for c in charges)), sum(c.tokens for c in charges), len(charges))
+def _balance(charges: Sequence[Charge]) -> Balance:
+    return sum((charge.balance for charge in charges), Balance())
+
+
+def _share(label: str, balance: Balance) -> Share:
+    return Share(label, balance.total, balance.prompt_tokens + balance.completion_tokens, balance.calls)
 
 
 def _row(call: Charge) -> tuple[str, ...]:

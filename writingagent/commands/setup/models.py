@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from msgspec import Struct, to_builtins
-from msgspec.structs import replace
 
 from ...domain.addresses import masked
 from ...domain.errors import BadInput, WritingAgentError, did_you_mean
@@ -177,15 +176,15 @@ def set_price(
     from ...hosts.catalog import amend, catalog
     from ...hosts.protocol import ModelInfo, Usage
 
-    home, priced = session.home, 0
+    home = session.home
     amend(home, "models", model, {"input": input, "output": output, "cached": cached})
     info = ModelInfo(prices=catalog(home).models[model].prices)
-    for ledger in (session.home.ledger, *(home.open(name).ledger for name in home.project_ids())):
-        for charge in ledger.charges():
-            if charge.usd is None and charge.model == model:
-                usage = Usage(charge.prompt_tokens, charge.cached_tokens, charge.completion_tokens)
-                ledger.add(replace(charge, usd=info.cost(usage)))
-                priced += 1
+
+    def cost(prompt_tokens: int, cached_tokens: int, completion_tokens: int) -> float:
+        return info.cost(Usage(prompt_tokens, cached_tokens, completion_tokens)) or 0.0
+
+    ledgers = home.ledger, *(home.open(name).ledger for name in home.project_ids())
+    priced = sum(ledger.price(model, cost) for ledger in ledgers)
     past = f" That prices {counted(priced, 'earlier call')} too." if priced else ""
     return Done(f"{model} costs ${input:g} in and ${output:g} out for a million tokens.{past}")
 
