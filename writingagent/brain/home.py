@@ -40,7 +40,7 @@ class Home:
         # These are for the work that belongs to no project.
         self.run_folder = self.user_folder / "run"
         self.journal = Journal(self.run_folder / "journal")
-        self.ledger = Ledger(self.run_folder / "spend.jsonl")
+        self.ledger = Ledger(self.run_folder / "spend.jsonl", self.user_folder / "spending")
         self.parsed = files.Parsed()
         self._trust = Trust(self.config / "trusted.jsonl")
         self._open: dict[str, Project] = {}

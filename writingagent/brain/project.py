@@ -43,7 +43,7 @@ class Project:
         self.parsed = files.Parsed()
         self.reviews = Reviews(folder / "reviews", self.parsed)
         self.journal = Journal(self.run_folder / "journal")
-        self.ledger = Ledger(self.run_folder / "spend.jsonl")
+        self.ledger = Ledger(self.run_folder / "spend.jsonl", folder / "spending")
         self.manuscript = Manuscript(self)
         self._histories: dict[str, History] = {}
         self._threads = threading.RLock()

@@ -21,7 +21,7 @@ from ..draft.prose import write
 from ..intake import take_in_edits
 from ..sync import read_unread
 
-_NOT_COPIED = ("project.toml", "run", "reviews", "reports", "exports")
+_NOT_COPIED = ("project.toml", "run", "reviews", "reports", "exports", "spending")
 _AT_ONCE, _TRIES = 4, 2
 _SHORTEST, _LONGEST = 0.6, 1.7
 
