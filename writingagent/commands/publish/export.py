@@ -148,6 +148,9 @@ async def deliver(session: Session, output: Path | None) -> Exported:
 
 async def _promote(session: Session) -> None:
     """This comes first because exports carry the keywords, and its failure must not cost the export."""
+    import asyncio
+
+    from ...engine.run.commits import commit_brain
     from .promotion import promote, seo
 
     try:
@@ -157,3 +160,5 @@ async def _promote(session: Session) -> None:
         session.emit(Noticed(f"The promotional copy is not finished; `promote` tries again. {explain(error)}", "warn"))
     else:
         session.emit(Noticed(f"The keywords and promotional copy are in {session.project.folder / 'promo'}"))
+    for warning in await asyncio.to_thread(commit_brain, session.home, session.project, "Promote"):
+        session.emit(Noticed(warning, "warn"))

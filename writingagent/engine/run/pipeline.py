@@ -1,10 +1,11 @@
 """A run: plan, outline, write each unit, finish."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
-from ...brain import repository
-from ...domain.errors import Paused
+from ...domain.errors import Paused, WritingAgentError
 from ..context import Context
 from ..plan.arcs import LONGEST_ARC
 from ..plan.directions import is_planned, make_plan, name_language
@@ -15,6 +16,7 @@ from ..revise.cards import follow_up, grown
 from ..status import book_fingerprint
 from ..sync import read_unread
 from .chain import AT_ONCE_WHEN_FAST, Chain
+from .commits import commit_brain
 from .conclusion import closing_read, write_free_reports
 from .control.controller import Controller
 
@@ -29,15 +31,21 @@ class Run:
         self.chain = Chain(context, self.controller.gather)
         self._outlining: asyncio.Task[None] | None = None
         self._blueprint_came = asyncio.Event()
+        self._told: set[str] = set()
 
     async def prepare(self) -> None:
         """Make the plan and the outline, as far as they are missing."""
-        await self._plan()
-        if not self.project.state.outline_accepted:
-            await outline_gate(self.context)
+        async with self._recorded("Plan"):
+            await self._plan()
+            if not self.project.state.outline_accepted:
+                await outline_gate(self.context)
 
     async def to_the_end(self) -> None:
         """Write until the piece is finished. Raises `Paused` where it must stop."""
+        async with self._recorded("Finish"):
+            await self._write()
+
+    async def _write(self) -> None:
         context, project = self.context, self.project
         with project.changing_state() as state:
             state.pause = False
@@ -60,7 +68,6 @@ class Run:
         except Paused:
             await self.chain.wind_down()
             raise
-        await self._record("Finish")
 
     async def _plan(self) -> None:
         if not is_planned(self.project.plan) and not self.project.units:
@@ -118,8 +125,20 @@ class Run:
         with self.project.changing_state() as state:
             state.finished = book_fingerprint(self.project)
 
-    async def _record(self, message: str) -> None:
+    @asynccontextmanager
+    async def _recorded(self, message: str) -> AsyncIterator[None]:
+        """Commit when the work ends, or when it stops short."""
         try:
-            await asyncio.to_thread(repository.commit, self.context.home.user_folder, f"{self.project.id}: {message}")
-        except OSError as error:
-            self.context.notice(f"Your text is saved, but the git history was not updated: {error}", "warn")
+            yield
+        except WritingAgentError:
+            # Calls still in flight are ended first, so that the commit has what they cost.
+            await self.context.close()
+            await self._record("Pause")
+            raise
+        await self._record(message)
+
+    async def _record(self, message: str) -> None:
+        for warning in await asyncio.to_thread(commit_brain, self.context.home, self.project, message):
+            if warning not in self._told:
+                self._told.add(warning)
+                self.context.notice(warning, "warn")
