@@ -43,7 +43,7 @@ def novel(home, units, words):
         cast = dice.choices(PEOPLE, k=_FACTS_OF_LEADS) + dice.choices(others[-5:], k=_FACTS_OF_OTHERS)
         lines = [f"{who} {dice.choice(_DOINGS)} a {dice.choice(_THINGS)} at {coined(dice)}." for who in cast]
         text = joined([f"It began on day {unit.number}.", *filler(words - 7 * len(lines), unit.id), *lines])
-        project.manuscript.adopt(unit, text, "engine", "draft 1")
+        project.manuscript.adopt(unit, text, "draft", "draft 1")
         write_summary(canon.summary_path(unit), Summary(" ".join(filler(100, unit.title)), digest(text)))
         facts += [Fact(who, line, "event", unit.id, line) for who, line in zip(cast, lines, strict=True)]
     add_facts(canon, (("character", fact) for fact in facts))

@@ -22,6 +22,7 @@ from statistics import median, quantiles
 
 from bench.standin import StandIn
 from writingagent.brain.home import Home
+from writingagent.brain.saves import save
 from writingagent.domain.book import Plan, Unit
 
 EMPTY_APP = """
@@ -108,9 +109,9 @@ def make_project(environment, units, words):
         state.outline_accepted = True
     for unit in project.units[:units]:
         text = prose(rng, 5040 if unit.number == 1 else (words - 5000) // (units - 1) + 42, f"Opening{unit.number}")
-        project.manuscript.save(unit, text, by="engine")
+        project.manuscript.adopt(unit, text, "draft", "draft 1")
         if unit.number == 1:
-            project.manuscript.save(unit, re.sub(r"\b(rope|tide|bell|cold)\b", "anchor", text), by="engine")
+            save(project, unit.id, re.sub(r"\b(rope|tide|bell|cold)\b", "anchor", text), origin="patch")
 
 
 class Terminal:

@@ -19,7 +19,7 @@ def book(home, units, words):
     project = home.create(Plan(f"A book of {units}", language="en", units=units, words=units * words), {})
     project.change_outline(lambda _: [Unit("", f"Day {n}", purpose=filler(40, n)[0]) for n in range(1, units + 1)])
     for unit in project.units:
-        project.manuscript.save(unit, "\n\n".join(filler(words, unit.id)), by="engine")
+        project.manuscript.adopt(unit, "\n\n".join(filler(words, unit.id)), "draft", "draft 1")
     return project.id
 
 

@@ -1,31 +1,34 @@
-"""A proposed change, decided hunk by hunk."""
+"""A proposed change, decided edit by edit."""
+
+from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from writingagent.text.diff import hunks
+from writingagent.domain.views import Changes
+from writingagent.text.excerpts import numbered
 
-from ..widgets.changes import WIDE, change_rows
+from ..widgets.changes import WIDE, edit_rows
 from ..widgets.keys import bindings
-from ..widgets.layout import plain
+from ..widgets.layout import BLANK, Row, paragraph, plain
 from ..widgets.sheet import Sheet
 from .dialog import Dialog
 
 
-class DiffDialog(Dialog[set[int]]):
-    """Gives the numbers of the hunks that were taken."""
+class DiffDialog(Dialog[dict[int, bool]]):
+    """Gives, for each edit that was decided, whether it was taken."""
 
     BINDINGS = bindings("diff", priority=("apply",))
     SCOPE = "diff"
 
-    def __init__(self, title: str, summary: str, before: str, after: str) -> None:
+    def __init__(self, title: str, summary: str, blocks: Sequence[Changes]) -> None:
         super().__init__(title, "-full")
-        self.summary, self.before, self.after = summary, before, after
-        self.every = set(range(1, len(hunks(before, after)) + 1))
+        self.summary, self.blocks = summary, blocks
+        self.hunks = {hunk.number: hunk for block in blocks for hunk, _ in numbered(block)}
         self.decided: dict[int, bool] = {}
         self.beside: bool | None = None
-        self.sheet = Sheet(change_rows(before, after, verdict=self._verdict))
+        self.sheet = Sheet(self._rows())
 
     def body(self) -> ComposeResult:
         yield Static(plain(self.summary), classes="summary")
@@ -39,24 +42,31 @@ class DiffDialog(Dialog[set[int]]):
 
     def action_apply(self) -> None:
         if self.decided:
-            self.finish({number for number, taken in self.decided.items() if taken})
+            self.finish(self.decided)
         else:
             self.notify("Nothing is decided yet. Take or leave a change first, or accept them all.")
 
     def action_take_all(self) -> None:
-        self.finish(self.every)
+        self.finish({number: not hunk.doubt for number, hunk in self.hunks.items()} | self.decided)
 
     def action_leave_all(self) -> None:
-        self.finish(set())
+        self.finish(dict.fromkeys(self.hunks, False))
 
     def action_diff_layout(self) -> None:
         self.beside = not (self.sheet.width >= WIDE if self.beside is None else self.beside)
-        self.sheet.show(change_rows(self.before, self.after, beside=self.beside, verdict=self._verdict), keep=True)
+        self.sheet.show(self._rows(), keep=True)
+
+    def _rows(self) -> list[Row]:
+        rows = []
+        for block in self.blocks:
+            rows += [paragraph(plain(block.heading, "accent")), BLANK] if block.heading else []
+            rows += [*edit_rows(block, beside=self.beside, verdict=self._verdict), BLANK]
+        return rows[:-1]
 
     def _decide(self, taken: bool) -> None:
         if self.sheet.value:
             self.decided[self.sheet.value] = taken
-            self.frame.border_subtitle = f"{sum(self.decided.values())} of {len(self.every)} taken"
+            self.frame.border_subtitle = f"{sum(self.decided.values())} of {len(self.hunks)} taken"
             self.sheet.redraw()
             self.sheet.step(1)
 

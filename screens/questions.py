@@ -48,16 +48,16 @@ class Questions:
         from .question_dialogs import DraftsDialog, QuestionDialog
 
         blocks = question.view.blocks if question.view else ()
-        changes = next((block for block in blocks if isinstance(block, Changes)), None)
+        changes = [block for block in blocks if isinstance(block, Changes)]
         if question.kind == "diff" and question.view and changes:
             from .diff import DiffDialog
 
             summary = " ".join(block.text for block in blocks if isinstance(block, Note))
-            dialog = DiffDialog(question.view.title, summary, changes.before, changes.after)
-            if (taken := await converse(self.app, dialog)) is None:
+            dialog = DiffDialog(question.view.title, summary, changes)
+            if (decided := await converse(self.app, dialog)) is None:
                 return Answer("later")
-            some = Answer("some", ",".join(map(str, sorted(taken))))
-            return Answer("accept") if taken == dialog.every else some if taken else Answer("reject")
+            taken = ",".join(str(number) for number, yes in sorted(decided.items()) if yes)
+            return Answer("some", taken, tuple(dialog.hunks.keys() - decided.keys()))
         if question.kind == "drafts":
             project = job.session.project
             unit = project.unit(question.unit)

@@ -9,8 +9,8 @@ from textual.containers import Horizontal
 from writingagent.brain.project import Project
 from writingagent.domain.book import Unit
 from writingagent.domain.critique import Version
-from writingagent.domain.views import Action, dollars
-from writingagent.engine.proposals import summary
+from writingagent.domain.views import Action, Changes, dollars
+from writingagent.text.excerpts import summary
 
 from ..widgets.changes import change_rows
 from ..widgets.frame import frame_of
@@ -80,8 +80,9 @@ class Versions(Dialog[Action]):
 
     async def _restore_some(self, number: int) -> None:
         now, then = self.history.text(self.current), self.history.text(number)
-        dialog = DiffDialog(f"Back to version {number}", summary(now, then), now, then)
-        if taken := await converse(self, dialog):
+        dialog = DiffDialog(f"Back to version {number}", summary(now, then), [Changes(now, then)])
+        decided = await converse(self, dialog) or {}
+        if taken := [edit for edit, yes in decided.items() if yes]:
             hunks = ",".join(map(str, sorted(taken)))
             self.finish(Action("Restore", "restore", {"chapter": self.unit.number, "v": number, "hunks": hunks}))
 

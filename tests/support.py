@@ -4,13 +4,32 @@ import os
 import subprocess
 import sys
 
+from writingagent.brain.changes import submit
 from writingagent.brain.home import Home
+from writingagent.brain.saves import save
 from writingagent.commands import Session, commands
 from writingagent.domain.book import Plan, Unit
+from writingagent.domain.changes import Change, Instate
 from writingagent.domain.questions import Absent, Answer
 
 # Nothing in a test may reach an outside service.
 OFFLINE = {"research": "off", "images": "off", "auto_promote": False, "find_local": False}
+
+
+def typed(project, unit, text, *, by="author", base=None):
+    """Put a text in the book, as typed by the author or as written by another hand."""
+    if by == "author":
+        return save(project, unit.id, text, base=base)
+    current = project.manuscript.current(unit)
+    origin = {"engine": "draft", "imported": "import"}[by]
+    version = project.history(unit).add(text, origin, "given", parent=current.number if current else 0)
+    return submit(project, Change("draft", "given", steps=(Instate(unit.id, version.number),)))
+
+
+def hands(project, number):
+    """Return whose each paragraph of a unit is."""
+    unit = project.unit(number)
+    return tuple(hand for _, hand in project.history(unit).by_paragraph(project.manuscript.current(unit).number))
 
 
 class Scripted:
@@ -61,7 +80,7 @@ class Writer:
         project = self.home.create(Plan(**fields | plan), {})
         project.change_outline(lambda _: [Unit("", f"Day {n}") for n in range(1, len(texts) + 1)])
         for unit, text in zip(project.units, texts, strict=True):
-            project.manuscript.save(unit, text, by=by)
+            typed(project, unit, text, by=by)
         self.session.switch_to(project)
         return project
 

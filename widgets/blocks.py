@@ -55,10 +55,10 @@ def _block_rows(block: Block) -> list[Row]:
             return _table(block)
         case Bars():
             return _bars(block)
-        case Changes(before, after):
-            from .changes import change_rows
+        case Changes():
+            from .changes import edit_rows
 
-            return change_rows(before, after)
+            return edit_rows(block)
 
 
 def _field(name: str, value: str, widest: int) -> Row:

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.canon.records import fact, reads, statements
+from tests.support import typed
 from writingagent.canon.clashes import in_draft, name_slips
 from writingagent.canon.store import Canon
 from writingagent.domain.events import Noticed
@@ -79,7 +80,7 @@ async def test_only_facts_that_could_clash_are_compared_and_each_pair_once(write
         assert (clash.first.quote, clash.second.quote) == (ONLY, BROTHER)
     (asked,) = host.calls("compare")
     assert "lamp" not in asked.text and "cart" not in asked.text
-    writer.project.manuscript.save(writer.project.unit(3), GREY)
+    typed(writer.project, writer.project.unit(3), GREY)
     await writer.do("sync")
     await writer.do("consolidate")
     assert all(GREY in pair for pair in re.findall(r"^\d+\. .*\n.*", host.calls("compare")[1].text, re.M))
@@ -170,7 +171,7 @@ async def test_an_autonomous_run_mends_a_contradiction_and_reads_the_mended_text
 async def test_a_fact_on_another_page_is_compared_if_it_links_here(writer, host):
     brother = fact("Tom Ash", "Tom Ash was Mara's brother.", "relationship")
     await read(writer, host, ONLY, "Calm.", facts=(*FACTS, brother))
-    writer.project.manuscript.save(writer.project.unit(2), brother["quote"])
+    typed(writer.project, writer.project.unit(2), brother["quote"])
     await writer.do("sync")
     judges(host, "contradiction", "only child", "brother")
     assert len((await writer.do("consolidate")).contradictions) == 1

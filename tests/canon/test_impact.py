@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.canon.records import chapter, edit, fact, page, reads, statements
+from tests.support import hands, typed
 from writingagent.domain.errors import BadInput
 
 EYES, SISTER = "Mara Quill had grey eyes.", "Ann Quill was her sister."
@@ -71,7 +72,7 @@ async def test_a_fact_changed_on_its_page_is_traced_with_no_model(book, writer, 
 
 async def test_a_line_of_the_authors_own_is_traced_when_it_changes_but_not_when_it_grows(book, writer):
     await writer.do("canon add", name="Mara", statement="Sails the Kestrel")
-    book.manuscript.save(book.unit(3), "The Kestrel lay at anchor.")
+    typed(book, book.unit(3), "The Kestrel lay at anchor.")
     edit(page(writer, "Mara"), "Kestrel", "Kestrel daily.")
     assert (await writer.do("impact", free=True)).changes == ()
     edit(page(writer, "Mara"), "Kestrel", "Heron")
@@ -93,7 +94,7 @@ async def test_rename_changes_text_canon_and_plan_for_nothing_and_spares_relativ
         ("Ann Quill is Nora Vane's sister.", 1, True), ("Nora Vane had grey eyes.", 1, True),
     ]  # fmt: skip
     assert page(writer, "Nora").name == "nora-vane.md"
-    assert set(book.history(book.unit(1)).head.hands) == {"author"}
+    assert set(hands(book, 1)) == {"author"}
     synced = await writer.do("sync")
     assert (synced.changed_facts, len(host.asked)) == (0, calls)
     writer.answers(plain=["all"])
@@ -148,7 +149,7 @@ async def test_two_changed_facts_in_one_paragraph_are_patched_in_turn(writer, ho
 async def test_a_fact_is_traced_through_a_rewritten_paragraph_and_past_a_losing_draft(writer, host):
     reads(host, fact("Mara Quill", EYES))
     project = writer.book(f"The ferry was late and the rain came on hard. {EYES}", "Mara shut her grey eyes.")
-    project.history(project.unit(1)).add(f"Another opening altogether. {EYES}", "engine", "draft 2")
+    project.history(project.unit(1)).add(f"Another opening altogether. {EYES}", "draft", "draft 2")
     await writer.do("sync")
     chapter(writer, 1).write_text("Nobody waited by then, for lamps were out all over town. Mara Quill had green eyes.")
     found = await writer.do("impact", free=True)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.canon.records import fact, page, reads, statements
+from tests.support import typed
 from writingagent.canon.store import Canon
 
 
@@ -49,7 +50,7 @@ async def test_the_author_merges_and_splits_and_nothing_is_lost(writer, host):
     assert set(await statements(writer)) == before
     assert [f.statement for f in (await writer.do("canon show", name="Lizzy")).facts] == ["Lizzy is number 1."]
     reads(host, aliases=[("Elizabeth", "Lizzy")])
-    writer.project.manuscript.save(writer.project.unit(1), writer.text(1) + "\n\nMore.")
+    typed(writer.project, writer.project.unit(1), writer.text(1) + "\n\nMore.")
     await writer.do("sync")
     assert frozenset(["Lizzy"]) in pages(writer)
 

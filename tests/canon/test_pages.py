@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.canon.records import chapter, edit, fact, page, reads, statements
+from tests.support import typed
 from writingagent.canon.pages import fact_on, fileable, line_for, mark_of
 from writingagent.canon.recording import forget, readings_of, record_reading
 from writingagent.canon.store import Canon
@@ -22,7 +23,7 @@ async def book(writer, host):
     reads(host, *FACTS, ends=[("owned the", SOLD)])
     project = writer.book(f"{EYES}\n\nIt rained.\n\n{BOAT}", "Nothing happened.")
     await writer.do("sync")
-    writer.project.manuscript.save(project.unit(2), f"Nothing happened.\n\n{SOLD}")
+    typed(writer.project, project.unit(2), f"Nothing happened.\n\n{SOLD}")
     await writer.do("sync")
     return project
 
@@ -192,7 +193,7 @@ def test_a_draft_that_is_read_twice_before_it_commits_keeps_only_the_second_read
         facts = tuple(("character", Fact("Mara", line, unit=unit.id, quote=line)) for line in lines)
         record_reading(canon, unit, " ".join(lines), Reading("A summary.", facts))
     assert canon.facts() == []
-    project.manuscript.save(unit, f"{EYES} {SOLD}")
+    typed(project, unit, f"{EYES} {SOLD}")
     assert [known.statement for known in canon.page("Mara").facts] == [EYES, SOLD]
 
 

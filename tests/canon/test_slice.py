@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.canon.records import chapter, edit, fact, reads
+from tests.support import typed
 from writingagent.canon.recording import record_reading
 from writingagent.canon.slice import build_slice
 from writingagent.canon.store import Canon
@@ -65,7 +66,7 @@ async def test_what_happened_out_of_the_viewpoints_sight_is_set_apart(canon):
     heading = "What the viewpoint character does not know"
     assert "forged the deed" in sliced(canon)[heading]
     assert "forged the deed" in sliced(canon, replace(NEXT, viewpoint="Jonas Reed"))["Canon"]
-    canon.project.manuscript.save(canon.project.unit(2), said("secret") + " I watched him.")
+    typed(canon.project, canon.project.unit(2), said("secret") + " I watched him.")
     assert "forged the deed" in sliced(canon)["Canon"]
 
 

@@ -12,6 +12,7 @@ import pytest
 from writingagent.screens.app import Cockpit
 
 from tests.cockpit.driving import NARROW, PATIENCE, Seat, seated
+from tests.support import typed
 from writingagent.brain.sitting import Page, Sitting, recover
 from writingagent.domain.views import Action
 from writingagent.research.sources import Library, Source
@@ -146,7 +147,7 @@ async def test_odd_text_shows_as_it_is_and_does_nothing(writer, host):
 async def test_craft_marks_and_a_citations_source_show_at_the_cursor(writer):
     project = writer.book("Wait.")
     (source,) = Library(project).add(Source(title="Tide Tables", text="The tide turns twice a day at the bar."))
-    project.manuscript.save(project.unit(1), f"It was a testament to the tide.\n\nThe tide turns twice [@{source.id}]")
+    typed(project, project.unit(1), f"It was a testament to the tide.\n\nThe tide turns twice [@{source.id}]")
     async with seated(writer) as seat:
         await seat.press("G", "left", then="twice a day at the bar")
         await seat.press("g", "e", then=lambda: seat.style_of("testament").underline)

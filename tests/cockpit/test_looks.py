@@ -12,6 +12,7 @@ from writingagent.themes.wordmark import wordmark
 from writingagent.widgets.keys import KEYS, SCOPES, reference
 
 from tests.cockpit.driving import NARROW, WIDE, Seat, seated
+from writingagent.domain.anchors import Anchor
 from writingagent.domain.critique import Critique, Finding
 from writingagent.domain.settings.cockpit import ThemeName
 
@@ -35,7 +36,7 @@ def contrast(*colours):
 
 def judged_book(writer):
     project = writer.book(TEXT, "Morning came.", by="engine")
-    finding = Finding("continuity", "Her father is dead.", "Her father waved", contradicts="He drowned in May.")
+    finding = Finding("continuity", "Her father is dead.", Anchor("Her father waved"), contradicts="He drowned in May.")
     scores = {"insight": 4, "clarity": 5, "structure": 3, "evidence": 4}
     project.history(project.unit(1)).judge(1, Critique((finding,), 0.8, scores, {"mechanics": "", "voice": ""}))
 
@@ -105,7 +106,7 @@ def test_layout(snap_compare, writer, size, place):
     judged_book(writer)
     project = writer.project
     if place == "escalation":
-        project.reviews.open(project.unit(1).id, "contradiction", "The draft contradicts the book.", 1, "")
+        project.reviews.open(project.reviews.new("contradiction", "The draft contradicts the book.", ("u001",), 1), "")
 
     async def arrive(pilot):
         seat = Seat(pilot)

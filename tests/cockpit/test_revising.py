@@ -1,6 +1,7 @@
 """Versions, diffs and revisions."""
 
 from tests.cockpit.driving import NARROW, seated
+from tests.support import typed
 
 OLD = "She paid forty coins for it.\n\nNothing else moved.\n\nThe bell rang at noon that day."
 NEW = OLD.replace("forty", "ninety").replace("noon", "dusk")
@@ -13,7 +14,7 @@ def edits(*pairs):
 async def test_any_two_versions_are_compared_and_one_is_restored_by_hunk_or_whole(writer):
     project = writer.book(OLD)
     for text in (OLD.replace("forty", "ninety"), NEW):
-        project.manuscript.save(project.unit(1), text)
+        typed(project, project.unit(1), text)
     async with seated(writer) as seat:
         await seat.press("v", then="From version 2 to version 3")
         assert seat.style_of("noon").strike and seat.style_of("dusk").underline and "forty" not in seat.screen

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.standin.answers import ending
+from tests.support import hands, typed
 from writingagent.brain import files
 from writingagent.brain.home import Home
 from writingagent.brain.outline import Outline, parse_outline, render_outline
@@ -33,26 +34,27 @@ def test_an_outside_edit_is_a_version_and_each_paragraph_keeps_its_writer(writer
     project = writer.book("One stays.\n\nTwo is changed here.", by="engine")
     unit = project.unit(1)
     project.manuscript.path(unit).write_bytes("\ufeffOne stays.\r\n\r\nTwo is altered here.\r\n\r\nMine.".encode())
-    with pytest.raises(Conflict):
-        project.manuscript.land(unit, 1, over=1)
-    assert project.manuscript.current(unit).hands == ("engine", "edited", "author")
+    assert hands(project, 1) == ("engine", "edited", "author")
 
 
 def test_a_clash_keeps_the_authors_side_and_offers_the_other(writer):
     project = writer.book("The first line.\n\nThe second line.", by="engine")
     unit = project.unit(1)
-    project.manuscript.save(unit, "The first engine line.\n\nThe second engine line.", by="engine")
-    project.manuscript.save(
-        unit, "The first line, mine.\n\nThe second line.", base="The first line.\n\nThe second line."
-    )
-    assert writer.text(1) == "The first line, mine.\n\nThe second engine line."
+    typed(project, unit, "The opening line.\n\nThe second engine line.", by="engine")
+    typed(project, unit, "The last line.\n\nThe second line.", base="The first line.\n\nThe second line.")
+    assert writer.text(1) == "The last line.\n\nThe second engine line."
     assert [review.kind for review in project.reviews.waiting()] == ["diff"]
 
 
-def test_a_lost_history_is_rebuilt_and_treated_as_the_authors(writer):
+def test_a_lost_history_is_rebuilt_from_the_record_or_else_declared_unknown(writer):
     project = writer.book("Text.", by="engine")
     (project.folder / "versions" / "u001" / "history.json").write_text("{broken")
-    assert project.manuscript.current(project.unit(1)).hands == ("author",)
+    assert hands(project, 1) == ("engine",)
+    shutil.rmtree(project.folder / "versions")
+    shutil.rmtree(project.folder / "authorship")
+    (project.folder / "summaries").mkdir()
+    (project.folder / "summaries" / "u001.md").write_text("It was read.")
+    assert hands(project, 1) == ("unknown",)
 
 
 def test_a_format_that_is_not_known_is_left_alone(writer):

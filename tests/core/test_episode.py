@@ -2,6 +2,7 @@ import json
 
 from bench.standin import Raw
 from bench.standin.answers import FLAW, MENDED, ending, fact, filler
+from tests.support import hands, typed
 from writingagent.domain.questions import Answer
 
 
@@ -145,7 +146,7 @@ async def test_the_authors_words_change_only_through_an_accepted_diff(writer, ho
     assert (result.exit_status, writer.text(1)) == (3, f"She waited. {FLAW}")
     await writer.do("review", accept=True)
     assert writer.text(1) == f"She waited. {MENDED}"
-    assert writer.project.manuscript.current(writer.project.unit(1)).hands == ("assisted",)
+    assert hands(writer.project, 1) == ("assisted",)
 
 
 async def test_a_revision_that_changes_nothing_says_so(writer):
@@ -203,7 +204,7 @@ async def test_autonomous_mode_reports_a_verdict_that_the_critic_was_unsure_of(w
 async def test_a_diff_accepted_after_an_edit_of_its_paragraph_asks_about_the_clash(writer):
     project = writer.book(f"She waited. {FLAW}")
     await writer.do("revise", chapter=1, instruction="Mend the tide.")
-    project.manuscript.save(project.unit(1), f"She waited long. {FLAW}")
+    typed(project, project.unit(1), f"She waited long. {FLAW}")
     await writer.do("review", accept=True)
     assert writer.text(1) == f"She waited long. {FLAW}"
     await writer.do("review", accept=True)

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from writingagent.text.counting import count_words
-from writingagent.text.diff import hunks, with_hunks, word_runs
+from writingagent.text.diff import word_runs
 from writingagent.text.language import strays_from
-from writingagent.text.merge import merge
 from writingagent.text.names import slug
-from writingagent.text.paragraphs import joined, paragraphs
+from writingagent.text.paragraphs import joined
 from writingagent.text.quotes import apply_edits, locate
+from writingagent.text.trace import spliced, traced
 
 paragraph = st.lists(
     st.sampled_from(["a", "the", "ship", "sank", "rose", "船", "she", "said"]), min_size=1, max_size=6
@@ -42,9 +42,8 @@ def test_a_text_in_the_wrong_language_is_noticed():
 
 
 @given(text, text)
-def test_all_hunks_give_the_new_text_and_none_the_old(before, after):
-    assert with_hunks(before, after, range(1, len(hunks(before, after)) + 1)) == after
-    assert with_hunks(before, after, ()) == before
+def test_all_the_edits_between_two_texts_give_the_second(before, after):
+    assert spliced(before, traced(before, after).edits) == after
 
 
 @given(paragraph, paragraph)
@@ -53,11 +52,11 @@ def test_word_runs_spell_both_sides(before, after):
     assert ["".join(run for kind, run in runs if kind != other) for other in ("added", "removed")] == [before, after]
 
 
-@given(text, text, text)
-def test_a_merge_never_drops_a_paragraph_that_either_side_wrote(base, mine, theirs):
-    merged = merge(base, mine, theirs)
-    assert set(paragraphs(mine)) - set(paragraphs(base)) <= set(paragraphs(merged.text))
-    assert set(paragraphs(theirs)) - set(paragraphs(base)) <= set(paragraphs(merged.theirs))
+@given(text, text, st.integers(0, 200), st.integers(1, 30))
+def test_a_span_is_carried_only_to_the_same_words(before, after, start, size):
+    end = min(len(before), start + size)
+    if start < end and (carried := traced(before, after).carry(start, end)):
+        assert after[slice(*carried)] == before[start:end]
 
 
 @given(st.text(max_size=60), st.lists(st.tuples(st.text(max_size=5), st.text(max_size=5)), max_size=3))

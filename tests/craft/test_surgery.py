@@ -7,6 +7,7 @@ from writingagent.craft.lexicon import lexicon_of
 from writingagent.craft.library import Library
 from writingagent.craft.lint import Linter
 from writingagent.craft.surgery import Surgeon
+from writingagent.domain.anchors import Anchor
 from writingagent.domain.critique import Finding
 
 FLAGGED = 'It is worth noting that Ames sold 40 of the three hundred `v2` pumps as "seconds" [@ames].'
@@ -16,7 +17,7 @@ TEXT = f"The yard shut in May. {FLAGGED} {FILLER} The gate rusted."
 
 
 def permits(find, replacement, *others):
-    findings = [Finding("voice", "Filler.", quote, rule="tells") for quote in (FLAGGED, FILLER)]
+    findings = [Finding("voice", "Filler.", Anchor(quote), rule="tells") for quote in (FLAGGED, FILLER)]
     linter = Linter(Library().get(Register, "nonfiction"), lexicon_of(Library()))
     return Surgeon(TEXT, [*findings, *others], linter).permits(find, replacement)
 
@@ -43,7 +44,9 @@ def test_filler_may_be_deleted_but_only_flagged_sentences_change():
     assert permits(f"{FILLER} The gate rusted.", "Nobody came. The gate rusted.")
     assert not permits(f"{FILLER} The gate rusted.", "Nobody came. The gate fell.")
     assert not permits("The gate rusted.", "The gate fell.")
-    assert permits("The gate rusted.", "The gate fell.", Finding("continuity", "It is wooden.", "The gate rusted."))
+    assert permits(
+        "The gate rusted.", "The gate fell.", Finding("continuity", "It is wooden.", Anchor("The gate rusted."))
+    )
 
 
 async def test_a_draft_full_of_tells_is_patched_once_and_never_drafted_again(writer, host):

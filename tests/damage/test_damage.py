@@ -5,10 +5,11 @@ import os
 import pytest
 from dulwich.repo import Repo
 
+from tests.support import typed
 from writingagent.brain import repository
+from writingagent.brain.changes import proposal, submit
 from writingagent.brain.episodes import Progress
 from writingagent.domain.errors import BadInput, Damaged, explain
-from writingagent.engine.proposals import propose
 
 
 def version_file(project, number):
@@ -18,7 +19,7 @@ def version_file(project, number):
 @pytest.mark.parametrize("left", [b"", b"The fir", b"\0\0\0\0"])
 async def test_a_damaged_version_is_never_put_in_the_book(writer, left):
     project = writer.book("The first text.")
-    project.manuscript.save(project.unit(1), "The second text.")
+    typed(project, project.unit(1), "The second text.")
     version_file(project, 1).write_bytes(left)
     with pytest.raises(Damaged, match=r"0001\.md"):
         await writer.do("restore", chapter=1, v=1)
@@ -29,7 +30,7 @@ def test_a_chapter_whose_version_is_lost_is_saved_again_before_it_is_replaced(wr
     project = writer.book("My own words.")
     unit = project.unit(1)
     version_file(project, 1).unlink()
-    project.manuscript.save(unit, "Other words.")
+    typed(project, unit, "Other words.")
     assert project.history(unit).text(1) == "My own words."
 
 
@@ -38,7 +39,7 @@ def test_a_log_that_is_out_of_date_costs_no_text(writer):
     unit, log = project.unit(1), version_file(project, 1).with_name("history.json")
     old = log.read_bytes()
     for text in ("Two.", "Three."):
-        project.manuscript.save(unit, text)
+        typed(project, unit, text)
     log.write_bytes(old)
     project.manuscript.current(unit)
     assert {path.read_text().strip() for path in log.parent.glob("*.md")} == {"One.", "Two.", "Three."}
@@ -110,9 +111,14 @@ def test_git_locks_are_cleared_only_after_a_kill_of_our_own(writer):
 
 def test_a_new_review_never_replaces_one_that_waits(writer):
     reviews = writer.book("One.").reviews
-    first, second = (reviews.open("u001", "diff", "Why.", version, "Body.") for version in (1, 2))
+
+    def opened():
+        reviews.open(review := reviews.new("cap", "Why.", ("u001",), 1), "Body.")
+        return review
+
+    first, second = opened(), opened()
     reviews.path(first).unlink()
-    third = reviews.open("u001", "diff", "Why.", 3, "Body.")
+    third = opened()
     assert reviews.waiting() == [second, third]
 
 
@@ -151,8 +157,10 @@ def test_a_closed_stream_does_not_stop_a_command(writer, stream):
 async def test_a_diff_whose_text_is_lost_can_still_be_rejected(writer):
     project = writer.book("Vell is a town.")
     unit = project.unit(1)
-    propose(project, unit, 1, project.history(unit).add("Orm is a town.", "engine", "renamed", parent=1).number, "Why.")
-    version_file(project, project.reviews.waiting()[0].version).unlink()
+    version = project.history(unit).add("Orm is a town.", "patch", "renamed", parent=1)
+    review = submit(project, proposal(project, unit.id, 1, version.number, "Why.")).waiting
+    version_file(project, version.number).unlink()
+    project.reviews.path(review).with_suffix(".json").unlink()
     await writer.do("review", chapter=1, reject=True)
     assert not project.reviews.waiting()
     assert writer.text(1) == "Vell is a town."
@@ -161,7 +169,7 @@ async def test_a_diff_whose_text_is_lost_can_still_be_rejected(writer):
 async def test_a_damaged_draft_in_hand_is_written_again(writer):
     await writer.write(chapters=1, words=100, command="new")
     project, unit = writer.project, writer.project.unit(1)
-    project.history(unit).add("A whole draft.", "engine", "draft 1")
+    project.history(unit).add("A whole draft.", "draft", "draft 1")
     project.save_progress(unit, Progress(drafts=[1], current=1, accepted=True))
     version_file(project, 1).write_text("A wh")
     assert (await writer.do("run", autonomous=True)).words > 50
@@ -176,6 +184,6 @@ def test_a_path_in_nobodys_home_is_bad_input(writer):
 async def test_a_damaged_earlier_version_does_not_stop_canon_reading_an_edit(writer):
     project = writer.book("Mara kept the lamp.")
     await writer.do("sync")
-    project.manuscript.save(project.unit(1), "Mara kept the boat.")
+    typed(project, project.unit(1), "Mara kept the boat.")
     version_file(project, 1).write_text("")
     assert (await writer.do("run", autonomous=True)).phase == "done"

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+from tests.support import typed
 from writingagent.domain.errors import BadInput
 from writingagent.publish.keywords import Keywords, keywords_page, keywords_path
 from writingagent.text.conflicts import conflict_line
@@ -32,7 +33,7 @@ def test_a_script_exports_to_one_path_again_and_again(writer, desk):
     project = writer.book("First words.")
     (path := desk / "book.md").touch()
     for text in ("Second words.", "Third words."):
-        project.manuscript.save(project.unit(1), text)
+        typed(project, project.unit(1), text)
         done = writer.cli("export", "md", "--output", path, "--json")
         assert (done.returncode, json.loads(done.stdout)["kept"]) == (0, [])
         assert text in path.read_text()

@@ -11,7 +11,7 @@ import pytest
 from bench.mockweb import Site
 from bench.standin import Raw
 from tests.hosts.mocks import Paths, header
-from tests.support import Writer
+from tests.support import Writer, typed
 from writingagent.domain.addresses import masked, without_secrets
 from writingagent.domain.errors import BadInput
 from writingagent.research.figures import Figure, Figures
@@ -152,7 +152,7 @@ async def test_a_source_is_fetched_with_its_secrets_and_cited_without(writer, si
     (visit,) = site.at("/survey")
     assert (visit.headers["authorization"], visit.query) == (BASIC, {"api_key": TOKEN})
     assert result.skipped and not leaks(json.dumps(result.data()))
-    project.manuscript.save(project.unit(1), f"It silts up [@{next(iter(result.added))}].")
+    typed(project, project.unit(1), f"It silts up [@{next(iter(result.added))}].")
     writer.set(citation_style=style)
     exported = await writer.do("export", formats=["txt"])
     assert f"{site.url}/survey" in Path(exported.files["txt"]).read_text()

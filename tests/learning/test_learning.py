@@ -2,7 +2,7 @@ import pytest
 
 from bench.learning import shares
 from bench.standin.answers import FLAW, MENDED, filler
-from tests.support import Writer
+from tests.support import Writer, typed
 from writingagent.domain.questions import Answer
 from writingagent.domain.settings import Settings
 from writingagent.learning.rules import enforced, rules_in
@@ -70,7 +70,7 @@ async def test_a_critics_lesson_is_promoted_only_when_a_similar_book_repeats_it(
 
 async def test_edits_and_refusals_are_logged_once_and_stay_forgotten(writer, host):
     project = writer.book(f"It was very cold.\n\n{FLAW}", by="engine")
-    project.manuscript.save(project.unit(1), f"It froze.\n\n{FLAW}")
+    typed(project, project.unit(1), f"It froze.\n\n{FLAW}")
     writer.answers(diff=["reject"])
     await writer.do("revise", chapter=1, instruction="Mend the tide.")
     await writer.do("corrections")

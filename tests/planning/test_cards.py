@@ -6,7 +6,7 @@ import pytest
 
 from bench.standin import StandIn
 from bench.standin.answers import filler
-from tests.support import Writer
+from tests.support import Writer, typed
 from writingagent.engine.draft.cards.tree import Tree, cards_of
 
 
@@ -94,7 +94,7 @@ async def test_a_follow_up_grows_the_tree_and_keeps_the_authors_edit(writer, hos
     await writer.write(chapters=1)
     await writer.do("card add", chapter=1, goal="coda", words=60)
     unit = writer.project.unit(1)
-    writer.project.manuscript.save(unit, "My own opening.\n\n" + writer.text(1))
+    typed(writer.project, unit, "My own opening.\n\n" + writer.text(1))
     await writer.do("run")
     assert writer.text(1).startswith("My own opening.") and order_in_text(writer) == ["coda"]
     await writer.do("card drop", chapter=1, card="1.2")

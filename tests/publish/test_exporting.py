@@ -7,6 +7,7 @@ from PIL import Image
 
 from tests.publish.conftest import exported
 from tests.publish.readback import read_back
+from tests.support import typed
 from writingagent.domain.book import Plan, Unit
 from writingagent.domain.errors import BadInput
 from writingagent.publish.pictures import load_picture
@@ -110,7 +111,7 @@ async def test_citations_are_resolved_and_a_dangling_one_is_reported(writer, tmp
     (notes := tmp_path / "survey.md").write_text("# The Survey\n\nTides rose through the century.")
     await writer.do("sources add", places=[str(notes)])
     (name,) = [path.stem for path in (project.folder / "sources").glob("*.md")]
-    project.manuscript.save(project.unit(1), f"Tides rose [@{name}]. Boats sank [@nowhere].")
+    typed(project, project.unit(1), f"Tides rose [@{name}]. Boats sank [@nowhere].")
     result = await writer.do("export", formats=["txt"])
     text = read_back(Path(result.files["txt"]))
     assert "Tides rose [1]." in text and "survey" in text.rpartition("Bibliography")[2].lower()
@@ -122,7 +123,7 @@ async def test_citations_are_resolved_and_a_dangling_one_is_reported(writer, tmp
 async def test_a_demo_is_labelled_as_scripted(writer):
     project = writer.home.create(Plan("Demo", language="en"), {}, demo=True)
     project.change_outline(lambda _: [Unit("", "One")])
-    project.manuscript.save(project.unit(1), "Text.")
+    typed(project, project.unit(1), "Text.")
     writer.session.switch_to(project)
     assert all("Scripted demo" in read_back(path) for path in (await exported(writer, "all")).values())
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.publish.conftest import EVERYTHING, exported
 from tests.publish.readback import epubcheck, letters, read_back, survives
+from tests.support import typed
 from writingagent.brain.profile import update_profile
 from writingagent.text.blocks import Figure, prose
 from writingagent.text.markdown import parse
@@ -82,9 +83,7 @@ async def test_epubcheck_passes_a_book_with_every_construct_and_every_page(write
 
 async def test_html_is_one_file_whose_only_tags_are_ours(writer, everything):
     everything.save_plan(replace(everything.plan, title='"><script>x</script>'))
-    everything.manuscript.save(
-        everything.unit(2), '[a](javascript:alert(1)) <img src=x onerror="y"> [b](file:///etc/passwd)'
-    )
+    typed(everything, everything.unit(2), '[a](javascript:alert(1)) <img src=x onerror="y"> [b](file:///etc/passwd)')
     page = html.parse(str((await exported(writer, "html"))["html"]))
     assert not page.xpath("//script | //@onerror")
     assert [source[:22] for source in page.xpath("//img/@src")] == ["data:image/png;base64,"]

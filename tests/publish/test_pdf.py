@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from bench.standin.answers import filler
 from tests.publish.conftest import exported
 from tests.publish.readback import letters, read_back, survives
+from tests.support import typed
 from writingagent.domain.errors import BadInput
 from writingagent.publish import fonts
 from writingagent.publish.assembly import assemble
@@ -104,7 +105,7 @@ def test_a_long_table_repeats_its_head_and_its_cells_stay_apart(writer):
 
 def test_text_fills_the_page_before_a_figure_that_does_not_fit(writer, everything):
     before, after = ("\n\n".join(filler(words, "figure")) for words in (170, 400))
-    everything.manuscript.save(everything.unit(1), f'{before}\n\n![Chart](images/chart.png "A chart")\n\n{after}')
+    typed(everything, everything.unit(1), f'{before}\n\n![Chart](images/chart.png "A chart")\n\n{after}')
     design, (first, second, *_) = laid_out(writer)
     assert first.boxes[-1][0] > design.depth - 3 * design.body.leading
     assert isinstance(second.boxes[0][1].marks[0], Plate)

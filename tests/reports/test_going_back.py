@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from bench.standin.answers import FLAW, MENDED, fact, filler
+from tests.support import typed
 from writingagent.domain.errors import Paused
 from writingagent.domain.questions import Absent
 
@@ -63,7 +64,7 @@ async def test_a_style_note_rewrites_nothing_that_is_finished(writer, host):
 
 async def test_a_chapter_drafted_while_the_author_fixed_the_one_before_is_drafted_again(writer, host):
     def edit(_):
-        writer.project.manuscript.save(writer.project.unit(1), "\n\n".join([*filler(100, 1), "The mill burned."]))
+        typed(writer.project, writer.project.unit(1), "\n\n".join([*filler(100, 1), "The mill burned."]))
 
     host.once("draft", None, edit)
     await written(writer, 2)

@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from bench.standin.answers import fact
+from tests.support import typed
 from writingagent.brain import files
 from writingagent.brain.home import Home
 from writingagent.domain.errors import BadInput, Conflict
@@ -42,7 +43,7 @@ async def test_facts_move_with_their_chapter_and_broken_dependencies_are_flagged
 
 async def test_a_split_takes_facts_notes_and_hands_to_the_right_half(book):
     unit = book.project.unit(2)
-    book.project.manuscript.save(unit, book.text(2).replace("Closing 2.", "Closing 2.\n\nMy own line here."))
+    typed(book.project, unit, book.text(2).replace("Closing 2.", "Closing 2.\n\nMy own line here."))
     await book.do("chapter split", chapter=2, at="kept the", title="Later")
     assert book.text(2) == "Opening 2.[^1]\n\n[^1]: Note 2."
     assert await facts(book) == [(1, fact(1)), (3, fact(2)), (4, fact(3)), (5, fact(4))]

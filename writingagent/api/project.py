@@ -74,12 +74,19 @@ class AsyncProject:
         )
 
     async def revise(
-        self, unit: int, instruction: str, *, passage: str = "", confirm: Callable[[str, str], bool] | None = None
+        self,
+        unit: int,
+        instruction: str,
+        *,
+        passage: str = "",
+        occurrence: int | None = None,
+        confirm: Callable[[str, str], bool] | None = None,
     ) -> Result:
         """Change a committed unit. `confirm` gets the text before and after, and says whether to take the change."""
         session = self._session(None)
         session.author = _Confirming(confirm) if confirm else session.author
-        return await carried_out(session, "revise", {"chapter": unit, "instruction": instruction, "passage": passage})
+        arguments = {"chapter": unit, "instruction": instruction, "passage": passage, "occurrence": occurrence}
+        return await carried_out(session, "revise", arguments)
 
     async def read(
         self, unit: int | None = None, *, manuscript: bool = False, summary: bool = False, version: int | None = None

@@ -11,7 +11,7 @@ from ..domain.book import Plan
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
 from ..text.names import slug
-from . import files, sitting
+from . import files, landing, sitting
 from .history import now
 from .journal import Journal, Ledger
 from .project import FORMAT, Project
@@ -108,10 +108,7 @@ class Home:
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
             self._open[project_id] = self._project(project_id).verified()
-            if (self._open[project_id].folder / "versions" / "steps" / "pending.json").exists():
-                from .steps import Steps
-
-                Steps(self._open[project_id]).finish()
+            landing.recover(self._open[project_id])
             sitting.recover(self._open[project_id])
         return self._open[project_id]
 

@@ -1,23 +1,30 @@
-"""`chapters/`: the committed text. Every change to it passes through here, and is a version first."""
+"""`chapters/`: the committed text, as read. What is saved there from outside becomes a version."""
 
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..domain.book import Plan, Unit
-from ..domain.critique import Hand, Version
-from ..domain.errors import Conflict, Damaged
+from ..domain.changes import ENGINES, Origin
+from ..domain.critique import Version
+from ..domain.errors import Damaged
 from ..domain.fingerprints import digest
 from ..text.counting import count_words
 from ..text.names import slug
+from ..text.trace import phrases
 from . import files
+from .authorship import is_all_authors, recorded, write_record
+from .history import History, Lender, as_read_back
+from .stale import base_of
 
 if TYPE_CHECKING:
     from .project import Project
 
 _NAME = re.compile(r"(u\d+)(?:-.*)?")
+_RECENT = 12
 
 
 class Chapter:
@@ -118,59 +125,35 @@ class Manuscript:
         """Make a version of each chapter that was changed outside the app, and return those units."""
         return [unit for unit, chapter in self.chapters() if self._take_in(unit, chapter)]
 
-    def land(self, unit: Unit, version: int, *, over: int = 0) -> None:
-        """Put a version in the book in place of version `over`. Refuses if the file holds anything else."""
-        history = self._project.history(unit)
-        with self._project.writing():
-            chapter = self.chapter(unit)
-            if chapter and chapter.digest not in (history[version].digest, over and history[over].digest):
-                self._take_in(unit, chapter)
-                raise Conflict(f"{chapter.path} changed meanwhile, and is left as it is. Both texts are in `versions`.")
-            if chapter and over and chapter.digest == history[over].digest:
-                history.secure(history[over], chapter.text)
-            files.write(self.path(unit), history.text(version) + "\n", replacing=chapter.saved if chapter else "")
-            history.set_head(version)
-
-    def adopt(self, unit: Unit, text: str, by: Hand, why: str) -> None:
+    def adopt(self, unit: Unit, text: str, origin: Origin, why: str) -> None:
         """Give a unit of a project that is still being made its first text."""
-        text = text.strip("\n")
-        self._project.history(unit).begin(text, by, why)
+        text = as_read_back(text)
+        write_record(self.record_path(unit), self._project.history(unit).begin(text, origin, why), text)
         files.write(self.usual_path(unit), text + "\n", durable=False)
 
-    def put(self, unit: Unit, version: int, *, over: int = 0) -> None:
-        """Make a version the unit's text: the draft in hand if it has one, else its text in the book."""
-        with self._project.writing():
-            progress = self._project.progress(unit)
-            if self.chapter(unit) or self._project.history(unit).head or not progress or not progress.drafts:
-                return self.land(unit, version, over=over)
-            progress.current, progress.accepted = version, False
-            self._project.save_progress(unit, progress)
+    def record_path(self, unit: Unit) -> Path:
+        return self._project.folder / "authorship" / f"{unit.id}.jsonl"
 
-    def save(
-        self, unit: Unit, text: str, why: str = "edited", *, base: str | None = None, by: Hand = "author"
-    ) -> Version:
-        """Save the author's text. If the unit has moved on from `base`, the two are merged; clashes go their way."""
-        from ..text.merge import Merged, merge
+    def set_head(self, unit: Unit, number: int, *, stale: tuple[int, int] | None = None) -> None:
+        """Note which version the unit's file holds, if it has one."""
+        history = self._project.history(unit)
+        if number:
+            write_record(self.record_path(unit), history[number], history.text(number))
+        else:
+            self.record_path(unit).unlink(missing_ok=True)
+        history.set_head(number, stale=stale)
 
-        history, text = self._project.history(unit), text.strip("\n")
-        with self._project.writing():
-            current = self.current(unit)
-            parent = current.number if current else 0
-            merged = (
-                merge(base.strip("\n"), text, history.text(parent))
-                if current and base is not None
-                else Merged(text, text)
-            )
-            same = current if current and current.digest == digest(merged.text) else None
-            version = same or history.add(merged.text, by, why, parent=parent)
-            if current and not merged.clean:
-                theirs = history.add(merged.theirs, current.by, "the other side of a merge", parent=parent)
-                reason = "This text was changed elsewhere while you edited it. Your words stand; these are the others."
-                self._project.reviews.open(unit.id, "diff", reason, theirs.number, reason, base=version.number)
-            if same:
-                return same
-            self.put(unit, version.number, over=parent)
-            return version
+    def lenders(self, unit: Unit, text: str, known: str) -> list[Lender]:
+        """Return the texts from which the author may have pasted whatever is in `text` and not in the known one."""
+        if not (fresh := phrases(text) - phrases(known)):
+            return []
+        found = []
+        for other in (unit, *(other for other in self._project.units if other.id != unit.id)):
+            history = self._project.history(other)
+            for number in _likely_lenders(history, own=other is unit):
+                if not fresh.isdisjoint(phrases(history.recalled(number))):
+                    found.append(history.lender(number))
+        return found
 
     def _take_in(self, unit: Unit, chapter: Chapter) -> bool:
         history = self._project.history(unit)
@@ -182,12 +165,49 @@ class Manuscript:
             chapter, head = self._project.parsed.get(chapter.path, Chapter), history.head
             if head and head.digest == chapter.digest:
                 return False
-            known = next((v for v in reversed(history.versions) if v.digest == chapter.digest), None)
-            # An editor that empties a file before it fills it must not make every paragraph look new.
-            parent = (head.number if head.words else head.parent) if head else 0
-            if known:
+            same = (v for v in reversed(history.versions) if v.digest == chapter.digest and v.origin != "unknown")
+            if known := next(same, None):
                 history.secure(known, chapter.text)
-            history.set_head(
-                (known or history.add(chapter.text, "author", "edited outside the app", parent=parent)).number
-            )
+            if known and (not head or known.parent == head.number):
+                self.set_head(unit, known.number)
+                return True
+            # An editor that empties a file before it fills it must not make every paragraph look new.
+            last = history[head.parent] if head and head.parent and not head.words else head
+            base = last and base_of(history, last, chapter.text)
+            stale = history.stale or ((base.number, last.number) if base and last and base != last else None)
+            self.set_head(unit, self._saved(unit, chapter.text, base, known).number, stale=stale)
         return True
+
+    def _saved(self, unit: Unit, text: str, base: Version | None, twin: Version | None) -> Version:
+        """Make a version of a text that was found in the unit's file. A twin is an earlier one with the same words."""
+        history, record = self._project.history(unit), self.record_path(unit)
+        parent = base.number if base else 0
+        before = history.recalled(parent) if parent else ""
+        lenders = [*filter(None, [recorded(record, text, before)]), *self.lenders(unit, text, before)]
+        was_read = (self._project.folder / "summaries" / f"{unit.id}.md").exists()
+        own = base or (is_all_authors(record) if record.exists() else not (was_read or history.versions))
+        own = own or (not record.exists() and any(version.origin != "unknown" for version in history.versions))
+        return history.add(
+            text,
+            "outside" if own else "unknown",
+            "edited outside the app" if own else "found without its history",
+            parent=parent,
+            lenders=lenders,
+            spans=twin.spans if twin else (),
+            critique=twin and twin.critique,
+        )
+
+
+def _likely_lenders(history: History, *, own: bool) -> list[int]:
+    """A unit lends its present text, and those from which something was cut of late. To itself it lends its drafts."""
+    if not (versions := history.versions):
+        return []
+    recent = list(islice(history.lineage((history.head or versions[-1]).number), _RECENT))
+    numbers = [
+        recent[0].number,
+        *(earlier.number for later, earlier in pairwise(recent) if later.words < earlier.words),
+    ]
+    if own:
+        numbers += [version.number for version in recent]
+        numbers += [version.number for version in reversed(versions) if version.origin in ENGINES][:_RECENT]
+    return list(dict.fromkeys(numbers))

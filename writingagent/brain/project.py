@@ -174,16 +174,27 @@ class Project:
             lambda old: "".join(s for s in old.splitlines(True) if _INSTRUCTION.findall(s) != [line]),
         )
 
-    def history(self, unit: Unit) -> History:
-        if unit.id not in self._histories:
-            self._histories[unit.id] = History(self.folder / "versions" / unit.id, self.parsed, self.writing)
-        return self._histories[unit.id]
+    def history(self, unit: Unit | str) -> History:
+        name = unit if isinstance(unit, str) else unit.id
+        if name not in self._histories:
+            self._histories[name] = History(self.folder / "versions" / name, self.parsed, self.writing)
+        return self._histories[name]
 
     def progress(self, unit: Unit) -> Progress | None:
-        """Progress that rests on a lost or damaged version counts as none."""
-        progress = files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)
-        named = {progress.current, *progress.drafts, *progress.reviewed} - {0} if progress else set()
-        return progress if all(map(self.history(unit).intact, named)) else None
+        """Progress that rests on a lost version counts as none. A draft edited in its own file is taken in hand."""
+        if not (progress := files.load(self.run_folder / "episodes" / f"{unit.id}.json", Progress)):
+            return None
+        history = self.history(unit)
+        for number in sorted({progress.current, *progress.drafts, *progress.reviewed} - {0}):
+            if not history.intact(number) and (edited := history.take_in(number)):
+                progress.current, progress.accepted = edited.number, False
+                self.save_progress(unit, progress)
+                self.notice(
+                    f"Your edit of {history.path(number)} is now the draft in hand, as version {edited.number}."
+                )
+            if not history.intact(number):
+                return None
+        return progress
 
     def save_progress(self, unit: Unit, progress: Progress | None) -> None:
         path = self.run_folder / "episodes" / f"{unit.id}.json"
@@ -206,6 +217,11 @@ class Project:
             if state != before:
                 self._trust.grant(self.created, {"deliver": state.deliver})
                 files.save(self.run_folder / "state.json", state)
+
+    def notice(self, text: str) -> None:
+        """Keep something that the author must be told, for whichever command is next able to."""
+        with self.changing_state() as state:
+            state.notices = list(dict.fromkeys([*state.notices, text]))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -1,10 +1,11 @@
-"""`reviews/`: questions that wait for the author, one markdown file each."""
+"""`reviews/`: questions that wait for the author, one markdown file each. A change has its edits beside it."""
 
 from pathlib import Path
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from ..domain.changes import Change
 from ..domain.critique import Review, ReviewKind
 from ..domain.errors import Damaged
 from . import files
@@ -22,6 +23,10 @@ def _read(path: Path) -> tuple[Review, str]:
         raise Damaged(f"{error} Or delete it: it holds only a question, and every text is in `versions`.") from error
 
 
+def _read_change(path: Path) -> Change | None:
+    return files.load(path, Change)
+
+
 class Reviews:
     def __init__(self, folder: Path, parsed: files.Parsed) -> None:
         self.folder, self._parsed = folder, parsed
@@ -29,7 +34,7 @@ class Reviews:
     def waiting(self, unit: str = "") -> list[Review]:
         """Return the open reviews, oldest first, of one unit or of all."""
         found = (self._parsed.get(path, _read)[0] for path in files.pages_in(self.folder) if path.stem[:4].isdecimal())
-        return [review for review in found if not review.answer and unit in ("", review.unit)]
+        return [review for review in found if not review.answer and unit in ("", review.unit, *review.units)]
 
     def answered(self) -> list[Review]:
         return [self._parsed.get(path, _read)[0] for path in files.pages_in(self.folder / "answered")]
@@ -37,26 +42,40 @@ class Reviews:
     def path(self, review: Review) -> Path:
         return self.folder / f"{review.id}.md"
 
-    def open(self, unit: str, kind: ReviewKind, reason: str, version: int, body: str, base: int = 0) -> Review:
-        if same := [r for r in self.waiting(unit) if (r.kind, r.version) == (kind, version)]:
-            return same[0]
+    def change(self, review: Review) -> Change | None:
+        """Return a waiting change, or what was refused of one that is answered. None if its file is lost."""
+        folder = self.folder / "answered" if review.answer else self.folder
+        return self._parsed.get(folder / f"{review.id}.json", _read_change)
+
+    def new(self, kind: ReviewKind, reason: str, units: tuple[str, ...], version: int = 0) -> Review:
+        """Return a review with the next number. Nothing is written until it is opened."""
         names = (
             path.stem.partition("-")[0] for folder in (".", "answered") for path in files.pages_in(self.folder / folder)
         )
         number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
-        review = Review(f"{number:04}-{unit}", unit, kind, reason, version, base)
-        ending = "" if kind == "diff" else f"\n\n{_ANSWER}\n\n{_HINT}"
-        files.write(self.path(review), render_page(to_builtins(review), body + ending))
-        return review
+        unit = units[0] if units else ""
+        return Review(f"{number:04}-{unit or 'pages'}", unit, kind, reason, version, units if len(units) > 1 else ())
+
+    def open(self, review: Review, body: str, change: Change | None = None) -> None:
+        if change:
+            files.save(self.path(review).with_suffix(".json"), change)
+        files.write(self.path(review), _page(review, body if change else f"{body}\n\n{_ANSWER}\n\n{_HINT}"))
 
     def written_answer(self, review: Review) -> str:
         """Return the instruction that the author typed into the file."""
         _, heading, answer = _read(self.path(review))[1].rpartition(_ANSWER)
         return answer.replace(_HINT, "").strip() if heading else ""
 
-    def close(self, review: Review, answer: str) -> None:
+    def close(self, review: Review, answer: str, words: str = "", refused: Change | None = None) -> None:
         path = self.path(review)
         if path.exists():
-            page = render_page(to_builtins(replace(review, answer=answer)), _read(path)[1])
+            if refused and refused.edits:
+                files.save(self.folder / "answered" / f"{review.id}.json", refused)
+            page = _page(replace(review, answer=answer, words=words), _read(path)[1])
             files.write(self.folder / "answered" / path.name, page)
             path.unlink()
+        path.with_suffix(".json").unlink(missing_ok=True)
+
+
+def _page(review: Review, body: str) -> str:
+    return render_page({key: value for key, value in to_builtins(review).items() if value or key == "unit"}, body)

@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from ..domain.errors import BadInput
 from . import files
+from .project import Project
+from .saves import save
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
-
-    from .project import Project
 
 
 class Page(Struct, frozen=True):
@@ -22,24 +22,15 @@ class Page(Struct, frozen=True):
     unit: str = ""
     path: str = ""
 
-    def read(self, project: "Project") -> str:
+    def read(self, project: Project) -> str:
         if self.unit:
             return project.manuscript.text(project.unit(self.unit))
         return files.read(project.folder / self.path)
 
-    def save(self, project: "Project", text: str, base: str, why: str = "edited") -> str:
-        """Save an edit of `base`, merged with what has changed since. Return the text that now stands."""
-        if self.unit:
-            unit = project.unit(self.unit)
-            return project.history(unit).text(project.manuscript.save(unit, text, why, base=base).number)
-        path = project.folder / self.path
-        with project.writing():
-            theirs = files.read(path)
-            merged, clean = _merge_lines(base, text, theirs)
-            if not clean:
-                files.write(path.with_stem(f"{path.stem} (conflicted copy {os.urandom(2).hex()})"), theirs)
-            files.write(path, merged, replacing=theirs)
-        return merged
+    def save(self, project: Project, text: str, base: str, why: str = "edited") -> str:
+        """Save an edit of `base`, rebased on what has changed since. Return the text that now stands."""
+        save(project, project.unit(self.unit).id if self.unit else self.path, text, why, base=base)
+        return self.read(project)
 
 
 class _Unsaved(Struct, frozen=True):
@@ -51,7 +42,7 @@ class _Unsaved(Struct, frozen=True):
 class Sitting:
     """The scratch file is locked while its editor lives, so `recover` takes only what a dead one left."""
 
-    def __init__(self, project: "Project", page: Page) -> None:
+    def __init__(self, project: Project, page: Page) -> None:
         self.project = project
         self.page = page
         self.base = page.read(project)
@@ -75,7 +66,7 @@ class Sitting:
         _release(self._lock)
 
 
-def recover(project: "Project") -> list[Page]:
+def recover(project: Project) -> list[Page]:
     """Save the typing that a killed editor left behind, and return the pages that got it."""
     pages = []
     for scratch in sorted(_folder(project).glob("*.json")):
@@ -93,7 +84,7 @@ def recover(project: "Project") -> list[Page]:
     return pages
 
 
-def _restored(project: "Project", unsaved: _Unsaved, name: str) -> Page:
+def _restored(project: Project, unsaved: _Unsaved, name: str) -> Page:
     if unsaved.page.unit or files.within(project.folder, unsaved.page.path):
         with suppress(BadInput):
             unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
@@ -104,15 +95,7 @@ def _restored(project: "Project", unsaved: _Unsaved, name: str) -> Page:
     return page
 
 
-def _merge_lines(base: str, mine: str, theirs: str) -> tuple[str, bool]:
-    """Pages are lists, so each line is merged as a paragraph would be."""
-    from ..text.merge import merge
-
-    merged = merge(*("\n\n".join(f"|{line}" for line in text.split("\n")) for text in (base, mine, theirs)))
-    return "\n".join(line[1:] for line in merged.text.split("\n\n")), merged.clean
-
-
-def _folder(project: "Project") -> Path:
+def _folder(project: Project) -> Path:
     return project.run_folder / "typing"
 
 

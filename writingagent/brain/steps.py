@@ -1,31 +1,45 @@
-"""Changes to the book's structure. Each is written down before it is made, so it is finished after a crash and can be
-taken back. No text is ever in a step: a step only says which of a unit's versions stands in the book."""
+"""`versions/steps/`: each change that has landed, as it is needed to finish it after a crash or to take it back.
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+No text is ever in a step: it only says which of a page's saved texts is to stand.
+"""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from ..domain.anchors import Remark
 from ..domain.book import Unit
 from ..domain.canon import Fact, Reading, Summary
-from ..domain.errors import Conflict, Damaged
+from ..domain.changes import Change, Origin
+from ..domain.critique import Review
 from . import files
-from .manuscript import Chapter
 
-if TYPE_CHECKING:
-    from .project import Project
+# A fingerprint of the command that is being carried out, if giving it again after a kill must not do it twice.
+REQUEST: ContextVar[str] = ContextVar("request", default="")
+
+Shape = Literal["edits", "units", "split", "join"]
 
 
-class Swap(Struct, frozen=True):
-    """The version of a unit that is in the book before and after, or 0 for none."""
+class Swap(Struct, frozen=True, omit_defaults=True):
+    """The version of a unit before and after, or 0 for none: in the book, or if it is a `draft` in hand."""
 
     unit: str
     before: int
     after: int
+    draft: bool = False
+
+
+class Rewrite(Struct, frozen=True):
+    """The digests of another page's text before and after."""
+
+    page: str
+    before: str
+    after: str
 
 
 class Remembered(Struct, frozen=True):
@@ -36,105 +50,87 @@ class Remembered(Struct, frozen=True):
     own: tuple[Fact, ...] = ()
 
 
-class Flag(Struct, frozen=True):
-    """Something in a unit that a step may have left without its footing."""
+class Paper(Struct, frozen=True):
+    """A review to open, with its change, or to close, with its answer and what was refused."""
 
-    unit: str
-    problem: str
-    quote: str = ""
+    review: Review
+    change: Change
+    body: str = ""
 
 
-class Step(Struct, frozen=True):
-    """`sizes` are the plan's units and words, before and after. `moves` put working files away or bring them back."""
+class Step(Struct, frozen=True, omit_defaults=True):
+    """`before` and `after` are the outline, if it changes, and `sizes` the plan's units and words.
+
+    `shape` says whether units come or go, and if they are split or joined the first swap is the first half. `moves` put
+    working files away or bring them back. `canon` is what it held beforehand, filled in when it follows the step.
+    """
 
     number: int
     what: str
     at: str
-    before: tuple[Unit, ...]
-    after: tuple[Unit, ...]
-    swaps: tuple[Swap, ...]
-    sizes: tuple[tuple[int, int], tuple[int, int]]
+    origin: Origin = "structure"
+    change: str = ""
+    shape: Shape = "edits"
+    before: tuple[Unit, ...] = ()
+    after: tuple[Unit, ...] = ()
+    swaps: tuple[Swap, ...] = ()
+    pages: tuple[Rewrite, ...] = ()
+    sizes: tuple[tuple[int, int], tuple[int, int]] | None = None
     moves: tuple[tuple[str, str], ...] = ()
-    canon: dict[str, Remembered] = {}
-    flags: tuple[Flag, ...] = ()
-    undoes: int = 0
+    papers: tuple[Paper, ...] = ()
+    names: dict[str, str] = {}
+    canon: dict[str, Remembered] | None = None
+    remarks: tuple[Remark, ...] = ()
+    undoes: tuple[int, ...] = ()
+    request: str = ""
 
 
 class Steps:
-    def __init__(self, project: "Project") -> None:
-        self._project, self.folder = project, project.folder / "versions" / "steps"
-        self._pending = self.folder / "pending.json"
+    def __init__(self, project_folder: Path) -> None:
+        self.folder = project_folder / "versions" / "steps"
+        self.pending = self.folder / "pending.json"
 
-    def all(self) -> list[Step]:
-        paths = sorted(self.folder.glob("[0-9]*.json"), key=lambda path: (len(path.name), path.name))
-        return [step for path in paths if (step := files.load(path, Step))]
+    def all(self, after: int = 0) -> list[Step]:
+        return [step for number in self._numbers() if number > after and (step := self.get(number))]
+
+    def get(self, number: int) -> Step | None:
+        return files.load(self.folder / f"{number:04}.json", Step)
+
+    def save(self, step: Step) -> None:
+        files.save(self.folder / f"{step.number:04}.json", step)
 
     def in_force(self) -> list[Step]:
         """Return the steps that have not been undone, oldest first. Taking back an undo restores its step."""
         standing: dict[int, Step] = {}
         undone: dict[int, Step] = {}
         for step in self.all():
-            if step.undoes in standing:
-                undone[step.number] = standing.pop(step.undoes)
-            else:
-                standing[step.number] = replace(step, what=undone[step.undoes].what) if step.undoes in undone else step
+            if taken_back := [standing.pop(number) for number in step.undoes if number in standing]:
+                undone[step.number] = taken_back[0]
+            elif step.undoes and step.undoes[0] in undone:
+                standing[step.number] = replace(step, what=undone[step.undoes[0]].what)
+            elif not step.undoes:
+                standing[step.number] = step
         return list(standing.values())
+
+    def last_number(self) -> int:
+        return max(self._numbers(), default=0)
 
     def next_number(self) -> int:
         return 1 + max((int(path.stem) for path in self.folder.glob("[0-9]*") if path.stem.isdecimal()), default=0)
 
-    def moves(self, number: int, units: Iterable[str], restoring: Step | None) -> tuple[tuple[str, str], ...]:
-        """Plan to shelve the units' drafts, cards and open questions, and to restore what an earlier step shelved."""
-        root, reviews = self._project.folder, self._project.reviews
-        paths: list[Path] = []
-        for unit in units:
-            paths += [root / "run" / "episodes" / f"{unit}.json", root / "cards" / unit]
-            paths += map(reviews.path, reviews.waiting(unit))
-        names = [path.relative_to(root).as_posix() for path in paths if path.exists()]
-        shelved = [(name, f"versions/steps/{number:04}/{name}") for name in names]
-        earlier = restoring.moves if restoring else ()
-        return (*shelved, *((shelf, name) for name, shelf in earlier if shelf.startswith("versions/")))
+    def reached(self, by: Literal["canon", "author"]) -> int:
+        """Return the last step that canon has followed, or that the author has been told is done."""
+        return files.load(self.folder / f"{by}.json", int) or 0
 
-    def take(self, step: Step) -> None:
-        with self._project.writing():
-            files.save(self._pending, step)
-            self.finish()
+    def reach(self, by: Literal["canon", "author"], number: int) -> None:
+        if by == "author":
+            # Written in place, as the command's last act: a torn number only means that a repeat is questioned.
+            (self.folder / "author.json").write_text(str(number))
+        else:
+            files.save(self.folder / f"{by}.json", number, durable=False)
 
-    def finish(self) -> None:
-        """Carry out the step that is written down, if any. Doing any part of it twice does no harm."""
-        project = self._project
-        with project.writing():
-            if not (step := files.load(self._pending, Step)):
-                return
-            units = {unit.id: unit for unit in (*step.before, *step.after)}
-            named = [*(name for move in step.moves for name in move), *(f"versions/{name}" for name in units)]
-            if not all(files.within(project.folder, name) for name in named):
-                raise Damaged(f"{self._pending} names files outside its project, and is not carried out. Delete it.")
-            for swap in step.swaps:
-                if swap.after:
-                    # A file that was edited between a crash and now is the author's last word, and stays.
-                    with suppress(Conflict):
-                        project.manuscript.land(units[swap.unit], swap.after, over=swap.before)
-            project.change_outline(lambda now: rearranged(now, step.before, step.after))
-            paths = project.manuscript.paths()
-            for swap in step.swaps:
-                if swap.before and not swap.after:
-                    self._withdraw(units[swap.unit], paths.get(swap.unit), swap.before)
-            for source, target in ((project.folder / a, project.folder / b) for a, b in step.moves):
-                if source.exists() and not target.exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    source.rename(target)
-            if step.sizes[0] != step.sizes[1]:
-                project.save_plan(replace(project.plan, units=step.sizes[1][0], words=step.sizes[1][1]))
-            self._pending.replace(self.folder / f"{step.number:04}.json")
-
-    def _withdraw(self, unit: Unit, path: Path | None, version: int) -> None:
-        chapter = Chapter(path) if path else None
-        history = self._project.history(unit)
-        if chapter is None or chapter.digest == history[version].digest:
-            if chapter:
-                chapter.path.unlink()
-            history.set_head(0)
+    def _numbers(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("[0-9]*.json") if path.stem.isdecimal())
 
 
 def rearranged(now: Sequence[Unit], before: Sequence[Unit], after: Sequence[Unit]) -> list[Unit]:

@@ -60,7 +60,7 @@ def _record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> No
     if committed and summary.read and digest(text) not in (summary.read, summary.renamed):
         canon.note_edit_read(unit)
     if not summary.problem:
-        kept = summary.by_author and committed
+        kept = summary.by_author
         # Facts that a broken page could not take are filed from the journal, for nothing, once it is mended.
         read = "" if filing.blocked else digest(text)
         write_summary(
@@ -113,7 +113,7 @@ def readings_of(canon: Canon, units: Sequence[Unit]) -> dict[str, Reading]:
 
 
 def forget(canon: Canon, units: Sequence[Unit]) -> None:
-    """Drop the units' summaries, their facts and the endings that they made. The author's lines stay."""
+    """Drop the units' summaries, their facts and the endings that they made. What the author wrote stays."""
     gone = {unit.id for unit in units}
 
     def without(fact: Fact) -> Fact | None:
@@ -126,7 +126,10 @@ def forget(canon: Canon, units: Sequence[Unit]) -> None:
     with canon.project.writing():
         touched = {entity.path for entity in canon.entities() if any(fact.unit in gone for fact in entity.facts)}
         for unit in units:
-            canon.summary_path(unit).unlink(missing_ok=True)
+            if not (summary := canon.summary(unit)).by_author:
+                canon.summary_path(unit).unlink(missing_ok=True)
+            elif not summary.problem:
+                write_summary(canon.summary_path(unit), Summary(summary.text, by_author=True))
             filed_path(canon, unit.id).unlink(missing_ok=True)
         canon.change(without)
         for page in canon.entities():

@@ -1,10 +1,12 @@
 """A character's new name, everywhere but in the chapters, which change only by diffs."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ..brain import files
+from ..brain.steps import Step
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact
 from ..domain.errors import BadInput, Damaged
@@ -73,9 +75,6 @@ class Renaming:
             seen = project.state.authors_lines
             with project.changing_state() as state:
                 state.authors_lines = {self(line): self(name) for line, name in seen.items()}
-            project.save_plan(replace(plan := project.plan, title=self(plan.title), body=self(plan.body)))
-            for name in ("outline.md", "instructions.md"):
-                files.update(project.folder / name, self)
             for entity in entities:
                 if entity.kind in FOLDERS and any(self(name) != name for name in entity.names):
                     self._move(entity)
@@ -121,3 +120,11 @@ class Renaming:
 def _is_name(words: str) -> bool:
     """A common word or a number could be a field of the outline, and these marks mean something in a page."""
     return any(map(str.isalpha, words)) and not words.islower() and not set(words) & set('"<>[]|\\:;#,')
+
+
+def follow_names(canon: Canon, step: Step) -> None:
+    project = canon.project
+    before = [(project.unit(swap.unit), project.history(swap.unit).recalled(swap.before)) for swap in step.swaps]
+    for old, new in step.names.items():
+        with suppress(BadInput):
+            Renaming(canon, old, new).carry_out(before)

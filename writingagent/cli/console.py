@@ -79,7 +79,7 @@ class Console:
             import asyncio
 
             return self.finish(asyncio.run(self.converse(session, command, invocation.arguments, attended)))
-        return self.finish(command.function(session, **command.bind(invocation.arguments)))
+        return self.finish(command.call(session, invocation.arguments))
 
     def start(self, session: Session) -> int:
         if self.json:

@@ -97,14 +97,16 @@ def _table(table: Table, ink: Ink) -> Iterator[str]:
 
 
 def _changes(changes: Changes, ink: Ink) -> Iterator[str]:
-    from ..text.diff import hunks, word_runs
+    from ..text.diff import word_runs
+    from ..text.excerpts import numbered
 
-    found = hunks(harmless(changes.before), harmless(changes.after))
-    if not found:
+    if not (found := numbered(changes)):
         yield "The two texts are the same."
-    for number, hunk in enumerate(found, 1):
-        yield ink(f"Change {number}, paragraph {hunk.number}", "dim")
-        runs = word_runs(hunk.before, hunk.after)
+    for hunk, shown in found:
+        yield ink(f"Change {hunk.number}, paragraph {shown.number}", "dim")
+        if hunk.doubt:
+            yield from (ink(line, "warn") for line in ink.wrapped(f"In doubt: {harmless(hunk.doubt)}", indent=2))
+        runs = word_runs(harmless(shown.before), harmless(shown.after))
         marked = "".join(
             _shortened(text, n > 0, n < len(runs) - 1) if kind == "same" else text.join(_MARKS[kind])
             for n, (kind, text) in enumerate(runs)

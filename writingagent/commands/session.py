@@ -1,7 +1,7 @@
 """What a front end hands to a command: whose brain, which project, who to ask and where events go."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from copy import copy
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -10,10 +10,12 @@ from msgspec import Struct
 
 from ..brain.home import Home
 from ..brain.project import Project
-from ..domain.errors import BadInput
+from ..brain.steps import REQUEST, Steps
+from ..domain.errors import BadInput, Damaged
 from ..domain.events import Listener
 from ..domain.questions import Absent, Author
 from ..domain.settings import Settings
+from ..engine.intake import catch_up, tell
 from .demo_project import DEMO_SETTINGS, latest_demo, new_demo
 
 if TYPE_CHECKING:
@@ -29,6 +31,10 @@ class Options(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any] = {}
     yes: bool = False
     demo: bool = False
+
+
+class DoneAlready(Exception):
+    """The command is a repeat of one that was cut short after it had made its change."""
 
 
 class Session:
@@ -58,7 +64,26 @@ class Session:
         self.yes = yes
         self._router = router
         self.watched = False
+        self.taken_in: tuple[int, ...] = ()
         self._parent: Session | None = None
+        self._behind = False
+        self._served: Project | None = None
+
+    @contextmanager
+    def serving(self, request: str) -> Iterator[None]:
+        """Carry out one command. When it first asks for its project, that catches up with its files."""
+        self._behind, self._served, self.taken_in = True, None, ()
+        token = REQUEST.set(request)
+        try:
+            yield
+        finally:
+            self._behind = False
+            REQUEST.reset(token)
+        if project := self._served:
+            with suppress(OSError):
+                tell(project, self.emit)
+                if request and (steps := Steps(project.folder)).last_number() > steps.reached("author"):
+                    steps.reach("author", steps.last_number())
 
     def branch(self) -> "Session":
         """Return a session for one command. It keeps its project if this one moves on, and a switch reaches both."""
@@ -98,7 +123,11 @@ class Session:
             raise BadInput(
                 'There is no project yet. Start one with `write "your topic"`, `import` a manuscript, or try `demo`.'
             )
-        return self.home.open(self.project_id)
+        project = self.home.open(self.project_id)
+        if self._behind:
+            self._behind, self._served = False, project
+            self._catch_up(project)
+        return project
 
     def switch_to(self, project: Project) -> None:
         self.project_id = project.id
@@ -154,6 +183,19 @@ class Session:
             yield context
         finally:
             await context.close()
+
+    def _catch_up(self, project: Project) -> None:
+        # A project that is damaged or cannot be written is reported by whichever command needs that part of it.
+        with suppress(Damaged, OSError):
+            self.taken_in = catch_up(project, self.emit)
+        if request := REQUEST.get():
+            steps = Steps(project.folder)
+            for step in steps.all(after=steps.reached("author")):
+                if step.request == request:
+                    steps.reach("author", steps.last_number())
+                    raise DoneAlready(
+                        f"That was cut short before, but is done: {step.what.rstrip('.')}. Nothing more was changed."
+                    )
 
     def _connect(self, project: Project | None) -> "Models":
         """Runs in a thread, since these imports are slow enough to freeze a screen."""

@@ -8,22 +8,21 @@ from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from msgspec import Struct
 
 from ..domain.errors import BadInput, did_you_mean
+from ..domain.fingerprints import digest
 from ..domain.questions import Choice
-from ..domain.views import Result
-
-if TYPE_CHECKING:
-    from .session import Session
+from ..domain.views import Done, Result
+from .session import DoneAlready, Session
 
 F = TypeVar("F", bound=Callable[..., Any])
 Group = Literal["Write", "Read", "Revise", "Canon", "Structure", "Craft", "Research", "Publish", "Learn", "Set up"]
 # What a command can do beyond reading. The assistant never runs anything but "reads" unconfirmed.
 Effect = Literal["reads", "changes", "spends", "deletes"]
-Offer = Callable[["Session"], Sequence[Choice]]
+Offer = Callable[[Session], Sequence[Choice]]
 
 Chapter = Annotated[int, "The number of the chapter or section."]
 AnyChapter = Annotated[int | None, "The number of the chapter or section."]
@@ -73,11 +72,16 @@ class Parameter(Struct, frozen=True):
 
 
 class Command:
-    """One that `writes` starts a run, of which a front end has one at a time."""
+    """One that `writes` starts a run, of which a front end has one at a time.
 
-    def __init__(self, function: Callable[..., Any], name: str, group: Group, effect: Effect, writes: bool) -> None:
+    One that is done `once` makes a single change, which it does not make again if it is repeated after a kill.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], name: str, group: Group, effect: Effect, writes: bool, once: bool
+    ) -> None:
         self.function, self.name, self.group = function, name, group
-        self.effect, self.writes = effect, writes
+        self.effect, self.writes, self.once = effect, writes, once
         self.help = inspect.cleandoc(function.__doc__ or "")
         self.summary = self.help.partition("\n")[0]
         self.waits = inspect.iscoroutinefunction(function)
@@ -99,20 +103,38 @@ class Command:
             raise BadInput(f"{self.name} needs {label}. {parameter.help}")
         return {name: known[name].convert(value) for name, value in arguments.items() if value is not None}
 
-    async def invoke(self, session: "Session", arguments: Mapping[str, Any]) -> Result:
+    async def invoke(self, session: Session, arguments: Mapping[str, Any]) -> Result:
         """Run the command. One that does not wait runs in a thread, so that a front end stays responsive."""
         import asyncio
 
+        if not self.waits:
+            return await asyncio.to_thread(self.call, session, arguments)
         bound = self.bind(arguments)
-        if self.waits:
-            return await self.function(session, **bound)
-        return await asyncio.to_thread(self.function, session, **bound)
+        try:
+            with session.serving(self._request(bound)):
+                return await self.function(session, **bound)
+        except DoneAlready as done:
+            return Done(str(done))
+
+    def call(self, session: Session, arguments: Mapping[str, Any]) -> Result:
+        """Run a command that does not wait."""
+        bound = self.bind(arguments)
+        try:
+            with session.serving(self._request(bound)):
+                return self.function(session, **bound)
+        except DoneAlready as done:
+            return Done(str(done))
+
+    def _request(self, bound: Mapping[str, Any]) -> str:
+        return digest(self.name, *(f"{name}={bound[name]}" for name in sorted(bound))) if self.once else ""
 
 
 _TABLE: dict[str, Command] = {}
 
 
-def command(group: Group, effect: Effect = "reads", name: str = "", *, writes: bool = False) -> Callable[[F], F]:
+def command(
+    group: Group, effect: Effect = "reads", name: str = "", *, writes: bool = False, once: bool = False
+) -> Callable[[F], F]:
     """Add a function to the table. A name may have two words, as `sources add` does.
 
     After the session, parameters before `*` are positional and the rest are options. Each is
@@ -121,7 +143,7 @@ def command(group: Group, effect: Effect = "reads", name: str = "", *, writes: b
 
     def register(function: F) -> F:
         named = name or function.__name__
-        _TABLE[named] = Command(function, named, group, effect, writes)
+        _TABLE[named] = Command(function, named, group, effect, writes, once)
         return function
 
     return register

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from ..domain.anchors import Anchor
 from ..domain.critique import Finding
 from ..text.counting import count_words
 from ..text.quotes import normalised, occurrences
@@ -48,7 +49,9 @@ def operations(report: Report, linter: Linter) -> list[Finding]:
             quotes.setdefault(mark.note, []).append(f"“{normalised(prose.text[mark.start : mark.end])}”")
         problem = " ".join(f"{', '.join(words)}: {note}" for note, words in quotes.items())
         blocking = any(over[_pass_of(mark)] or (over["tells"] and mark.rule in rules) for mark in marks)
-        found.append(Finding("voice", problem, prose.text[start:end], blocking=blocking, rule=_pass_of(marks[0])))
+        found.append(
+            Finding("voice", problem, Anchor(prose.text[start:end]), blocking=blocking, rule=_pass_of(marks[0]))
+        )
     needed = [finding for finding in found if finding.blocking][:_MOST_SENTENCES]
     return needed + [finding for finding in found if not finding.blocking][: max(0, _MOST_IN_PASSING - len(needed))]
 

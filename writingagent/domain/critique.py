@@ -2,30 +2,39 @@
 
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from .anchors import Remark
+from .changes import Origin
 from .fingerprints import digest
 
 Gate = Literal["mechanics", "continuity", "substance", "voice", "grounding"]
 GATES: tuple[Gate, ...] = get_args(Gate)
 
-# "edited" is the engine's paragraph changed by the author; "assisted" is the reverse, accepted from a diff.
-Hand = Literal["engine", "author", "imported", "edited", "assisted"]
+# "edited" is the engine's words in a paragraph that the author changed; "assisted" is the reverse.
+Hand = Literal["engine", "author", "imported", "edited", "assisted", "unknown"]
+# A text from start to end: whose each stretch is, and how many characters it has.
+Hands = tuple[tuple[Hand, int], ...]
 ReviewKind = Literal["cap", "confidence", "insight", "contradiction", "decision", "approval", "diff"]
 
 
-class Finding(Struct, frozen=True):
-    """One fault. It has a quote unless it is about something absent; `verified` says that code found the quote."""
+class Finding(Remark, frozen=True):
+    """A remark that a gate makes on a draft. It has a quote unless it is about something absent."""
 
-    gate: Gate
-    problem: str
-    quote: str = ""
-    fix: str = ""
+    kind: Gate = field(name="gate")  # pyright: ignore[reportIncompatibleVariableOverride]
+    text: str = field(name="problem")
     contradicts: str = ""
     blocking: bool = True
     structural: bool = False
-    verified: bool = True
     rule: str = ""
+
+    @property
+    def gate(self) -> Gate:
+        return self.kind
+
+    @property
+    def problem(self) -> str:
+        return self.text
 
     @property
     def identity(self) -> str:
@@ -78,31 +87,57 @@ class Critique(Struct, frozen=True):
         return -len(self.blocking), self.scores.get("insight", 0), self.confidence
 
 
+class Borrowing(Struct, frozen=True, array_like=True):
+    """Words that a version took from elsewhere: `size` characters, from `old` there to `new` here."""
+
+    unit: str
+    version: int
+    old: int
+    new: int
+    size: int
+
+
 class Version(Struct, frozen=True):
-    """One saved text of a unit. `root` is the version that it descends from by the engine's patches alone."""
+    """One saved text of a unit. `root` is the version that it descends from by the engine's patches alone.
+
+    `why` is for people alone. `instruction` is the author's, if the version was made on one. `models` are all those
+    whose text led to it.
+    """
 
     number: int
     digest: str
+    origin: Origin
     by: Hand
     why: str
     at: str
     words: int
-    hands: tuple[Hand, ...]
+    spans: Hands
     root: int
     parent: int = 0
+    borrowed: tuple[Borrowing, ...] = ()
+    instruction: str = ""
     model: str = ""
+    models: tuple[str, ...] = ()
     usd: float | None = 0.0
     caveats: tuple[Finding, ...] = ()
     critique: Critique | None = None
 
 
 class Review(Struct, frozen=True):
-    """A question about one exact version, kept as a file. A diff proposes `version` in place of `base`."""
+    """A question that is kept as a file: about one version of a draft, or about a change to any `units`.
+
+    `unit` is the first of them. Once it is settled, `answer` is the choice and `words` what was typed with it.
+    """
 
     id: str
     unit: str
     kind: ReviewKind
     reason: str
-    version: int
-    base: int = 0
+    version: int = 0
+    units: tuple[str, ...] = ()
     answer: str = ""
+    words: str = ""
+
+    @property
+    def number(self) -> int:
+        return int(digits) if (digits := self.id.partition("-")[0]).isdecimal() else 0

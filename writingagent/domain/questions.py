@@ -36,8 +36,11 @@ class Question(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
+    """`later` are the edits of a change that the author left undecided."""
+
     choice: str = ""
     text: str = ""
+    later: tuple[int, ...] = ()
 
 
 class Author(Protocol):

@@ -58,12 +58,23 @@ class Bars(Struct, frozen=True, tag=True):
     heading: str = ""
 
 
+class Hunk(Struct, frozen=True):
+    """An edit, by the number that the author takes it by. One with a `doubt` is made only if they pick it."""
+
+    number: int
+    start: int
+    end: int
+    text: str
+    doubt: str = ""
+
+
 class Changes(Struct, frozen=True, tag=True):
-    """Two texts, to be shown as their differences."""
+    """Two texts, to be shown as their differences: the given `edits` to the first, or else all of them."""
 
     before: str
     after: str
     heading: str = ""
+    edits: tuple[Hunk, ...] = ()
 
 
 Block = Note | Prose | Fields | Items | Table | Bars | Changes
@@ -83,7 +94,7 @@ class Result(Struct, frozen=True):
 
     def data(self) -> Any:
         """The document that `--json` prints."""
-        return to_builtins(self)
+        return with_quotes(to_builtins(self))
 
     @property
     def exit_status(self) -> int:
@@ -98,6 +109,16 @@ class Done(Result, frozen=True):
 
     def view(self) -> View:
         return View("", (Note(self.message),), self.next)
+
+
+def with_quotes(data: Any) -> Any:
+    """Give programs an anchor as its quote alone."""
+    if isinstance(data, list | tuple):
+        return [with_quotes(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    quote = {"quote": data["anchor"].get("quote", "")} if isinstance(data.get("anchor"), dict) else {}
+    return {key: with_quotes(value) for key, value in data.items() if not (quote and key == "anchor")} | quote
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

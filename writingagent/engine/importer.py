@@ -119,7 +119,7 @@ def keep(
         )
         for unit, (section, _) in zip(project.units, units, strict=True):
             if section.text:
-                project.manuscript.adopt(unit, section.text, "imported", f"imported from {reading.source.name}")
+                project.manuscript.adopt(unit, section.text, "import", f"imported from {reading.source.name}")
         for name, content in document.images.items():
             files.write(project.folder / name, content, durable=False)
         filed.extend(_file_matter(project, reading))

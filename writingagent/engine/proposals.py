@@ -1,126 +1,151 @@
-"""Changes that wait for the author's yes: the only way that the engine alters the author's words."""
+"""Showing a waiting change to the author, and submitting what they take of it."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..brain.changes import Landed, Verdict, submit
+from ..brain.locator import Locator, is_unit
 from ..brain.project import Project
+from ..canon.following import follow_steps
+from ..canon.store import Canon
 from ..domain.book import Unit, named
+from ..domain.changes import Change, Edit
 from ..domain.critique import Review
-from ..domain.errors import BadInput
+from ..domain.errors import BadInput, Conflict
 from ..domain.questions import Author, Choice, Question
-from ..domain.views import Changes, Note, View, counted
-from ..text.diff import hunks, with_hunks
-from ..text.merge import merge
-from ..text.paragraphs import one_line
+from ..domain.views import Changes, Hunk, Note, View, counted
+from ..text.anchors import edits_of
+from ..text.trace import Splice, spliced
+
+_CHANGED_SINCE = "This passage has changed since."
+_CHOICES = (
+    Choice("accept", "Accept every change", "a"),
+    Choice("some", "Accept some changes", "h", asks="Which changes? Give their numbers, such as 1, 3."),
+    Choice("reject", "Reject them all", "x"),
+    Choice("later", "Decide later", "l"),
+)
 
 
-def is_engines_to_change(project: Project, unit: Unit, base: int, version: int) -> bool:
-    """Whether `version` may replace `base` with nobody asked."""
-    history = project.history(unit)
-    return not project.unit(unit.id).locked and not history.changes_authors_words(base, history.text(version))
+class Proposal(Struct, frozen=True):
+    """A waiting change as it would apply now. `pages` hold the edits that are in question, in the book's order."""
+
+    review: Review
+    change: Change
+    pages: dict[str, Changes]
+
+    @property
+    def hunks(self) -> list[Hunk]:
+        return [hunk for block in self.pages.values() for hunk in block.edits]
 
 
-def propose(project: Project, unit: Unit, base: int, version: int, reason: str) -> Review:
-    """Leave `version` as a diff against `base` for the author to accept or reject."""
-    history = project.history(unit)
-    changes = [
-        f"## Change {n}, paragraph {h.number}\n\nBefore:\n\n{_quoted(h.before)}\n\nAfter:\n\n{_quoted(h.after)}"
-        for n, h in enumerate(hunks(history.text(base), history.text(version)), 1)
-    ]
-    body = "\n\n".join([f"# A change to {unit.title}", reason, *changes])
-    return project.reviews.open(unit.id, "diff", reason, version, body, base)
+def rebased(project: Project, review: Review, only: Unit | None = None) -> Proposal:
+    """Each edit keeps its number for as long as it waits, whatever happens to the others."""
+    change = project.reviews.change(review) or Change("unknown", review.reason)
+    locator, found = Locator(project), defaultdict[str, list[Hunk]](list)
+    for number, (edit, (page, splice, state)) in enumerate(
+        zip(change.edits, locator.placed(change.edits), strict=True), 1
+    ):
+        if (state == "fits" or (state == "clashes" and change.origin != "rename")) and (not only or only.id == page):
+            found[page].append(Hunk(number, *splice, edit.doubt if state == "fits" else _CHANGED_SINCE))
+    units = {unit.id: unit for unit in project.units}
+    pages = {}
+    for page in sorted(found, key=lambda page: (page not in units, units[page].number if page in units else 0, page)):
+        text, own = locator.text(page), sorted(found[page], key=lambda hunk: (hunk.start, hunk.end))
+        after = spliced(text, (Splice(h.start, h.end, h.text) for h in own if not h.doubt))
+        name = named(project.plan.noun, units[page].number, units[page].title) if page in units else page
+        pages[page] = Changes(text, after, name[0].upper() + name[1:] if page in units else name, tuple(own))
+    return Proposal(review, change, pages)
 
 
-def offer(project: Project, unit: Unit, base: int, version: int, reason: str) -> Review | None:
-    """Make the change if it touches only the engine's own text. Otherwise propose it, and return the review."""
-    current = project.manuscript.current(unit)
-    if current and current.number == base and is_engines_to_change(project, unit, base, version):
-        project.manuscript.put(unit, version, over=base)
+def units_of(project: Project, review: Review) -> list[Unit]:
+    """Return the units that a review is about. A change follows its words to wherever they are now."""
+    pages = rebased(project, review).pages if review.kind == "diff" else {}
+    return [unit for unit in project.units if unit.id in (pages or (review.unit, *review.units))]
+
+
+def view_of(project: Project, proposal: Proposal) -> View:
+    blocks, reason = list(proposal.pages.values()), proposal.review.reason
+    if not blocks:
+        return View("A change", (Note(f"{reason} None of its edits has a place in the text any more.", "warn"),))
+    doubtful = sum(bool(hunk.doubt) for hunk in proposal.hunks)
+    size = f"{counted(len(proposal.hunks), 'edit')}."
+    if doubtful:
+        size += f" {doubtful} in doubt, and made only if you pick {'it' if doubtful == 1 else 'them'}."
+    units = sum(map(is_unit, proposal.pages))
+    if len(blocks) == 1:
+        name = blocks[0].heading
+        title = name[0].lower() + name[1:] if units else name
+        return View(f"A change to {title}", (Note(f"{reason} {size}"), replace(blocks[0], heading="")))
+    parts = (
+        counted(units, project.plan.noun) * bool(units),
+        counted(len(blocks) - units, "page") * (len(blocks) > units),
+    )
+    return View(f"A change to {' and '.join(filter(None, parts))}", (Note(f"{reason} {size}"), *blocks))
+
+
+async def put_to_author(project: Project, review: Review, author: Author, only: Unit | None = None) -> Landed | None:
+    """Show a change and carry out the answer. An absent author settles nothing."""
+    proposal = rebased(project, review, only)
+    units = [unit for unit in project.units if unit.id in proposal.pages]
+    question = Question("Take this change?", _CHOICES, "later", "diff", view_of(project, proposal))
+    answer = await author.ask(replace(question, unit=units[0].number if units else 0))
+    if answer.choice == "later":
         return None
-    return propose(project, unit, base, version, reason)
-
-
-def summary(before: str, after: str) -> str:
-    found = hunks(before, after)
-    added = sum(not h.before for h in found)
-    removed = sum(not h.after for h in found)
-    return f"{counted(len(found) - added - removed, 'paragraph')} changed, {added} added, {removed} removed."
-
-
-def diff_view(project: Project, review: Review) -> View:
-    unit = project.unit(review.unit)
-    before, after = map(project.history(unit).text, (review.base, review.version))
-    title = f"A change to {named(project.plan.noun, unit.number, unit.title)}"
-    return View(title, (Note(f"{review.reason} {summary(before, after)}"), Changes(before, after)))
-
-
-async def put_to_author(project: Project, review: Review, author: Author) -> bool:
-    """Show a diff and carry out the answer. Return whether it was settled. An absent author settles nothing."""
-    choices = (
-        Choice("accept", "Accept every change", "a"),
-        Choice("some", "Accept some changes", "h", asks="Which changes? Give their numbers, such as 1, 3."),
-        Choice("reject", "Reject them all", "x"),
-        Choice("later", "Decide later", "l"),
-    )
-    number, versions = project.unit(review.unit).number, (review.base, review.version)
-    answer = await author.ask(
-        Question("Take this change?", choices, "later", "diff", diff_view(project, review), number, versions)
-    )
-    if answer.choice != "later":
-        settle(project, review, None if answer.choice == "accept" else hunk_numbers(answer.text))
-    return answer.choice != "later"
+    taken = None if answer.choice == "accept" else hunk_numbers(answer.text)
+    return settle(project, _as_seen(proposal), taken, answer.later, only=bool(only))
 
 
 def hunk_numbers(text: str) -> set[int]:
     words = text.replace(",", " ").split()
-    if not all(word.isdecimal() for word in words):
-        raise BadInput(
-            f"{text!r} is not a list of change numbers, such as 1, 3. The diff is still waiting in `review`."
-        )
+    if not all(word.isdecimal() and len(word) < 10 for word in words):
+        raise BadInput(f"{text!r} is not a list of change numbers, such as 1, 3. Nothing was changed.")
     return set(map(int, words))
 
 
-def settle(project: Project, review: Review, accepted: Collection[int] | None) -> None:
-    """Apply the accepted hunks of a diff, or all of them for None, to the unit's text as it now stands."""
-    unit = project.unit(review.unit)
-    history = project.history(unit)
-    if accepted is not None and not accepted and not all(map(history.intact, (review.base, review.version))):
-        return project.reviews.close(review, "rejected")
-    before, after = history.text(review.base), history.text(review.version)
-    every = range(1, len(hunks(before, after)) + 1)
-    taken = sorted(every if accepted is None else accepted)
-    if unknown := [number for number in taken if number not in every]:
-        raise BadInput(f"There is no change {unknown[0]}: this diff has {len(every)}. It is still waiting in `review`.")
+def settle(
+    project: Project,
+    proposal: Proposal,
+    taken: Collection[int] | None,
+    later: Collection[int] = (),
+    *,
+    only: bool = False,
+) -> Landed:
+    """Make the edits with these numbers, or for None all that are not in doubt, and refuse the rest.
+
+    Those left for `later` go on waiting, as with `only` do those that the proposal does not show.
+    """
+    change = proposal.change
+    edits = dict(enumerate(change.edits, 1))
+    asked = {hunk.number for hunk in proposal.hunks} if only else edits.keys()
+    if taken is None:
+        taken = {number for number in asked if not edits[number].doubt}
+    if unknown := sorted(set(taken) - asked):
+        raise BadInput(f"There is no change {unknown[0]} among these {len(asked)}. They are still waiting in `review`.")
+    undecided = {*later, *(edits.keys() - asked)} - set(taken)
+
+    def those(numbers: Collection[int]) -> tuple[Edit, ...]:
+        return tuple(edit for number, edit in edits.items() if number in numbers)
+
+    verdict = Verdict(proposal.review, those(asked - {*taken, *undecided}), those(undecided))
+    accepted = tuple(replace(edit, doubt="") for edit in those(set(taken)))
     with project.writing():
-        if taken:
-            _apply(project, unit, review, after if len(taken) == len(every) else with_hunks(before, after, taken))
-        else:
-            # An instruction whose result was refused must not go on shaping later work.
-            for instruction in project.instructions:
-                if instruction.unit == unit.id and one_line(history[review.version].why).endswith(instruction.text):
-                    project.withdraw(instruction)
-        which = "" if len(taken) == len(every) else " " + ", ".join(map(str, taken))
-        project.reviews.close(review, f"accepted{which}" if taken else "rejected")
+        if proposal.review.id not in {review.id for review in project.reviews.waiting()}:
+            raise Conflict("That change was answered elsewhere meanwhile, so this answer changed nothing.")
+        landed = submit(project, replace(change, edits=accepted), verdict)
+    assert isinstance(landed, Landed)
+    if change.names:
+        follow_steps(Canon(project))
+    return landed
 
 
-def _apply(project: Project, unit: Unit, review: Review, text: str) -> None:
-    """Paragraphs that were edited since the diff was made stay as they are, and are asked about in a new diff."""
-    history, current = project.history(unit), project.manuscript.current(unit)
-    over, version = current.number if current else review.base, history[review.version]
-    merged = merge(history.text(review.base), history.text(over), text)
-    why = f"accepted from version {version.number}"
-    if merged.text == history.text(over):
-        version = history[over]
-    elif (over, merged.text) != (version.parent, history.text(version.number)):
-        version = history.add(merged.text, version.by, why, parent=over)
-    project.manuscript.put(unit, version.number, over=over)
-    if not merged.clean:
-        theirs = history.add(
-            merged.theirs, history[review.version].by, "the other side of a merge", parent=version.number
-        )
-        propose(
-            project, unit, version.number, theirs.number, "You have edited these paragraphs since, so they were left."
-        )
-
-
-def _quoted(paragraph: str) -> str:
-    return "> " + (paragraph or "(nothing)").replace("\n", "\n> ")
+def _as_seen(proposal: Proposal) -> Proposal:
+    """Anchor the edits in the texts that the author was shown, so that one that clashed is theirs to take."""
+    edits = list(proposal.change.edits)
+    for page, block in proposal.pages.items():
+        splices = [Splice(hunk.start, hunk.end, hunk.text) for hunk in block.edits]
+        for hunk, edit in zip(block.edits, edits_of(block.before, splices, page), strict=True):
+            edits[hunk.number - 1] = replace(edit, doubt=hunk.doubt)
+    return replace(proposal, change=replace(proposal.change, edits=tuple(edits)))

@@ -46,8 +46,16 @@ def passed_first_time(project: Project, unit: Unit) -> bool:
 
 def review_statuses(project: Project) -> tuple[ReviewStatus, ...]:
     numbers = {unit.id: unit.number for unit in project.units}
-    waiting = [review for review in project.reviews.waiting() if review.unit in numbers]
-    return tuple(ReviewStatus(r.id, numbers[r.unit], r.kind, r.reason, str(project.reviews.path(r))) for r in waiting)
+    found = []
+    for review in project.reviews.waiting():
+        if review.kind == "diff" and review.unit not in numbers:
+            from .proposals import units_of
+
+            number = next((unit.number for unit in units_of(project, review)), 0)
+        elif not (number := numbers.get(review.unit, 0)):
+            continue
+        found.append(ReviewStatus(review.id, number, review.kind, review.reason, str(project.reviews.path(review))))
+    return tuple(found)
 
 
 def unit_statuses(project: Project) -> tuple[UnitStatus, ...]:

@@ -10,6 +10,7 @@ from ..brain.project import Project
 from ..canon.store import Canon
 from ..domain.errors import WritingAgentError, explain
 from ..domain.events import FilesChanged, Listener, Noticed
+from .intake import catch_up
 
 _FOLDERS = ("chapters", "canon", "summaries", "reviews", "sources", "reports", "matter", "cards")
 # In milliseconds. A save is several steps, so changes are taken once they have stopped for a moment.
@@ -46,7 +47,7 @@ def _follow(project: Project, paths: set[Path], emit: Listener) -> list[str]:
     canon = Canon(project)
     touched = {path.stem.partition("-")[0] for path in paths if path.parent.name == "chapters"}
     try:
-        touched |= {unit.id for unit in project.manuscript.take_in_edits()}
+        touched |= {project.unit(number).id for number in catch_up(project, emit)}
         canon.follow_edits()
         if paths or touched:
             emit(FilesChanged(tuple(unit.number for unit in project.units if unit.id in touched)))

@@ -12,13 +12,12 @@ from ..brain.history import now
 from ..brain.home import Home
 from ..brain.pages import read_fields, render_page, split_page
 from ..brain.project import Project
-from ..domain.critique import Review
+from ..domain.changes import ENGINES
 from ..domain.errors import BadInput
 from ..domain.fingerprints import digest
 from ..text.diff import hunks
 
 Kind = Literal["instruction", "edit", "rejection", "dismissal", "praise"]
-_ORDERED = " on your instruction: "
 
 
 class Correction(Struct, frozen=True):
@@ -71,14 +70,11 @@ def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
     for unit in project.units:
         history = project.history(unit)
         for version in history.versions:
-            if _ORDERED in version.why:
-                yield "instruction", " ".join(version.why.partition(_ORDERED)[2].split())
-            elif (
-                version.by == "author"
+            if (
+                version.origin in ("typing", "outside", "edit")
                 and version.parent
-                and version.why.startswith("edited")
                 and all(map(history.intact, (version.parent, version.number)))
-                and "engine" in history[version.parent].hands
+                and any(hand == "engine" for hand, _ in history[version.parent].spans)
             ):
                 hands = dict(history.by_paragraph(version.parent))
                 for hunk in hunks(history.text(version.parent), history.text(version.number)):
@@ -88,17 +84,10 @@ def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
                             f"The engine wrote:\n{hunk.before}\n\nThe author made it:\n{hunk.after or '(cut)'}",
                         )
     for review in project.reviews.answered():
-        if review.answer.startswith("dismiss: "):
-            yield "dismissal", review.answer.removeprefix("dismiss: ")
-        elif review.kind == "diff":
-            for words in _rejected(project, review):
-                yield "rejection", words
-
-
-def _rejected(project: Project, review: Review) -> Iterator[str]:
-    units = [unit for unit in project.units if unit.id == review.unit]
-    if units and review.answer.startswith(("rejected", "accepted ")):
-        taken = review.answer.replace(",", " ").split()
-        for number, hunk in enumerate(hunks(*map(project.history(units[0]).text, (review.base, review.version))), 1):
-            if str(number) not in taken:
-                yield f"The author kept:\n{hunk.before or '(nothing)'}\n\nAnd refused:\n{hunk.after or '(cutting it)'}"
+        if review.answer == "dismiss":
+            yield "dismissal", review.words
+        elif (refused := project.reviews.change(review)) and refused.origin in ENGINES:
+            for edit in refused.edits:
+                before, after = edit.anchor.before, edit.anchor.after
+                kept, offered = (f"{before}{words}{after}".strip() for words in (edit.anchor.quote, edit.text))
+                yield "rejection", f"The author kept:\n{kept}\n\nAnd refused:\n{offered}"

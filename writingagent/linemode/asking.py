@@ -8,11 +8,11 @@ from ..commands import Session
 from ..domain.errors import Paused
 from ..domain.questions import Answer, Choice, Question
 from ..domain.views import Changes, Prose, View
-from ..text.diff import hunks
+from ..text.excerpts import numbered
 from ..text.harmless import harmless
 from .editing import edited
 from .keyboard import Keyboard
-from .speech import closed, sentence, spoken_change
+from .speech import closed, sentence, spoken_edit
 from .terminal import Output
 
 # Given a line that is none of the choices, this may deal with it and return true.
@@ -116,7 +116,7 @@ class Asker:
             return Answer(choice.id)
         shown = [b for b in (question.view.blocks if question.view else ()) if isinstance(b, Changes)]
         if question.kind == "diff" and choice.id == "some" and shown:
-            return Answer(choice.id, await self._one_by_one(shown[0]))
+            return await self._one_by_one(shown)
         if choice.long and choice.prefill:
             text = await edited(self, choice.prefill)
         else:
@@ -124,16 +124,23 @@ class Asker:
             text = await self.text(choice.asks + offered, secret=question.secret) or choice.prefill
         return Answer(choice.id, text) if text else None
 
-    async def _one_by_one(self, changes: Changes) -> str:
-        found, taken = hunks(changes.before, changes.after), []
-        choices = Choice("yes", "Take it", "y"), Choice("no", "Keep the old text", "n")
-        for number, hunk in enumerate(found, 1):
-            answer = await self.choose(
-                Question(f"Change {number} of {len(found)}. {spoken_change(hunk)}", choices, "no")
-            )
+    async def _one_by_one(self, blocks: list[Changes]) -> Answer:
+        found, taken = [(block.heading, *each) for block in blocks for each in numbered(block)], []
+        choices = (
+            Choice("yes", "Take it", "y"),
+            Choice("no", "Keep the old text", "n"),
+            Choice("later", "Leave this and the rest for later", "l"),
+        )
+        for index, (heading, hunk, shown) in enumerate(found):
+            place = f", in {heading}" if heading else ""
+            said = f"Change {index + 1} of {len(found)}{place}. {spoken_edit(hunk, shown)}"
+            answer = await self.choose(Question(said, choices, "no"))
+            if answer.choice == "later":
+                later = tuple(hunk.number for _, hunk, _ in found[index:])
+                return Answer("some", ", ".join(taken), later) if index else Answer("later")
             if answer.choice == "yes":
-                taken.append(str(number))
-        return ", ".join(taken)
+                taken.append(str(hunk.number))
+        return Answer("some", ", ".join(taken))
 
 
 def _chosen(typed: str, choices: tuple[Choice, ...], default: str) -> Choice | None:

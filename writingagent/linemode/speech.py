@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ..commands.parsing import spelled
-from ..domain.views import Bars, Block, Changes, Fields, Item, Items, Note, Prose, Table, View, counted
-from ..text.diff import Pair, hunks, word_runs
+from ..domain.views import Bars, Block, Changes, Fields, Hunk, Item, Items, Note, Prose, Table, View, counted
+from ..text.diff import Pair, word_runs
+from ..text.excerpts import numbered
 from ..text.harmless import harmless
 from ..text.paragraphs import one_line, paragraphs
 
@@ -71,11 +72,15 @@ def spoken_paragraph(paragraph: str) -> str:
     return paragraph if "`" in paragraph else _EMPHASIS.sub(r"\2", paragraph)
 
 
-def spoken_change(hunk: Pair) -> str:
+def spoken_edit(hunk: Hunk, shown: Pair) -> str:
+    return _spoken_change(shown) + (f" In doubt: {closed(hunk.doubt)}" if hunk.doubt else "")
+
+
+def _spoken_change(hunk: Pair) -> str:
     if not hunk.before:
-        return closed(f"A new paragraph {hunk.number}: '{hunk.after}'")
+        return closed(f"Added, at paragraph {hunk.number}: '{hunk.after}'")
     if not hunk.after:
-        return closed(f"Paragraph {hunk.number} was removed: '{hunk.before}'")
+        return closed(f"Removed, at paragraph {hunk.number}: '{hunk.before}'")
     changes = []
     before = ""
     removed = ""
@@ -128,7 +133,8 @@ def _block(block: Block, first: int) -> Iterator[str]:
             yield from (_row(columns, row) for row in rows)
         case Bars(bars):
             yield from (closed(f"{label}: {shown}") for label, _, shown in bars)
-        case Changes(before, after):
-            found = hunks(before, after)
+        case Changes():
+            found = numbered(block)
             yield "" if found else "The two texts are the same."
-            yield from (f"Change {n} of {len(found)}. {spoken_change(hunk)}" for n, hunk in enumerate(found, 1))
+            total = "" if block.edits and block.heading else f" of {len(found)}"
+            yield from (f"Change {hunk.number}{total}. {spoken_edit(hunk, shown)}" for hunk, shown in found)

@@ -26,6 +26,16 @@ def paragraphs(text: str) -> list[str]:
     return found
 
 
+def paragraph_spans(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each paragraph."""
+    spans, end = [], 0
+    for paragraph in paragraphs(text):
+        start = text.index(paragraph, end)
+        end = start + len(paragraph)
+        spans.append((start, end))
+    return spans
+
+
 def joined(blocks: list[str] | tuple[str, ...]) -> str:
     return "\n\n".join(block for block in blocks if block)
 

@@ -1,12 +1,14 @@
 """Finding a quotation in a text, and replacing it exactly."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-_DOUBLE, _SINGLE = '"“”„«»', "'‘’‚"
-_PLAIN = str.maketrans(dict.fromkeys(_DOUBLE, '"') | dict.fromkeys(_SINGLE, "'"))
+from ..domain.anchors import Span
 
-Span = tuple[int, int]
+_DOUBLE, _SINGLE = '"“”„«»', "'‘’‚"
+_EMPHASIS, _EMPHASIS_RUN = re.compile(r"[*_]"), re.compile(r"[*_]+")
+_PLAIN = str.maketrans(dict.fromkeys(_DOUBLE, '"') | dict.fromkeys(_SINGLE, "'"))
 
 
 def normalised(text: str) -> str:
@@ -15,7 +17,23 @@ def normalised(text: str) -> str:
 
 
 def occurrences(text: str, quote: str) -> list[Span]:
-    """Return every place where the quote stands, whatever its spaces and quotation marks."""
+    """Return every place where the quote stands, whatever its spaces, quotation marks and emphasis."""
+    return _matches(text, quote) or _without_emphasis(text, quote)
+
+
+def places(text: str, quote: str) -> list[Span]:
+    """Return every place where the quote stands. Marks or an ellipsis that a model put around it are ignored."""
+    return occurrences(text, quote) or occurrences(text, quote.strip(f"{_DOUBLE}{_SINGLE}… ."))
+
+
+def locate(text: str, quote: str) -> Span | None:
+    """Return the first place where the quote stands, to see that it does. To keep or change a place, anchor it."""
+    if quote.strip() and (start := text.find(quote)) >= 0:
+        return start, start + len(quote)
+    return next(iter(places(text, quote)), None)
+
+
+def _matches(text: str, quote: str) -> list[Span]:
     words = normalised(quote).split()
     # Compiling a pattern costs far more than seeing that one of its words is missing.
     if not words or not all(word in text for word in words if '"' not in word and "'" not in word):
@@ -24,12 +42,23 @@ def occurrences(text: str, quote: str) -> list[Span]:
     return [match.span() for match in re.finditer(pattern, text)]
 
 
-def locate(text: str, quote: str) -> Span | None:
-    """Return the first place where the quote stands. Marks or an ellipsis that a model put around it are ignored."""
-    if quote.strip() and (start := text.find(quote)) >= 0:
-        return start, start + len(quote)
-    found = occurrences(text, quote) or occurrences(text, quote.strip(f"{_DOUBLE}{_SINGLE}… ."))
-    return found[0] if found else None
+def _without_emphasis(text: str, quote: str) -> list[Span]:
+    """A span that holds one mark of a pair takes in the other, if that stands right beside it."""
+    if not _EMPHASIS.search(text) and not _EMPHASIS.search(quote):
+        return []
+    if not (found := _matches(_EMPHASIS.sub("", text), _EMPHASIS.sub("", quote))):
+        return []
+    marks = [mark.start() - n for n, mark in enumerate(_EMPHASIS.finditer(text))]
+    spans = []
+    for first, last in found:
+        start, end = first + bisect_right(marks, first), last + bisect_left(marks, last)
+        if len(runs := _EMPHASIS_RUN.findall(text, start, end)) % 2 or len(runs) == 2:
+            opened, closed = text[:start].endswith(runs[0]), text.startswith(runs[-1], end)
+            closed = closed and (len(runs) == 2) == opened
+            start -= len(runs[0]) * (opened and (closed or len(runs) % 2))
+            end += len(runs[-1]) * closed
+        spans.append((start, end))
+    return spans
 
 
 def apply_edits(text: str, edits: Iterable[tuple[str, str]]) -> tuple[str, list[tuple[str, str]]]:
@@ -43,11 +72,11 @@ def apply_edits(text: str, edits: Iterable[tuple[str, str]]) -> tuple[str, list[
         else:
             placed.append((*spans[0], replacement.strip()))
     for start, end, replacement in sorted(placed, reverse=True):
-        text = text[:start] + replacement + text[end:] if replacement else _closed_up(text[:start], text[end:])
+        text = text[:start] + replacement + text[end:] if replacement else closed_up(text[:start], text[end:])
     return text, refused
 
 
-def _closed_up(before: str, after: str) -> str:
+def closed_up(before: str, after: str) -> str:
     """Join the two sides of a deletion with the wider of the two gaps."""
     left, right = before.rstrip(), after.lstrip()
     gaps = before[len(left) :], after[: len(after) - len(right)]

@@ -205,7 +205,6 @@ async def impact(
     from ...engine import proposals
     from ...engine.intake import take_in_edits
     from ...engine.revise.impact import trace
-    from ...text.merge import merge
 
     project = session.project
     take_in_edits(project, session.emit)
@@ -224,17 +223,13 @@ async def impact(
             session.emit(Noticed("No model is set up, so only passages that repeat the changed words have a patch."))
     offered = {passage.review for effect in effects for passage in effect.passages}
     for review in (r for r in project.reviews.waiting() if r.id in offered and session.author.present):
-        unit = project.unit(review.unit)
-        before = project.manuscript.current(unit)
-        base, patched = map(project.history(unit).text, (review.base, review.version))
-        if merge(base, project.manuscript.text(unit), patched).clean:
-            await proposals.put_to_author(project, review, session.author)
-        else:
+        proposal = proposals.rebased(project, review)
+        if not proposal.hunks or any(hunk.doubt for hunk in proposal.hunks):
             project.reviews.close(review, "out of date")
             session.emit(Noticed("That paragraph has changed since. Run `impact` again for a fresh patch.", "warn"))
-        if project.manuscript.current(unit) != before:
+        elif (landed := await proposals.put_to_author(project, review, session.author)) and landed.made:
             accepted += 1
-            session.emit(FilesChanged((unit.number,)))
+            session.emit(FilesChanged(tuple(unit.number for unit in project.units if unit.id in landed.versions)))
     numbers = canon.numbers()
     waiting = {"", *(review.id for review in project.reviews.waiting())}
     found = (

@@ -80,28 +80,25 @@ async def rename(
     how = (await author.ask(question)).choice if author.present and passages else ""
     if how == "cancel":
         return Done("Nothing was renamed.")
+    from ...brain.changes import submit
+    from ...brain.locator import Locator
+    from ...domain.changes import Change
+    from ...text.anchors import edits_between
+
+    locator = Locator(project)
+    pages = [*(unit.id for unit in units), "plan.md", "outline.md", "instructions.md"]
+    edits = tuple(e for page in pages for e in edits_between(locator.text(page), renaming(locator.text(page)), page))
     with project.running():
         await asyncio.to_thread(repository.commit, session.home.user_folder, f"{project.id}: Before renaming {old}")
-        texts = {unit: project.manuscript.text(unit) for unit in units}
-        await asyncio.to_thread(renaming.carry_out, list(texts.items()))
-        reviews = []
-        for unit in units:
-            history, reason = project.history(unit), f"You renamed {old} to {new}."
-            if base := project.manuscript.current(unit):
-                # A new name makes no paragraph anyone else's.
-                text = renaming(history.text(base.number))
-                version = history.add(text, "author", reason, parent=base.number, patch=True, hands=base.hands)
-                reviews.append(
-                    (proposals.propose if how else proposals.offer)(project, unit, base.number, version.number, reason)
-                )
-    for review in filter(None, reviews):
-        if how == "all":
-            proposals.settle(project, review, None)
-        elif how == "each":
-            await proposals.put_to_author(project, review, author)
+        change = Change("rename", f"Rename {old} to {new}", edits, names={old: new})
+        landed = submit(project, change, "given" if how == "all" else "ask" if how else "")
+    if how == "each" and landed.waiting:
+        await proposals.put_to_author(project, landed.waiting, author)
+    take_in_edits(project, session.emit)
+    reviews = [landed.waiting]
     canon.follow_edits()
     changed = tuple(unit.number for unit in units if project.manuscript.text(unit) != texts[unit])
     session.emit(FilesChanged(changed))
-    waiting = tuple(project.unit(review.unit).number for review in project.reviews.waiting() if review in reviews)
+    waiting = tuple(u.number for r in project.reviews.waiting() if r in reviews for u in proposals.units_of(project, r))
     left = {form for unit in project.units for form in renaming.other_forms(renaming(project.manuscript.text(unit)))}
     return Renamed(old, new, passages, changed, waiting, tuple(sorted(left)), project.plan.noun)

@@ -58,7 +58,7 @@ async def sync(
 
     project = session.project
     canon, noun = Canon(project), project.plan.noun
-    edited = await asyncio.to_thread(take_in_edits, project, session.emit)
+    edited = tuple(sorted({*session.taken_in, *await asyncio.to_thread(take_in_edits, project, session.emit)}))
     read = []
     usd = 0.0
     estimate = 0.0

@@ -5,7 +5,7 @@ from typing import Annotated
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.views import Action, Done, Result, counted
-from ..revise.reviews import revise
+from ..revise.revise import revise
 from ..session import Session
 from ..table import command
 
@@ -76,9 +76,11 @@ async def smooth(session: Session) -> Done:
 @command("Publish", "changes")
 def polish(session: Session) -> Done:
     """Tidy references and figures: typed reference lists, repeated pictures and typed captions. Needs no model."""
-    from ...engine.touching import touch_up
+    from ...brain.changes import submit
+    from ...domain.changes import Change
     from ...publish.assembly import assemble
     from ...publish.polishing import pictures_in, polished
+    from ...text.anchors import edits_between
 
     require_text(session)
     project = session.project
@@ -88,8 +90,9 @@ def polish(session: Session) -> Done:
     for unit, chapter in project.manuscript.chapters():
         text, done = polished(chapter.text, shown)
         shown |= pictures_in(text)
-        if done and (base := project.manuscript.current(unit)):
-            review = touch_up(project, unit, base, text, what := "; ".join(done))
+        if what := "; ".join(done):
+            edits = edits_between(chapter.text, text, unit.id)
+            review = submit(project, Change("patch", f"Polish “{unit.title}”: {what}.", edits)).waiting
             waiting += bool(review)
             lines.append(f"{project.name_of(unit).capitalize()}{', if you accept' if review else ''}: {what}.")
             session.emit(FilesChanged((unit.number,)))

@@ -6,9 +6,22 @@ from msgspec import to_builtins
 
 from ...brain.project import Project
 from ...domain.book import Unit, named
-from ...domain.critique import Version
+from ...domain.critique import Hand, Version
 from ...domain.errors import BadInput
-from ...domain.views import Action, Changes, Item, Items, Note, Prose, Result, View, counted, dollars, labelled
+from ...domain.views import (
+    Action,
+    Changes,
+    Item,
+    Items,
+    Note,
+    Prose,
+    Result,
+    View,
+    counted,
+    dollars,
+    labelled,
+    with_quotes,
+)
 from ..session import Session
 from ..table import AnyChapter, Chapter, command
 
@@ -72,9 +85,15 @@ class UnitVersions(Result, frozen=True):
     title: str
     current: int
     versions: tuple[Version, ...]
+    hands: dict[int, list[Hand]]
 
     def data(self) -> Any:
-        return [to_builtins(v) | {"unit": self.unit, "current": v.number == self.current} for v in self.versions]
+        documents = with_quotes(to_builtins(self.versions))
+        return [
+            {key: value for key, value in document.items() if key not in ("spans", "borrowed")}
+            | {"hands": self.hands[v.number], "unit": self.unit, "current": v.number == self.current}
+            for v, document in zip(self.versions, documents, strict=True)
+        ]
 
     def view(self) -> View:
         return View(
@@ -84,7 +103,7 @@ class UnitVersions(Result, frozen=True):
 
     def _item(self, version: Version) -> Item:
         facts = [
-            f"by {version.model or 'the ' + version.by}" if version.by != "imported" else "imported",
+            version.by if version.by in ("imported", "unknown") else f"by {version.model or 'the ' + version.by}",
             counted(version.words, "word"),
         ]
         if critique := version.critique:
@@ -116,9 +135,12 @@ def versions(session: Session, *, chapter: Chapter) -> UnitVersions:
     project = session.project
     unit = project.unit(chapter)
     current = project.manuscript.current(unit)
-    return UnitVersions(
-        chapter, heading(project, unit), current.number if current else 0, project.history(unit).versions
-    )
+    history = project.history(unit)
+    hands: dict[int, list[Hand]] = {
+        v.number: [hand for _, hand in history.by_paragraph(v.number)] if history.intact(v.number) else []
+        for v in history.versions
+    }
+    return UnitVersions(chapter, heading(project, unit), current.number if current else 0, history.versions, hands)
 
 
 class Diff(Result, frozen=True):
@@ -146,7 +168,7 @@ def diff(
     chapter: Chapter,
 ) -> Diff:
     """Compare two versions of a chapter, word by word."""
-    from ...engine.proposals import summary
+    from ...text.excerpts import summary
 
     project = session.project
     unit = project.unit(chapter)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from ...brain.saves import save
 from ...domain.errors import BadInput, did_you_mean
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice
@@ -82,6 +83,6 @@ def figures_place(
     unit = project.unit(chosen.unit if chapter is None else chapter)
     if not (text := project.manuscript.text(unit)):
         raise project.no_text(unit)
-    project.manuscript.save(unit, with_figure(text, chosen), "added a figure", base=text)
+    save(project, unit.id, with_figure(text, chosen), f"Add a figure to “{unit.title}”", base=text, origin="edit")
     session.emit(FilesChanged((unit.number,)))
     return Done(f"The figure is in {project.name_of(unit)}.", (Action("Read it", "read", {"chapter": unit.number}),))

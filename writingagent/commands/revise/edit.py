@@ -1,12 +1,15 @@
-"""The author's own edits, for front ends that have no editor."""
+"""The author's own changes to a chapter, given as commands."""
 
 from pathlib import Path
 from typing import Annotated
 
+from ...brain.changes import Landed, submit
+from ...brain.saves import save
+from ...domain.changes import Change, Instate, Source
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice, Question
-from ...domain.views import Action, Changes, Note, Result, View
+from ...domain.views import Action, Changes, Done, Note, Result, View
 from ..read.text import heading
 from ..session import Session
 from ..table import Chapter, command
@@ -20,15 +23,16 @@ class Edited(Result, frozen=True):
     previous: int
     before: str
     after: str
+    step: int = 0
 
     def view(self) -> View:
         if not self.version:
             return View("", (Note("Nothing changed."),))
-        undo = (Action("Undo", "restore", {"chapter": self.unit, "v": self.previous}),) if self.previous else ()
+        undo = (Action("Undo", "undo", {"step": self.step}),)
         return View("", (Changes(self.before, self.after), Note(f"Saved as version {self.version}.", "good")), undo)
 
 
-@command("Revise", "changes")
+@command("Revise", "changes", once=True)
 async def edit(
     session: Session,
     *,
@@ -78,6 +82,45 @@ async def edit(
         return Edited(chapter, 0, 0, before, before)
     if not changed.strip():
         raise BadInput("That would leave the chapter empty, so nothing was changed.")
-    version = project.manuscript.save(unit, changed, base=before)
+    landed = save(project, unit.id, changed, f"Edit “{unit.title}”", base=before, origin="edit")
     session.emit(FilesChanged((chapter,)))
-    return Edited(chapter, version.number, previous.number if previous else 0, before, project.manuscript.text(unit))
+    if not isinstance(landed, Landed) or not landed.versions:
+        return Edited(chapter, 0, 0, before, before)
+    version, after_it = next(iter(landed.versions.values())), project.manuscript.text(unit)
+    return Edited(chapter, version, previous.number if previous else 0, before, after_it, landed.step)
+
+
+@command("Revise", "changes", once=True)
+def restore(
+    session: Session,
+    *,
+    chapter: Chapter,
+    v: Annotated[int, "The version to bring back."],
+    hunks: Annotated[
+        str, "Bring back only these changes, numbered as in a diff from the current version to that one."
+    ] = "",
+) -> Done:
+    """Bring back an earlier version of a chapter. The present text stays in its history."""
+    from ...engine.proposals import hunk_numbers
+    from ...text.anchors import edits_between
+
+    project = session.project
+    unit = project.unit(chapter)
+    change = Change("restore", f"Restore version {v} of “{unit.title}”", steps=(Instate(unit.id, v),))
+    with project.writing():
+        old = project.history(unit).text(v)
+        if hunks:
+            edits, taken = edits_between(project.manuscript.text(unit), old, unit.id), hunk_numbers(hunks)
+            if unknown := sorted(taken - set(range(1, len(edits) + 1))):
+                raise BadInput(f"There is no change {unknown[0]}: that diff has {len(edits)}. Nothing was changed.")
+            wanted = tuple(edits[number - 1] for number in sorted(taken))
+            reason = f"Restore part of version {v} of “{unit.title}”"
+            change = Change("restore", reason, wanted, sources=(Source(unit.id, v),))
+        landed = submit(project, change)
+    if not isinstance(landed, Landed) or unit.id not in landed.versions:
+        return Done("Nothing changed.")
+    session.emit(FilesChanged((chapter,)))
+    return Done(
+        f"{'Part of version' if hunks else 'Version'} {v} is back, as version {landed.versions[unit.id]}.",
+        (Action("Undo", "undo", {"step": landed.step}),),
+    )

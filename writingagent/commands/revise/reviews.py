@@ -1,16 +1,20 @@
-"""Answering reviews and changing text."""
+"""Answering what waits for the author."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
+from msgspec.structs import replace
+
+from ...brain.changes import Landed
 from ...brain.project import Project
-from ...domain.critique import Critique, Review, Version
+from ...domain.book import Unit
+from ...domain.critique import Review
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.questions import Answer
 from ...domain.views import Action, Done, Note, Result, View, counted
-from ..read.text import current_version
 from ..session import Session
-from ..table import AnyChapter, Chapter, command
+from ..table import command
 
 _CARRY_ON = (Action("Carry on", "run"),)
 
@@ -31,39 +35,58 @@ class Waiting(Result, frozen=True):
         return 3 if self.left else 0
 
 
-def waiting(project: Project, review: Review, *, left: bool = False) -> Waiting:
+def waiting(project: Project, review: Review, only: Unit | None = None, *, left: bool = False) -> Waiting:
     from ...engine import proposals
     from ...engine.run import escalation
 
-    number = project.unit(review.unit).number
+    units = [only] if only else proposals.units_of(project, review)
     if review.kind == "diff":
-        view = proposals.diff_view(project, review)
+        view = proposals.view_of(project, proposals.rebased(project, review, only))
         answers = {"Accept": {"accept": True}, "Reject": {"reject": True}}
     else:
         view = escalation.question(project, review).view or View("")
         answers = {"Fix": {"fix": True}, "Instruct": {"instruction": "TEXT"}, "Approve": {"accept": True}}
-    steps = tuple(Action(label, "review", {"chapter": number, **arguments}) for label, arguments in answers.items())
-    return Waiting(review.id, number, View(view.title, view.blocks, steps), left)
+    which: dict[str, object] = {"chapter": units[0].number} if only or (units and review.kind != "diff") else {}
+    if review.kind == "diff" and review != project.reviews.waiting()[0]:
+        which["number"] = review.number
+    steps = tuple(Action(label, "review", which | arguments) for label, arguments in answers.items())
+    return Waiting(review.id, units[0].number if units else 0, View(view.title, view.blocks, steps), left)
 
 
-@command("Revise", "changes")
+def outcome(project: Project, landed: Landed, refused: int = 0) -> Done:
+    """Say what an answer to a change has done, and no more."""
+    numbers = [unit.number for unit in project.units if unit.id in landed.versions]
+    said = [f"{counted(landed.made, 'edit')} made." if landed.made else "The text is unchanged."]
+    if refused:
+        said.append(f"{counted(refused, 'edit')} in doubt {'was' if refused == 1 else 'were'} left out.")
+    if landed.lost:
+        said.append(f"{counted(landed.lost, 'edit')} had no place in the text any more.")
+    if landed.waiting:
+        said.append("The rest is still waiting in `review`.")
+    steps = [Action("Read it", "read", {"chapter": number}) for number in numbers[:1]]
+    steps += [Action("Undo", "undo", {"step": landed.step})] if landed.step else []
+    steps += [Action("Review", "review")] if project.reviews.waiting() else []
+    return Done(" ".join(["That change is settled." if not landed.waiting else "", *said]).strip(), tuple(steps))
+
+
+@command("Revise", "changes", once=True)
 async def review(
     session: Session,
+    number: Annotated[int | None, "The review's number, as `status` gives it. Default: the oldest."] = None,
     *,
-    chapter: AnyChapter = None,
+    chapter: Annotated[int | None, "Answer only for this chapter or section."] = None,
     instruction: Annotated[str, "What should change in the draft."] = "",
     fix: Annotated[bool, "Have the critic's findings mended."] = False,
-    accept: Annotated[bool, "Approve the draft as it is, or take every change of a diff."] = False,
-    reject: Annotated[bool, "Refuse a diff."] = False,
-    hunks: Annotated[str, "Take only these changes of a diff, such as 1,3."] = "",
+    accept: Annotated[bool, "Approve the draft as it is, or take every edit of a change that is not in doubt."] = False,
+    reject: Annotated[bool, "Refuse a change."] = False,
+    hunks: Annotated[str, "Take only these edits of a change, such as 1,3."] = "",
     dismiss: Annotated[int | None, "Dismiss the blocking finding with this number."] = None,
 ) -> Result:
-    """Show or answer what is waiting for you: an escalation, or a diff to accept."""
-    from ...engine import proposals
+    """Show or answer what is waiting for you: an escalation, or a change to accept."""
     from ...engine.run import escalation
 
     project = session.project
-    ids = {unit.id for unit in project.units} if chapter is None else {project.unit(chapter).id}
+    only = None if chapter is None else project.unit(chapter)
     options = {
         "instruct": instruction,
         "fix": fix,
@@ -73,14 +96,12 @@ async def review(
         "dismiss": dismiss,
     }
     given = [Answer(choice, "" if value is True else str(value)) for choice, value in options.items() if value]
-    if not (found := [r for r in project.reviews.waiting() if r.unit in ids]):
-        if given:
+    if not (item := next(_open_reviews(project, number, only), None)):
+        if given or number:
             raise BadInput("Nothing is waiting for an answer there. To change a committed chapter, use `revise`.")
         return Done("Nothing is waiting for you.")
     if len(given) > 1:
         raise BadInput("Give one answer at a time.")
-    item = found[0]
-    number = project.unit(item.unit).number
     if given and given[0].choice not in (
         ("approve", "reject", "some") if item.kind == "diff" else ("instruct", "fix", "approve", "dismiss")
     ):
@@ -91,127 +112,39 @@ async def review(
         )
         raise BadInput(f"What is waiting is {fitting}.")
     if item.kind == "diff":
-        if given:
-            proposals.settle(project, item, None if accept else proposals.hunk_numbers(hunks))
-        elif not await proposals.put_to_author(project, item, session.author):
-            return waiting(project, item)
-        session.emit(FilesChanged((number,)))
-        if more := project.reviews.waiting(item.unit):
-            return waiting(project, more[0])
-        return Done("That change is settled.", (Action("Read it", "read", {"chapter": number}),))
+        return await _answer_change(session, item, only, given[0] if given else None)
     answer = given[0] if given else await session.author.ask(escalation.question(project, item))
     if answer.choice == "stop":
         return waiting(project, item)
     escalation.decide(project, item, answer)
-    session.emit(FilesChanged((number,)))
+    session.emit(FilesChanged((project.unit(item.unit).number,)))
     return Done("Your answer is recorded, and the next run acts on it.", _CARRY_ON)
 
 
-class Revised(Result, frozen=True):
-    unit: int
-    changed: bool
-    message: str
-    shown: View | None = None
+def _open_reviews(project: Project, number: int | None, only: Unit | None) -> Iterator[Review]:
+    from ...engine.proposals import units_of
 
-    def view(self) -> View:
-        return self.shown or View("", (Note(self.message),))
+    for review in project.reviews.waiting():
+        if number in (None, review.number):
+            units = units_of(project, review)
+            if only in units if only else units or review.kind == "diff":
+                yield review
 
 
-@command("Revise", "spends")
-async def revise(
-    session: Session,
-    *,
-    chapter: Chapter,
-    instruction: Annotated[str, "What should change."],
-    passage: Annotated[str, "The exact passage to change; nothing outside it is touched."] = "",
-) -> Result:
-    """Change a committed chapter. It passes the same gates, and you see the diff before it lands."""
+async def _answer_change(session: Session, review: Review, only: Unit | None, answer: Answer | None) -> Result:
     from ...engine import proposals
 
-    project = session.project
-    unit = project.unit(chapter)
-    async with session.context() as context:
-        from ...engine.revise.chapter import revise_committed
-
-        current_version(project, unit)
-        if not passage:
-            project.instruct(instruction, unit.id)
-        base, revised = await revise_committed(context, unit, instruction, passage)
-    if revised.digest == base.digest:
-        return Revised(chapter, False, "The revision changed nothing.")
-    had, has = (len(v.critique.blocking) if v.critique else None for v in (base, revised))
-    against = f", against {had} before" if had else ""
-    reason = f"You asked: {instruction.rstrip('.')}. It now has {counted(has or 0, 'blocking finding')}{against}."
-    reason = " ".join([reason, *_moved_scores(base, revised)])
-    proposal = proposals.propose(project, unit, base.number, revised.number, reason)
-    view = proposals.diff_view(project, proposal)
-    if session.author.present:
-        settled = await proposals.put_to_author(project, proposal, session.author)
-    elif settled := proposals.is_engines_to_change(project, unit, base.number, revised.number):
-        proposals.settle(project, proposal, None)
-    if not settled:
-        return waiting(project, proposal, left=True)
-    session.emit(FilesChanged((chapter,)))
-    if clashes := [r for r in project.reviews.waiting(unit.id) if r.version > revised.number]:
-        return waiting(project, clashes[0], left=True)
-    if project.manuscript.current(unit) == base:
-        return Revised(chapter, False, f"The text is unchanged. The revision is kept as version {revised.number}.")
-    undo = Action("Undo", "restore", {"chapter": chapter, "v": base.number})
-    return Revised(
-        chapter,
-        True,
-        "The revision is in the book.",
-        View(
-            view.title,
-            (() if session.author.present else view.blocks) + (Note("The revision is in the book.", "good"),),
-            (undo,),
-        ),
-    )
-
-
-def _moved_scores(base: Version, revised: Version) -> list[str]:
-    """Say which of the critic's scores rose and which fell."""
-    old, new = ((version.critique or Critique()).scores for version in (base, revised))
-    return [
-        f"{name.replace('_', '-').capitalize()} {'improved' if score > old[name] else 'fell'} "
-        f"from {old[name]} to {score}."
-        for name, score in new.items()
-        if old.get(name, score) != score
-    ]
-
-
-@command("Revise", "changes")
-def restore(
-    session: Session,
-    *,
-    chapter: Chapter,
-    v: Annotated[int, "The version to bring back."],
-    hunks: Annotated[
-        str, "Bring back only these changes, numbered as in a diff from the current version to that one."
-    ] = "",
-) -> Done:
-    """Bring back an earlier version of a chapter. The present text stays in its history."""
-    from ...engine.proposals import hunk_numbers
-    from ...text.diff import with_hunks
-
-    project = session.project
-    unit = project.unit(chapter)
-    history = project.history(unit)
-    with project.writing():
-        old = history[v]
-        current = project.manuscript.current(unit) or history.head or history[v]
-        if hunks:
-            text = with_hunks(history.text(current.number), history.text(v), hunk_numbers(hunks))
-            version = history.add(text, old.by, f"restored in part from version {v}", parent=current.number)
-        else:
-            version = history.add(
-                history.text(v), old.by, f"restored from version {v}", parent=current.number, hands=old.hands
-            )
-            if old.critique:
-                history.judge(version.number, old.critique)
-        project.manuscript.put(unit, version.number, over=current.number)
-    session.emit(FilesChanged((chapter,)))
-    return Done(
-        f"Version {v} is back, as version {version.number}.",
-        (Action("Undo", "restore", {"chapter": chapter, "v": current.number}),),
-    )
+    project, doubtful = session.project, 0
+    if answer:
+        proposal = proposals.rebased(project, review, only)
+        taken = None if answer.choice == "approve" else proposals.hunk_numbers(answer.text)
+        landed = proposals.settle(project, proposal, taken, only=bool(only))
+        doubtful = sum(bool(proposal.change.edits[h.number - 1].doubt) for h in proposal.hunks) if taken is None else 0
+    elif not (landed := await proposals.put_to_author(project, review, session.author, only)):
+        return waiting(project, review, only)
+    session.emit(FilesChanged(tuple(unit.number for unit in project.units if unit.id in landed.versions)))
+    done = outcome(project, landed, doubtful)
+    if landed.waiting and answer and (not only or only in proposals.units_of(project, landed.waiting)):
+        rest = waiting(project, landed.waiting, only)
+        return replace(rest, shown=replace(rest.shown, blocks=(Note(done.message), *rest.shown.blocks)))
+    return done

@@ -1,12 +1,16 @@
-"""Changing the book's structure, and going back."""
+"""Changing the book's structure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from ...brain.changes import Landed, submit
 from ...brain.project import Project
+from ...brain.steps import Swap
+from ...domain.anchors import Remark
+from ...domain.changes import Change
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.questions import confirm
@@ -14,19 +18,7 @@ from ...domain.views import Action, Done, Item, Items, Note, Result, View
 from ..session import Session
 from ..table import Chapter, command
 
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from ...brain.steps import Flag, Step
-    from ...engine.revise.structure.stepping import Change
-
 Mine = Annotated[bool, "Go ahead though words of your own leave the book. They stay in its history."]
-
-
-class Flagged(Struct, frozen=True):
-    unit: int
-    problem: str
-    quote: str
 
 
 class Restructured(Result, frozen=True):
@@ -35,18 +27,22 @@ class Restructured(Result, frozen=True):
     step: int
     message: str
     titles: tuple[str, ...]
-    flags: tuple[Flagged, ...]
+    flags: tuple[Remark, ...]
     next: tuple[Action, ...] = ()
+
+    def data(self) -> Any:
+        flags = [{"unit": flag.unit, "problem": flag.text, "quote": flag.quote} for flag in self.flags]
+        return super().data() | {"flags": flags}
 
     def view(self) -> View:
         items = tuple(
             Item(
-                text=f.problem,
+                text=f.text,
                 detail=self.titles[f.unit - 1],
                 unit=f.unit,
                 quote=f.quote,
                 tone="warn",
-                actions=(Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.problem}"}),)
+                actions=(Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.text}"}),)
                 if f.quote
                 else (),
             )
@@ -55,7 +51,7 @@ class Restructured(Result, frozen=True):
         return View("", (Note(self.message), *([Items(items, "To check")] if items else [])), self.next)
 
 
-@command("Structure", "changes", "chapter insert")
+@command("Structure", "changes", "chapter insert", once=True)
 def insert(
     session: Session,
     title: Annotated[str, "Its title."],
@@ -73,7 +69,7 @@ def insert(
     return _made(session, lambda project: operations.insert(project, after, title, purpose, words))
 
 
-@command("Structure", "changes", "chapter move")
+@command("Structure", "changes", "chapter move", once=True)
 def move(session: Session, *, chapter: Chapter, to: Annotated[int, "The number that it is to have."]) -> Restructured:
     """Move a chapter. Its history and its facts move with it."""
     from ...engine.revise.structure import operations
@@ -81,7 +77,7 @@ def move(session: Session, *, chapter: Chapter, to: Annotated[int, "The number t
     return _made(session, lambda project: operations.move(project, project.unit(chapter), to))
 
 
-@command("Structure", "changes", "chapter split")
+@command("Structure", "changes", "chapter split", once=True)
 def split(
     session: Session,
     *,
@@ -95,7 +91,7 @@ def split(
     return _made(session, lambda project: operations.split(project, project.unit(chapter), at, title))
 
 
-@command("Structure", "changes", "chapter merge")
+@command("Structure", "changes", "chapter merge", once=True)
 def merge(
     session: Session,
     *,
@@ -108,7 +104,7 @@ def merge(
     return _made(session, lambda project: operations.merge(project, project.unit(chapter), keep_title=keep_title))
 
 
-@command("Structure", "changes", "chapter retitle")
+@command("Structure", "changes", "chapter retitle", once=True)
 def retitle(session: Session, *, chapter: Chapter, title: Annotated[str, "The new title."]) -> Restructured:
     """Give a chapter another title."""
     if not (title := " ".join(title.split())):
@@ -116,19 +112,19 @@ def retitle(session: Session, *, chapter: Chapter, title: Annotated[str, "The ne
     return _amended(session, chapter, "Retitle “{}”", title=title)
 
 
-@command("Structure", "changes", "chapter lock")
+@command("Structure", "changes", "chapter lock", once=True)
 def lock(session: Session, *, chapter: Chapter) -> Restructured:
     """Keep the engine from changing a chapter. Only you, or a diff that you accept, can change it."""
     return _amended(session, chapter, "Lock “{}”", locked=True)
 
 
-@command("Structure", "changes", "chapter unlock")
+@command("Structure", "changes", "chapter unlock", once=True)
 def unlock(session: Session, *, chapter: Chapter) -> Restructured:
     """Let the engine change its own words in a chapter again."""
     return _amended(session, chapter, "Unlock “{}”", locked=False)
 
 
-@command("Structure", "deletes", "chapter delete")
+@command("Structure", "deletes", "chapter delete", once=True)
 async def delete(session: Session, *, chapter: Chapter, including_mine: Mine = False) -> Result:
     """Take a chapter out of the outline, the book and canon. `undo` brings it back."""
     from ...engine.revise.structure import operations
@@ -141,7 +137,7 @@ async def delete(session: Session, *, chapter: Chapter, including_mine: Mine = F
     )
 
 
-@command("Structure", "deletes", "chapter redo")
+@command("Structure", "deletes", "chapter redo", once=True)
 async def redo(
     session: Session,
     *,
@@ -154,20 +150,14 @@ async def redo(
 
     unit = session.project.unit(chapter)
 
-    def change(project: Project) -> "Change":
-        from msgspec.structs import replace
-
+    def change(project: Project) -> Change:
         planned = operations.unwrite(project, [project.unit(unit.id)], f"Redo “{unit.title}”")
-        told = [
-            replace(u, notes=f"{u.notes} {' '.join(instruction.split())}".strip()) if u.id == unit.id else u
-            for u in planned.after
-        ]
-        return replace(planned, after=told)
+        return replace(planned, instruction=instruction)
 
     return await _removed(session, change, including_mine)
 
 
-@command("Structure", "deletes")
+@command("Structure", "deletes", once=True)
 async def rewind(
     session: Session,
     to: Annotated[int, "The last chapter to keep, or 0 for none."],
@@ -178,7 +168,7 @@ async def rewind(
     """Take the book and its canon back to the end of a chapter. `run` writes the later ones afresh."""
     from ...engine.revise.structure import operations
 
-    def change(project: Project) -> "Change":
+    def change(project: Project) -> Change:
         what = f"Rewind to the end of “{project.unit(to).title}”" if to else "Rewind to the start"
         if not (later := project.units[to:]):
             raise BadInput(f"Nothing comes after {project.plan.noun} {to}, so there is nothing to rewind.")
@@ -187,24 +177,13 @@ async def rewind(
     return await _removed(session, change, including_mine)
 
 
-@command("Structure", "changes")
-async def undo(
-    session: Session, *, reverse: Annotated[bool, "Take back the last undo."] = False, including_mine: Mine = False
-) -> Result:
-    """Take back the last change of structure. Repeat it to go further back."""
-    from ...engine.revise.structure.stepping import inverse, step_to_undo
-
-    step = step_to_undo(session.project, reverse=reverse)
-    return await _removed(session, lambda project: inverse(project, step), including_mine, step)
-
-
 @command("Structure")
 def dependencies(session: Session) -> Restructured:
     """List what moving, deleting or redoing chapters has left without its footing."""
     from ...engine.revise.structure.flags import open_flags
 
     flags = open_flags(session.project)
-    return _result(session.project, 0, "These need your eye." if flags else "No dependency is broken.", flags)
+    return restructured(session.project, 0, "These need your eye." if flags else "No dependency is broken.", flags)
 
 
 def _amended(session: Session, chapter: int, what: str, **fields: object) -> Restructured:
@@ -212,75 +191,70 @@ def _amended(session: Session, chapter: int, what: str, **fields: object) -> Res
 
     unit = session.project.unit(chapter)
     if all(getattr(unit, key) == value for key, value in fields.items()):
-        return _result(session.project, 0, "That is so already.", ())
+        return restructured(session.project, 0, "That is so already.", ())
     return _made(session, lambda project: amend(project, unit, what.format(unit.title), **fields), beside_a_run=True)
 
 
-async def _removed(
-    session: Session, change: "Callable[[Project], Change]", allowed: bool, undoing: "Step | None" = None
-) -> Result:
-    """Make a change that takes text out of the book. The author's own words need their own yes: `--yes` is not it."""
+async def _removed(session: Session, change: Callable[[Project], Change], allowed: bool) -> Result:
     import asyncio
 
-    from ...engine.revise.structure.stepping import own_words_lost
+    if not await may_remove(session, change(session.project), allowed=allowed):
+        return Done("Nothing was changed.")
+    return await asyncio.to_thread(_made, session, change)
 
-    def at_risk(project: Project, planned: "Change") -> str:
-        titles = [f"“{unit.title}”" for unit in own_words_lost(project, planned, undoing.swaps if undoing else ())]
-        return ", ".join(titles[:3]) + (f" and {len(titles) - 3} more" if len(titles) > 3 else "")
 
-    if not allowed and session.author.present and (own := at_risk(session.project, change(session.project))):
+async def may_remove(session: Session, change: Change, spared: Sequence[Swap] = (), *, allowed: bool) -> bool:
+    """The author's own words leave the book only on their own yes: `--yes` is not it."""
+    from ...engine.revise.structure.operations import own_words_lost
+
+    if allowed or not (units := own_words_lost(session.project, change, spared)):
+        return True
+    own = ", ".join(f"“{unit.title}”" for unit in units[:3]) + (f" and {len(units) - 3} more" * (len(units) > 3))
+    if session.author.present:
         question = f"This takes words of your own out of the book, in {own}. They stay in its history. Go ahead?"
-        if not (allowed := await confirm(session.author, question)):
-            return Done("Nothing was changed.")
-
-    def checked(project: Project) -> "Change":
-        planned = change(project)
-        if not allowed and (own := at_risk(project, planned)):
-            raise BadInput(
-                f"Nothing was changed, since this takes words of your own out of the book, in {own}. Add "
-                "--including-mine to go ahead; they stay in its history."
-            )
-        return planned
-
-    return await asyncio.to_thread(_made, session, checked, undoing)
+        return await confirm(session.author, question)
+    raise BadInput(
+        f"Nothing was changed, since this takes words of your own out of the book, in {own}. Add "
+        "--including-mine to go ahead; they stay in its history."
+    )
 
 
-def _made(
-    session: Session,
-    change: "Callable[[Project], Change]",
-    undoing: "Step | None" = None,
-    *,
-    beside_a_run: bool = False,
-) -> Restructured:
-    from ...brain.steps import Steps
+def _made(session: Session, change: Callable[[Project], Change], *, beside_a_run: bool = False) -> Restructured:
+    made, landed, flags = carry_out(session, change, beside_a_run=beside_a_run)
+    undo = Action("Take that back", "undo", {"step": landed.step})
+    return restructured(
+        session.project, landed.step, f"Done: {made.reason}.", flags, (undo, *to_write(session.project))
+    )
+
+
+def carry_out(
+    session: Session, change: Callable[[Project], Change], *, beside_a_run: bool = False, flagged: bool = True
+) -> tuple[Change, Landed, list[Remark]]:
+    """Work a change out and submit it, with nothing in between. Return it with what there now is to check."""
+    from ...canon.store import Canon
     from ...engine.intake import take_in_edits
-    from ...engine.revise.structure.flags import broken_links
-    from ...engine.revise.structure.stepping import take
+    from ...engine.revise.structure.flags import broken_links, flags_for
 
     project = session.project
     with nullcontext() if beside_a_run else project.running(), project.writing():
-        Steps(project).finish()
         take_in_edits(project, session.emit)
-        known = broken_links(project)
-        step = take(project, change(project), undoing)
+        known, made = broken_links(project), change(project)
+        made = replace(made, remarks=flags_for(Canon(project), made) if flagged else ())
+        landed = submit(project, made)
+        take_in_edits(project, session.emit)
+    assert isinstance(landed, Landed)
     session.emit(FilesChanged(tuple(unit.number for unit in project.units)))
-    unwritten = {unit.id for unit in project.units} - project.manuscript.paths().keys()
-    undone = undoing is not None and step.number not in [s.number for s in Steps(project).in_force()]
-    steps = (
-        Action("Take that back", "undo", {"reverse": True} if undone else {}),
-        *([Action("Write", "run")] if unwritten else []),
-    )
-    flags = [*(flag for flag in broken_links(project) if flag not in known), *step.flags]
-    return _result(
-        project, step.number, f"{'Undone' if undone else 'Done'}: {step.what.replace('Undo: ', '')}.", flags, steps
-    )
+    return made, landed, [*(flag for flag in broken_links(project) if flag not in known), *made.remarks]
 
 
-def _result(
-    project: Project, step: int, message: str, flags: "Iterable[Flag]", steps: tuple[Action, ...] = ()
+def to_write(project: Project) -> tuple[Action, ...]:
+    return (Action("Write", "run"),) if {unit.id for unit in project.units} - project.manuscript.paths().keys() else ()
+
+
+def restructured(
+    project: Project, step: int, message: str, flags: Iterable[Remark], steps: tuple[Action, ...] = ()
 ) -> Restructured:
     numbers = {unit.id: unit.number for unit in project.units}
-    shown = sorted(
-        (Flagged(numbers[f.unit], f.problem, f.quote) for f in flags if f.unit in numbers), key=lambda f: f.unit
-    )
-    return Restructured(step, message, tuple(unit.title for unit in project.units), tuple(shown), steps)
+    shown = [replace(flag, unit=numbers[flag.anchor.page]) for flag in flags if flag.anchor.page in numbers]
+    titles = tuple(unit.title for unit in project.units)
+    return Restructured(step, message, titles, tuple(sorted(shown, key=lambda flag: flag.unit)), steps)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, Field
 
 from ...craft.prose import Prose
+from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.critique import Check, Critique, Finding, Gate
 from ...domain.errors import Overflow, Unreadable
@@ -15,6 +16,7 @@ from ...domain.fingerprints import digest
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
+from ...text.anchors import anchor_of
 from ...text.paragraphs import joined
 from ...text.tags import tagged
 from .desk import Desk
@@ -121,12 +123,22 @@ async def review(desk: Desk, versions: list[int]) -> int:
     findings = (*desk.history[best].caveats, *critique.findings, *(f for check in found for f in check.findings))
     critique = replace(
         critique,
-        findings=tuple(f for f in dict.fromkeys(findings) if f.identity not in desk.progress.dismissed),
+        findings=tuple(
+            _anchored(f, texts[best], unit.id)
+            for f in dict.fromkeys(findings)
+            if f.identity not in desk.progress.dismissed
+        ),
         notes=_notes(critique, found),
     )
     desk.history.judge(best, critique)
     context.emit(DraftScored(unit.number, best, critique, desk.project.plan.noun))
     return best
+
+
+def _anchored(finding: Finding, text: str, unit: str) -> Finding:
+    if not finding.quote or finding.anchor.basis:
+        return finding
+    return replace(finding, anchor=anchor_of(text, finding.quote, unit))
 
 
 def _notes(critique: Critique, checks: list[Check]) -> dict[Gate, str]:
@@ -172,13 +184,22 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     )
     best = order[judgement.winner - 1 if 1 <= judgement.winner <= len(order) else 0]
     findings = [
-        Finding(item.gate, item.problem, item.quote.strip(), item.fix, item.contradicts, structural=item.structural)
+        Finding(
+            item.gate,
+            item.problem,
+            Anchor(item.quote.strip()),
+            item.fix,
+            contradicts=item.contradicts,
+            structural=item.structural,
+        )
         for item in judgement.blocking
     ]
-    findings += [Finding("substance", nit.note, nit.quote.strip(), blocking=False) for nit in judgement.nits]
+    findings += [Finding("substance", nit.note, Anchor(nit.quote.strip()), blocking=False) for nit in judgement.nits]
     quoted = [finding for finding in findings if finding.quote]
     places = await located(models, texts[best], [(finding.problem, finding.quote) for finding in quoted], call)
-    exact = {f: replace(f, quote=quote, verified=found) for f, (quote, found) in zip(quoted, places, strict=True)}
+    exact = {
+        f: replace(f, anchor=Anchor(quote), verified=found) for f, (quote, found) in zip(quoted, places, strict=True)
+    }
     findings = [exact.get(finding, finding) for finding in findings] + _shortfalls(desk, judgement)
     decision = (judgement.decision or "The critic asks for your judgement.") if judgement.verdict == "escalate" else ""
     notes: dict[Gate, str] = {"continuity": "", "substance": f"insight {judgement.insight}/5"}
@@ -195,7 +216,7 @@ def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Fin
         Finding(
             "substance",
             f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
-            places.get(name, ""),
+            Anchor(places.get(name, "")),
             fix,
             structural=name not in places,
             rule=name,

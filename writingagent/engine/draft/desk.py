@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ...brain.episodes import Progress
 from ...domain.book import Unit
+from ...domain.changes import Origin
 from ...domain.critique import Finding, Hand, Version
 from ...domain.errors import Overflow
 from ...domain.events import DraftSaved
@@ -57,7 +58,7 @@ class Desk:
         """Return the paragraphs of one of the unit's saved texts that these hands wrote."""
         mark = digest(text)
         version = next((version for version in reversed(self.history.versions) if version.digest == mark), None)
-        if not version or not set(hands).intersection(version.hands):
+        if not version or not any(hand in hands for hand, _ in version.spans):
             return []
         return [paragraph for paragraph, hand in self.history.by_paragraph(version.number) if hand in hands]
 
@@ -76,7 +77,16 @@ class Desk:
             self.progress.current = saved.current if saved and saved.current not in (0, over) else version
             self.save()
 
-    def keep(self, written: Written, why: str, *, parent: int = 0, patch: bool = False) -> Version:
+    def keep(
+        self,
+        written: Written,
+        why: str,
+        origin: Origin = "draft",
+        *,
+        parent: int = 0,
+        patch: bool = False,
+        instruction: str = "",
+    ) -> Version:
         """Save the engine's text as a version, with whatever the author should know about how it was made."""
         caveats = list(self.history[parent].caveats) if patch else []
         if not written.complete:
@@ -92,10 +102,11 @@ class Desk:
             )
         version = self.history.add(
             self._tidied(written.text, parent) if self._keeps else written.text,
-            "engine",
+            origin,
             why,
             parent=parent,
             patch=patch,
+            instruction=instruction,
             model=written.model,
             usd=written.usd,
             caveats=tuple(caveats),

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from ...brain.journal import add_up
 from ...domain.assets import prompt
+from ...domain.changes import Origin
 from ...domain.errors import Unreadable
 from ...hosts.models import Written
 from ...text.counting import count_words
@@ -34,7 +35,9 @@ async def first_drafts(desk: Desk) -> list[int]:
     desk.context.began("drafting", desk.unit.number)
     scheduler = Scheduler(desk)
     if await scheduler.splits():
-        return [await _kept(desk, await extended(desk, await scheduler.compose(), 0), "composed from its cards")]
+        return [
+            await _kept(desk, await extended(desk, await scheduler.compose(), 0), "composed from its cards", "cards")
+        ]
     root, wanted = scheduler.tree.cards.get(ROOT), await _drafts_wanted(desk)
     aim = f"Its goal, as now planned: {root.goal}" if root and root.goal != desk.unit.purpose else ""
     if wanted > 1 and desk.context.settings.skeletons:
@@ -84,10 +87,10 @@ async def write_draft(desk: Desk, variant: int, aim: str = "", on_start: Callabl
         answers.append(f"## You looked up: {query}\n{await use_tool(desk, asked[1] or 'canon', query)}")
 
 
-async def _kept(desk: Desk, written: Written, why: str) -> int:
+async def _kept(desk: Desk, written: Written, why: str, origin: Origin = "draft") -> int:
     for specialist in desk.context.specialists:
         written = replace(written, text=await specialist.dress(desk, written.text))
-    return desk.keep(written, why).number
+    return desk.keep(written, why, origin).number
 
 
 async def _drafts_wanted(desk: Desk) -> int:

@@ -8,15 +8,17 @@ from pydantic import BaseModel
 from ...brain.journal import add_up
 from ...craft.compositor import compose, linter_for
 from ...craft.surgery import PASSES, STYLE_RULES, Surgeon
+from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.critique import Finding
 from ...domain.errors import BadInput, Unreadable
 from ...domain.events import DraftScored
 from ...hosts.models import Written
 from ...hosts.replies import upto
+from ...text.anchors import find
 from ...text.counting import count_words
 from ...text.paragraphs import joined
-from ...text.quotes import apply_edits, locate
+from ...text.quotes import apply_edits
 from ...text.tags import tagged
 from .desk import Desk
 from .prose import extended, write
@@ -32,7 +34,7 @@ class Patch(BaseModel):
     needs_rewrite: bool = False
 
 
-async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", passage: str = "") -> int:
+async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", passage: Anchor | None = None) -> int:
     """Revise the draft in hand and return the new version, or the same one if nothing changed.
 
     `orders` is the author's instruction. With a `passage`, nothing outside it can change.
@@ -45,6 +47,7 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
     notes = joined([f"The author's instruction, which comes first: {orders}" if orders else "", *map(_note, mending)])
     why = f"on your instruction: {orders}" if orders else "for the critic's findings"
+    origin = "revision" if orders else "patch"
     if local:
         home, project = desk.context.home, desk.project
         linter = linter_for(compose(project.plan, desk.context.settings, home), project, desk.unit, home)
@@ -52,7 +55,9 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
         patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
         if patched and patched.text != text:
-            return desk.keep(patched, f"patched {why}", parent=base, patch=not orders).number
+            return desk.keep(
+                patched, f"patched {why}", origin, parent=base, patch=not orders, instruction=orders
+            ).number
         if not orders:
             _let_style_stand(desk)
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
@@ -61,18 +66,22 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     parts = tagged("draft", text), prompt("rewrite", noun=noun, notes=notes)
     written = await write(desk, "rewrite", *parts, words=desk.progress.target or count_words(text))
     written = written if orders else await extended(desk, written, 0)
-    return base if written.text == text else desk.keep(written, f"rewritten {why}", parent=base).number
+    if written.text == text:
+        return base
+    return desk.keep(written, f"rewritten {why}", origin, parent=base, instruction=orders).number
 
 
-async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Surgeon) -> Written | None:
+async def _patched(desk: Desk, text: str, notes: str, passage: Anchor | None, surgeon: Surgeon) -> Written | None:
     """Return the patched text, or None if the change cannot be made by exact edits."""
-    span = locate(text, passage) if passage else (0, len(text))
+    span = find(passage, text) if passage else (0, len(text))
     if span is None:
         raise BadInput("That passage is not in the text any more. Select it again.")
     before = text[: span[0]]
     part = text[span[0] : span[1]]
     after = text[span[1] :]
     scope = "Change nothing outside this passage:\n" + tagged("passage", part) if passage else ""
+    if passage and passage.repeated:
+        scope += f"\nIt stands more than once. The one meant comes after: {passage.before.strip() or '(the start)'}"
     task = prompt("patch", notes=joined([notes, scope]))
     again = ""
     usd = 0.0
@@ -106,7 +115,7 @@ async def _patched(desk: Desk, text: str, notes: str, passage: str, surgeon: Sur
         if not refused:
             return patched
         partly = patched if changed != part else partly
-        again = prompt("patch_again", refused="\n".join(f"- {find}" for find, _ in refused))
+        again = prompt("patch_again", refused="\n".join(f"- {words}" for words, _ in refused))
     return partly
 
 

@@ -6,20 +6,22 @@ from collections import Counter
 from msgspec import Struct
 from pydantic import BaseModel
 
+from ...brain.changes import submit
 from ...domain.assets import prompt
 from ...domain.book import Unit
+from ...domain.changes import Change
 from ...domain.critique import Review
 from ...domain.errors import Overflow, Unreadable
 from ...domain.events import FilesChanged
 from ...hosts.calls import Call
 from ...hosts.replies import upto
+from ...text.anchors import edits_between
 from ...text.code import without_code
 from ...text.counting import count_words
 from ...text.paragraphs import ending, paragraphs
 from ...text.quotes import apply_edits, locate
 from ...text.tags import tagged
 from ..context import Context
-from ..touching import touch_up
 
 _SHOWN = 900
 _MOST_WORDS_CHANGED = 45
@@ -71,12 +73,13 @@ async def stitch(context: Context, before: Unit, unit: Unit) -> Stitch:
 def sew(context: Context, made: Stitch) -> Review | bool:
     """Return whether the text changed, or the review if the edits touch the author's words and must wait."""
     project, unit = context.project, made.unit
-    base, text = project.manuscript.current(unit), project.manuscript.text(unit)
+    text = project.manuscript.text(unit)
     patched, _ = apply_edits(made.opening, made.edits)
-    if not base or patched == made.opening or not text.startswith(made.opening):
+    if patched == made.opening or not text.startswith(made.opening):
         return False
-    text = (patched + text[len(made.opening) :]).lstrip("\n")
-    review = touch_up(project, unit, base, text, "smoothed the join with what comes before", made.model, made.usd)
+    edits = edits_between(text, (patched + text[len(made.opening) :]).lstrip("\n"), unit.id)
+    reason = f"Smooth the join before “{unit.title}”."
+    review = submit(project, Change("patch", reason, edits, model=made.model, usd=made.usd)).waiting
     context.emit(FilesChanged((unit.number,)))
     return review or True
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 from pydantic import BaseModel
 
+from ...brain.changes import proposal, submit
 from ...domain.assets import prompt
 from ...domain.book import Unit
 from ...domain.errors import Unreadable
@@ -75,10 +76,9 @@ async def let_win(context: Context, unit: Unit, comparison: Comparison, winner: 
         orders = f"Bring the text back to its blueprint. It departs from it here: {comparison.difference}"
         base, revised = await revise_committed(context, unit, orders)
         if revised != base:
-            proposal = proposals.propose(
-                project, unit, base.number, revised.number, "You chose the outline over the text."
-            )
-            await proposals.put_to_author(project, proposal, context.author)
+            change = proposal(project, unit.id, base.number, revised.number, "You chose the outline over the text.")
+            if waiting := submit(project, change, "ask").waiting:
+                await proposals.put_to_author(project, waiting, context.author)
     context.emit(FilesChanged((unit.number,)))
 
 

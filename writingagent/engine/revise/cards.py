@@ -1,10 +1,14 @@
 """Carrying changes to a committed unit's cards into its text."""
 
+from msgspec.structs import replace
+
+from ...brain.bases import Bases
+from ...brain.changes import proposal, submit
+from ...brain.locator import Locator
 from ...brain.project import Project
 from ...domain.book import Unit
-from ...hosts.models import Written
-from ...text.merge import merge
-from .. import proposals
+from ...text.anchors import edits_between
+from ...text.trace import disjoint, spliced
 from ..context import Context
 from ..draft.cards.scheduler import Scheduler
 from ..draft.cards.tree import ROOT, Tree
@@ -32,21 +36,14 @@ async def follow_up(context: Context, unit: Unit) -> None:
     desk = Desk.for_revising(context, unit, base.number, take=base.number)
     context.began("revising", unit.number)
     written = await Scheduler(desk).compose()
-    merged = merge(before, desk.text, written.text)
-    if merged.theirs != desk.text:
-        version = desk.keep(
-            Written(merged.theirs, written.model, written.usd, written.complete, written.fallback),
-            "its cards changed",
-            parent=base.number,
-        )
+    Bases(project.folder).keep(before)
+    placed = Locator(project, {unit.id: base.number}).placed(edits_between(before, written.text, unit.id))
+    if (text := spliced(desk.text, disjoint(each.splice for each in placed if each.page == unit.id))) != desk.text:
+        version = desk.keep(replace(written, text=text), "its cards changed", "cards", parent=base.number)
         desk.progress.current = await review(desk, [version.number])
         critique = desk.history[version.number].critique
-        reason = "This follows your change to its cards."
-        if merged.clean and critique and not critique.blocking:
-            proposals.offer(project, unit, base.number, version.number, reason)
-        else:
-            proposals.propose(
-                project, unit, base.number, version.number, f"{reason} It needs your eye before it lands."
-            )
+        sound = critique and not critique.blocking and all(each.state in ("fits", "gone") for each in placed)
+        reason = "This follows your change to its cards." + ("" if sound else " It needs your eye before it lands.")
+        submit(project, proposal(project, unit.id, base.number, version.number, reason), "" if sound else "ask")
     with project.changing_state() as state:
         del state.following[unit.id]

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
+from ...brain.authorship import is_authors
+from ...brain.changes import proposal, submit
 from ...brain.project import Project
 from ...canon import audit
+from ...domain.anchors import Anchor
 from ...domain.canon import Contradiction, Fact
 from ...domain.critique import Finding
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice, Question
 from ...domain.views import Item, Items, View, counted
-from ...text.paragraphs import paragraphs
+from ...text.anchors import anchor_at
+from ...text.paragraphs import paragraph_spans
 from ...text.quotes import locate
 from .. import proposals
 from ..context import Context
@@ -72,8 +76,9 @@ def _is_engines(project: Project, side: Fact) -> bool:
         return False
     unit = project.unit(side.unit)
     version = project.manuscript.current(unit)
-    hands = project.history(unit).by_paragraph(version.number) if version and not unit.locked else []
-    return {hand for paragraph, hand in hands if locate(paragraph, side.quote)} == {"engine"}
+    text = project.history(unit).text(version.number) if version else ""
+    spans = [span for span in paragraph_spans(text) if locate(text[slice(*span)], side.quote)]
+    return bool(version and spans and not any(is_authors(version, span, locked=unit.locked) for span in spans))
 
 
 async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
@@ -87,9 +92,16 @@ async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
     text = history.text(base.number) if base else ""
     if not base or not locate(text, wrong.quote):
         return False
-    passage = next((paragraph for paragraph in paragraphs(text) if locate(paragraph, wrong.quote)), wrong.quote)
+    holding = [span for span in paragraph_spans(text) if locate(text[slice(*span)], wrong.quote)]
+    passage = anchor_at(text, (holding[0][0], holding[-1][1]) if holding else (0, len(text)), unit.id)
     truth = f"{right.statement} ({audit.provenance(project, right)})"
-    fault = Finding("continuity", clash.reason, wrong.quote, "Make it agree, changing as little as you can.", truth)
+    fault = Finding(
+        "continuity",
+        clash.reason,
+        Anchor(wrong.quote),
+        "Make it agree, changing as little as you can.",
+        contradicts=truth,
+    )
     desk = Desk.for_revising(context, unit, base.number)
     revised = await revise(desk, [fault], passage=passage)
     if revised == base.number:
@@ -101,7 +113,7 @@ async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
     reason = f"This mends a contradiction: {clash.reason}"
     if faults := [finding for finding in new if finding.quote or finding.rule == "unchecked"]:
         reason += f" It has {counted(len(faults), 'blocking finding')} of its own."
-    waiting = (proposals.propose if faults else proposals.offer)(project, unit, base.number, revised, reason)
+    waiting = submit(project, proposal(project, unit.id, base.number, revised, reason), "ask" if faults else "").waiting
     if waiting and context.asks:
         await proposals.put_to_author(project, waiting, context.author)
     take_in_edits(project, context.emit)

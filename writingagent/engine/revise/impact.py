@@ -5,20 +5,22 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from pydantic import BaseModel
 
+from ...brain.changes import submit
 from ...canon.altered import Alteration, altered, settle
 from ...canon.impact import Reliance, reliances
 from ...canon.store import Canon
 from ...domain.assets import prompt
+from ...domain.changes import Change
 from ...domain.errors import Overflow
 from ...domain.fingerprints import digest
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
+from ...text.anchors import edits_between
 from ...text.language import language_name
 from ...text.paragraphs import joined
 from ...text.quotes import apply_edits, locate
 from ...text.tags import tagged
-from .. import proposals
 
 if TYPE_CHECKING:
     from ...hosts.models import Models
@@ -115,10 +117,9 @@ def _offer(canon: Canon, change: Alteration, item: Reliance, verdict: Reliance |
     history, base = project.history(unit), project.manuscript.current(unit)
     if verdict and verdict.mended and base and item.paragraph in (text := history.text(base.number)):
         reason = f"This relied on a fact that has changed: {change.fact.statement}"
-        version = history.add(
-            text.replace(item.paragraph, verdict.mended), "engine", reason, parent=base.number, patch=True
-        )
-        review = proposals.propose(project, unit, base.number, version.number, reason).id
+        edits = edits_between(text, text.replace(item.paragraph, verdict.mended), unit.id)
+        waiting = submit(project, Change("patch", reason, edits), "ask").waiting
+        review = waiting.id if waiting else ""
     outcome = verdict.quote if verdict else "", review
     # The mended paragraph is remembered too, since it is still about the same matter.
     done = {_key(change, Reliance(item.unit, verdict.mended, "")): ("", "")} if verdict and review else {}

@@ -4,12 +4,14 @@ import asyncio
 import shutil
 from collections.abc import Mapping
 
+from ...brain.changes import proposal, submit
 from ...brain.home import Home
 from ...brain.project import Project
 from ...brain.state import Restyle
 from ...craft.preserving import lost
 from ...domain.assets import prompt
 from ...domain.book import Unit
+from ...domain.changes import Change
 from ...domain.events import FilesChanged
 from ...hosts.models import Written
 from ...text.counting import count_words
@@ -69,7 +71,7 @@ async def restyle_copy(context: Context) -> dict[int, str]:
             if not written:
                 left[unit.number] = fault
                 return base
-            return await review(desk, [desk.keep(written, "restyled", parent=base).number])
+            return await review(desk, [desk.keep(written, "restyled", "restyle", parent=base).number])
 
     # A unit that has moved on since the copy was made is restyled already, or has been edited.
     due = [
@@ -78,8 +80,11 @@ async def restyle_copy(context: Context) -> dict[int, str]:
         if (now := project.manuscript.current(u)) and now.number == bases.get(u.id)
     ]
     # Nothing lands until all is written, so that the prompts of a resumed run match those in the journal.
-    for (unit, base), version in zip(due, await context.together(*(one(*each) for each in due)), strict=True):
-        project.manuscript.land(unit, version, over=base)
+    versions = await context.together(*(one(*each) for each in due))
+    parts = [proposal(project, u.id, base, made, "") for (u, base), made in zip(due, versions, strict=True)]
+    edits, sources = (edit for part in parts for edit in part.edits), (part.sources[0] for part in parts)
+    # Asking for a re-voiced copy is consent to all of it, and the original is there to go back to.
+    submit(project, Change("restyle", "Restyle the text", tuple(edits), sources=tuple(sources)), "given")
     context.emit(FilesChanged(tuple(unit.number for unit, _ in due)))
     await read_unread(context)
     with project.changing_state() as state:

@@ -9,6 +9,7 @@ from typing import Any, cast
 from ...brain.episodes import Progress
 from ...brain.home import Home
 from ...brain.project import Project
+from ...brain.saves import save
 from ...craft.golden import Case
 from ...craft.layers import Register
 from ...craft.library import Library
@@ -72,7 +73,7 @@ def _desk(home: Home, folder: Path, case: Case, overrides: Mapping[str, Any], mo
     project.save_plan(Plan("Untitled", "book" if fiction else "article", fiction, "en", units=len(titles), body=body))
     project.change_outline(lambda _: [Unit("", title, purpose=case.purpose) for title in titles])
     if case.before:
-        project.manuscript.save(project.units[0], case.before)
+        save(project, project.units[0].id, case.before)
     unit = project.units[-1]
     settings = home.settings(None, {**overrides, **_ALIKE_FOR_ALL, "register": case.register, "rubric": not fiction})
     # Code's checks never touch the models.
@@ -80,5 +81,5 @@ def _desk(home: Home, folder: Path, case: Case, overrides: Mapping[str, Any], mo
     context.specialists = [kind(context) for kind in _GATEKEEPERS]
     # The journal must not answer for one judge with another's verdicts.
     take = int(digest(models.router.routes("critic")[0].model)[:8], 16) if models else 0
-    draft = project.history(unit).add(case.text, "engine", "a golden case").number
+    draft = project.history(unit).add(case.text, "draft", "a golden case").number
     return Desk(context, unit, Progress(take, as_of=unit.number - 1, target=case.words, current=draft), keeps=False)

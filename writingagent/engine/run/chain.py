@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from ...brain.authorship import is_authors
 from ...domain.book import Unit
 from ...domain.errors import BadInput, Damaged, Paused, WritingAgentError
 from ..context import Context
@@ -98,10 +99,10 @@ class Chain:
         if self.project.manuscript.chapter(unit) or not (head := history.head):
             return
         undo = f"`restore --chapter {unit.number} --v {head.number}` brings it back"
-        if unit.locked or any(hand != "engine" for hand in head.hands):
+        if is_authors(head, locked=unit.locked):
             raise Paused(f"The file of {name} is gone, and it held words of yours. {undo}; `chapter delete` drops it.")
         self.project.save_progress(unit, None)
-        history.set_head(0)
+        self.project.manuscript.set_head(unit, 0)
         self.context.notice(f"The file of {name} is gone, so it is written anew. {undo}.", "warn")
 
     def _started(self, unit: Unit) -> tuple[Episode, asyncio.Task[None]]:

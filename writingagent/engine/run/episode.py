@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
-from msgspec.structs import replace
-
+from ...brain.changes import needs_consent, proposal, submit
 from ...brain.episodes import Progress
 from ...canon.extraction import read_unit
 from ...canon.recording import record_reading
 from ...domain.book import Unit
 from ...domain.canon import Reading
-from ...domain.critique import Critique, Finding, Review, ReviewKind, Version
+from ...domain.changes import Change, Instate
+from ...domain.critique import Critique, Review, Version
 from ...domain.errors import BadInput, Overflow, Paused, Unreadable
 from ...domain.events import FilesChanged, ReviewOpened, UnitCommitted
 from ...domain.fingerprints import digest_of
@@ -25,6 +26,9 @@ from ..draft.first_drafts import first_drafts, write_drafts
 from ..draft.patches import revise
 from ..draft.prose import target_for
 from . import escalation
+from .decision import Accept, Escalate, Mend, Redraft, decide
+
+_LEAST_BRIEFING = 1500
 
 
 def premises(context: Context, unit: Unit) -> str:
@@ -85,7 +89,7 @@ class Episode:
                 await self._revise(version, progress.orders)
             else:
                 await text_stands(autonomous and (version is not None or len(progress.drafts) == 1))
-                await (self._weigh(version, version.critique) if version and version.critique else self._review())
+                await (self._act(version) if version and version.critique else self._review())
 
     async def _review(self) -> None:
         desk = self.desk
@@ -115,51 +119,32 @@ class Episode:
         self.desk.advance(0, over=0)
         return self.desk.progress.drafts
 
-    async def _weigh(self, version: Version, critique: Critique) -> None:
-        desk = self.desk
-        progress = self.desk.progress
-        settings = self.context.settings
+    async def _act(self, version: Version) -> None:
+        desk, progress = self.desk, self.desk.progress
         if version.number not in progress.reviewed:
             progress.reviewed.append(version.number)
-        own = all(hand == "engine" for hand in version.hands)
-        mendable = own and any(finding.rule != "unchecked" for finding in critique.blocking)
-        trouble: tuple[ReviewKind, str] | None = (
-            None if settings.autonomous else escalation.trouble(critique, progress, settings)
-        )
-        if (question := self.project.state.question) and not settings.autonomous:
-            trouble = ("decision", f"A decision is yours to make: {question}")
-            mendable = False
-        if mendable and await self._needs_another_draft(critique):
-            progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
-            progress.widened = True
-            desk.advance(0, over=version.number)
-        elif not trouble and mendable and progress.revisions < settings.max_revisions:
-            await self._revise(version)
-        elif trouble or (critique.blocking and not settings.autonomous):
-            kind, reason = trouble or ("cap", "The critic has findings on text of yours, which is not changed unasked.")
-            opened = escalation.open_review(self.project, desk.unit, kind, reason, version.number)
-            with self.project.changing_state() as state:
-                state.question = ""
-            self.context.emit(ReviewOpened(desk.unit.number, opened, self.project.plan.noun))
-        else:
-            tried = [desk.history[number] for number in reversed(progress.reviewed)]
-            best = max(tried, key=lambda v: (v.critique or Critique()).rank) if own and critique.blocking else version
-            if (judged := best.critique) and judged.scores and judged.confidence < settings.min_confidence:
-                doubt = f"The critic was unsure of its verdict (confidence {judged.confidence:.0%})."
-                unsure = Finding("substance", doubt, blocking=False, rule="confidence")
-                desk.history.judge(
-                    best.number, replace(judged, findings=tuple(dict.fromkeys((*judged.findings, unsure))))
-                )
-            progress.accepted = True
-            desk.advance(best.number, over=version.number)
-
-    async def _needs_another_draft(self, critique: Critique) -> bool:
-        progress, settings = self.desk.progress, self.context.settings
-        first = len(progress.drafts) == 1 and progress.current == progress.drafts[0] and not progress.widened
-        # What code has pinned to a sentence is patched; it is no reason to start again.
-        weak = any(f.gate in ("substance", "voice") and not (f.rule and f.quote) for f in critique.blocking)
-        allowed = settings.drafts == "auto" and not progress.revisions and progress.target <= settings.longest_reply
-        return first and weak and allowed and await self.desk.room(2) > 1500
+        tried = [version, *(desk.history[number] for number in reversed(progress.reviewed))]
+        weigh = partial(decide, tried, progress, self.context.settings, question=self.project.state.question)
+        # Finding the window's size may take a request, so it is asked only when it matters.
+        if isinstance(decision := weigh(), Redraft):
+            decision = weigh(room=await desk.room(2) > _LEAST_BRIEFING)
+        match decision:
+            case Redraft():
+                progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
+                progress.widened = True
+                desk.advance(0, over=version.number)
+            case Mend():
+                await self._revise(version)
+            case Escalate(kind, reason):
+                opened = escalation.open_review(self.project, desk.unit, kind, reason, version.number)
+                with self.project.changing_state() as state:
+                    state.question = ""
+                self.context.emit(ReviewOpened(desk.unit.number, opened, self.project.plan.noun))
+            case Accept(best, critique):
+                if critique:
+                    desk.history.judge(best, critique)
+                progress.accepted = True
+                desk.advance(best, over=version.number)
 
     async def _revise(self, version: Version, orders: str = "") -> None:
         desk, progress = self.desk, self.desk.progress
@@ -170,11 +155,9 @@ class Episode:
         if orders and revised == version.number:
             self.context.notice("The revision changed nothing.", "warn")
         progress.orders, progress.revisions = "", progress.revisions + 1
-        if (
-            not proposals.is_engines_to_change(self.project, desk.unit, version.number, revised)
-            and revised != version.number
-        ):
-            proposals.propose(self.project, desk.unit, version.number, revised, "This revision changes words of yours.")
+        change = proposal(self.project, desk.unit.id, version.number, revised, "This revision changes words of yours.")
+        if needs_consent(self.project, change):
+            submit(self.project, change)
             revised = version.number
         desk.advance(revised, over=version.number)
 
@@ -228,7 +211,7 @@ class Episode:
                 self.project.progress(unit) or desk.progress
             ).current != version.number or self.project.manuscript.chapter(unit):
                 return
-            self.project.manuscript.land(unit, version.number)
+            submit(self.project, Change("draft", "Commit the draft", steps=(Instate(unit.id, version.number),)))
         left = len(version.critique.blocking) if version.critique else 0
         context.emit(UnitCommitted(unit.number, unit.title, version.words, left, self.project.plan.noun))
         context.emit(FilesChanged((unit.number,)))

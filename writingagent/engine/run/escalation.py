@@ -4,38 +4,19 @@ from msgspec.structs import replace
 
 from ...brain.episodes import Progress
 from ...brain.project import Project
+from ...brain.saves import save
 from ...domain.book import Unit, named
 from ...domain.critique import Critique, Finding, Review, ReviewKind
 from ...domain.errors import BadInput
 from ...domain.questions import Answer, Choice, Question
-from ...domain.settings import Settings
-from ...domain.views import Fields, Item, Items, Note, View, counted
+from ...domain.views import Fields, Item, Items, Note, View
 
 FIX = "Mend the critic's findings."
 
 
-def trouble(critique: Critique, progress: Progress, settings: Settings) -> tuple[ReviewKind, str] | None:
-    """Return why the author should be asked about this draft in manual mode, if they should."""
-    blocking = critique.blocking
-    if critique.decision:
-        return "decision", f"A decision is yours to make: {critique.decision}"
-    if critique.confidence < settings.min_confidence:
-        return "confidence", f"The critic is unsure of its verdict (confidence {critique.confidence:.0%})."
-    if settings.escalate_on_contradiction and any(f.gate == "continuity" and f.contradicts for f in blocking):
-        return "contradiction", "The draft contradicts what the book has established."
-    if blocking and progress.revisions >= settings.max_revisions:
-        if all(finding.rule == "insight" for finding in blocking):
-            return "insight", "The draft is sound, but it says little that is its own."
-        return (
-            "cap",
-            f"After {counted(progress.revisions, 'revision')}, it has {counted(len(blocking), 'blocking finding')}.",
-        )
-    if not blocking and settings.approve_each:
-        return "approval", "It passed its gates and waits for your approval."
-    return None
-
-
 def open_review(project: Project, unit: Unit, kind: ReviewKind, reason: str, version: int) -> Review:
+    if same := [r for r in project.reviews.waiting(unit.id) if (r.kind, r.version) == (kind, version)]:
+        return same[0]
     critique = project.history(unit)[version].critique or Critique()
     findings = [f"{n}. **{f.gate}**: {f} {f.fix}".rstrip() for n, f in enumerate(critique.blocking, 1)]
     lines = [
@@ -44,7 +25,10 @@ def open_review(project: Project, unit: Unit, kind: ReviewKind, reason: str, ver
         f"The draft is [[versions/{unit.id}/{version:04}]].",
         "\n".join(findings),
     ]
-    return project.reviews.open(unit.id, kind, reason, version, "\n\n".join(filter(None, lines)))
+    with project.writing():
+        review = project.reviews.new(kind, reason, (unit.id,), version)
+        project.reviews.open(review, "\n\n".join(filter(None, lines)))
+    return review
 
 
 def critique_blocks(unit: Unit, critique: Critique) -> tuple[Fields | Items, ...]:
@@ -116,7 +100,7 @@ def decide(project: Project, review: Review, answer: Answer) -> None:
         raise BadInput("The answer was empty, so the review is still open.")
     with project.writing():
         if answer.choice == "edit":
-            project.manuscript.save(unit, text, base=history.text(review.version))
+            save(project, unit.id, text, base=history.text(review.version))
         progress = project.progress(unit) or Progress(
             len(history.versions), drafts=[review.version], current=review.version
         )
@@ -143,4 +127,4 @@ def decide(project: Project, review: Review, answer: Answer) -> None:
             )
             text = str(finding)
         project.save_progress(unit, progress)
-        project.reviews.close(review, f"{answer.choice}: {text}" if text and answer.choice != "edit" else answer.choice)
+        project.reviews.close(review, answer.choice, "" if answer.choice == "edit" else text)

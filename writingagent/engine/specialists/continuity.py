@@ -3,6 +3,7 @@
 import asyncio
 
 from ...canon.clashes import cast_of, in_draft, name_slips
+from ...domain.anchors import Anchor
 from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
@@ -36,9 +37,19 @@ class Continuity(Specialist):
             # Whether one of the cast is seen in a flashback is for the critic to say.
             planned = " is dead " in problem and fact.entity in cast
             fix = "Make it agree with what is established."
-            faults.append(Finding("continuity", problem, sentence, fix, fact.statement, not planned, rule="canon"))
+            faults.append(
+                Finding(
+                    "continuity",
+                    problem,
+                    Anchor(sentence),
+                    fix,
+                    contradicts=fact.statement,
+                    blocking=not planned,
+                    rule="canon",
+                )
+            )
         faults += [
-            Finding("continuity", f"{word} may be a slip for {name}.", word, blocking=False, rule="name")
+            Finding("continuity", f"{word} may be a slip for {name}.", Anchor(word), blocking=False, rule="name")
             for word, name in name_slips(canon.entities(), text)
         ]
         doubts = " ".join(finding.problem for finding in faults if not finding.blocking)

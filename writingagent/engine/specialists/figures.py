@@ -2,6 +2,7 @@
 
 import asyncio
 
+from ...domain.anchors import Anchor
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Overflow, Unreadable
@@ -62,9 +63,9 @@ class Illustration(Specialist):
         findings = []
         for shown, path in images:
             if path in seen:
-                findings.append(Finding("grounding", "This figure is shown twice.", shown, "Delete it here."))
+                findings.append(Finding("grounding", "This figure is shown twice.", Anchor(shown), "Delete it here."))
             elif not (self.project.folder / path[:200]).is_file():
-                findings.append(Finding("grounding", "This image is not in the project.", shown, "Delete it."))
+                findings.append(Finding("grounding", "This image is not in the project.", Anchor(shown), "Delete it."))
             seen.add(path)
         return [Check("grounding", tuple(findings))] if findings else []
 

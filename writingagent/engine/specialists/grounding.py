@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 
+from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
 from ...domain.views import counted
 from ...research.claims import Claim, Verdict, claims_in
@@ -45,12 +46,16 @@ class Grounding(Specialist):
         for start, end in sorted([*((mark.start, mark.end) for mark in lost), *loose]):
             quote = next((c.text for c in reversed(claims) if c.start <= start), text[start:end])
             fix = f"Cite a source that was given, if one says this. Otherwise remove the mark. {_SOFTEN}"
-            findings.append(Finding("grounding", f"{text[start:end]} leads to no source that was read.", quote, fix))
+            findings.append(
+                Finding("grounding", f"{text[start:end]} leads to no source that was read.", Anchor(quote), fix)
+            )
         own = desk.paragraphs_by(text, "author", "imported")
         for heading in _REFERENCES.findall(without_code(text)):
             if not any(heading in paragraph for paragraph in own):
                 problem = "The draft lists references of its own, which nobody has read."
-                findings.append(Finding("grounding", problem, heading, "Delete the heading and the list under it."))
+                findings.append(
+                    Finding("grounding", problem, Anchor(heading), "Delete the heading and the list under it.")
+                )
         if not self.project.plan.fiction and not self._can_verify(sources):
             findings += [_invention(claim, kind, own) for claim, kind in self._specific(desk, text, claims).items()]
         return [Check("grounding", tuple(findings), "" if sources else "no sources")]
@@ -82,7 +87,9 @@ class Grounding(Specialist):
         for claim, verdict in verdicts.items():
             if verdict is None:
                 problem = "The verifier gave no usable answer on this claim, so it is unchecked."
-                findings.append(Finding("grounding", problem, claim.text, "`verify` tries again.", rule="unchecked"))
+                findings.append(
+                    Finding("grounding", problem, Anchor(claim.text), "`verify` tries again.", rule="unchecked")
+                )
             elif not claim.ids and not verdict.instead:
                 findings.append(_invention(claim, specific[claim], own))
             elif verdict.problem:
@@ -135,7 +142,7 @@ def _blocks(claim: Claim, sources: Mapping[str, Source], own: list[str]) -> bool
 def _invention(claim: Claim, kind: str, own: list[str]) -> Finding:
     blocking = _blocks(claim, {}, own)
     problem = f"No source gives this {kind}" + (", so it is likely to be invented." if blocking else ".")
-    return Finding("grounding", problem, claim.text, _SOFTEN, blocking=blocking)
+    return Finding("grounding", problem, Anchor(claim.text), _SOFTEN, blocking=blocking)
 
 
 def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
@@ -150,4 +157,4 @@ def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
         fix = _SOFTEN + (" Either way, remove the citation." if claim.ids else "")
     if not claim.ids and not verdict.instead:
         problem = "None of the sources supports this statement of fact."
-    return Finding("grounding", problem, claim.text, fix, blocking=blocking)
+    return Finding("grounding", problem, Anchor(claim.text), fix, blocking=blocking)

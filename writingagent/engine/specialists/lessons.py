@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ...brain import files
 from ...brain.profile import profile_facts
+from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding, Review
@@ -92,7 +93,7 @@ class Lessons(Specialist):
             Finding(
                 "mechanics",
                 f"It breaks your rule: {rule.statement}",
-                block[start:end],
+                Anchor(block[start:end]),
                 "Say it another way.",
                 rule="preference",
             )
@@ -111,7 +112,7 @@ class Lessons(Specialist):
 
     def drafted(self, desk: Desk) -> None:
         undecided = [skill for skill in self._used(desk.unit) if skill.undecided]
-        if self.context.settings.skill_duels and undecided and desk.history[desk.progress.drafts[0]].why == "draft 1":
+        if self.context.settings.skill_duels and undecided and desk.history[desk.progress.drafts[0]].origin == "draft":
             record = read_record(self.context.home)
             self._errands.append(
                 self.context.beside(self._duel(desk, min(undecided, key=lambda s: record.tally(s).duels)))

@@ -2,6 +2,7 @@
 
 import re
 
+from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
 from ...text.counting import count_words
 from ...text.language import language_name, strays_from
@@ -26,7 +27,9 @@ class Mechanics(Specialist):
         target = desk.progress.target
         language = self.project.plan.language
         findings = [
-            Finding("mechanics", "This line is a note to the reader of the prompt, not prose.", line, "Delete it.")
+            Finding(
+                "mechanics", "This line is a note to the reader of the prompt, not prose.", Anchor(line), "Delete it."
+            )
             for line in _NOT_PROSE.findall(text)
         ]
         if target and not _SHORTEST <= words / target <= _LONGEST:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 from pydantic import BaseModel
 
+from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.critique import Check, Finding
 from ...domain.errors import Unreadable
@@ -36,7 +37,7 @@ class Panel(Specialist):
             [(quote, found)] = (
                 await located(models, text, [(opinion.problem, opinion.quote)], call) if opinion.quote else [("", True)]
             )
-            return Finding("substance", opinion.problem, quote, opinion.fix, verified=found)
+            return Finding("substance", opinion.problem, Anchor(quote), opinion.fix, verified=found)
 
         async def member(seat: int) -> Finding | None:
             with suppress(Unreadable):

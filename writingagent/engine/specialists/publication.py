@@ -3,6 +3,7 @@
 import asyncio
 from itertools import pairwise
 
+from ...brain.authorship import is_authors
 from ...domain.book import Section, Unit
 from ...publish.exporting import check_writable, export_folder
 from ..context import Context
@@ -60,5 +61,5 @@ class Publication(Specialist):
         manuscript = self.project.manuscript
         done = {*self._stitches, *self.project.state.seams}
         for (before, _), (unit, _) in pairwise(manuscript.chapters()):
-            if unit.id not in done and not unit.locked and (now := manuscript.current(unit)) and now.by == "engine":
+            if unit.id not in done and (now := manuscript.current(unit)) and not is_authors(now, locked=unit.locked):
                 self._stitches[unit.id] = self.context.beside(stitch(self.context, before, unit))

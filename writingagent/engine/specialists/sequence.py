@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from ...craft import grammar
 from ...craft.prose import Prose
+from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
 from ...text.counting import count_words
 from ...text.language import base_code
@@ -34,9 +35,15 @@ class Sequence(Specialist):
         if 2 * sum(map(len, again)) > len(text):
             problem = f"Most of this is the previous {noun} over again."
             fix = f"Start from where that one ends, and write the beats of this {noun}'s own blueprint."
-            return [Finding("continuity", problem, again[0], fix, structural=True, rule="repeated")]
+            return [Finding("continuity", problem, Anchor(again[0]), fix, structural=True, rule="repeated")]
         return [
-            Finding("continuity", f"This repeats the end of the previous {noun}.", block, "Delete it.", rule="repeated")
+            Finding(
+                "continuity",
+                f"This repeats the end of the previous {noun}.",
+                Anchor(block),
+                "Delete it.",
+                rule="repeated",
+            )
             for block in blocks[:_AT_THE_JOIN]
             if block in again and normalised(block) in told[-_AT_THE_JOIN:]
         ]

@@ -13,6 +13,7 @@ from ...craft.lint import Linter, Report
 from ...craft.prose import Prose
 from ...craft.surgery import operations
 from ...craft.voice import Samples, Voice, voice_of
+from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding
@@ -150,7 +151,9 @@ class Stylist(Specialist):
         problem = "This copies an example that was shown only for its manner."
         fix = "Say it afresh, or cut it."
         return [
-            Finding("voice", problem, quote, fix, rule="copied") for quote in quotes if normalised(quote) not in had
+            Finding("voice", problem, Anchor(quote), fix, rule="copied")
+            for quote in quotes
+            if normalised(quote) not in had
         ]
 
     def _drift(self, desk: Desk, report: Report) -> list[str]:

@@ -1,4 +1,4 @@
-"""What each operation changes. Nothing here touches the book: it only saves the versions that the change will need."""
+"""The change that each operation on the book's structure comes to. Nothing here writes anything."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,23 +6,22 @@ from statistics import median
 
 from msgspec.structs import replace
 
+from ....brain.authorship import is_authors
 from ....brain.outline import with_ids
 from ....brain.project import Project
-from ....brain.steps import Steps
+from ....brain.restructuring import committed_version
+from ....brain.steps import Steps, Swap
 from ....canon.store import Canon
 from ....documents.document import SCENE_BREAK, is_scene_break
 from ....documents.escaping import escape_inline, unmarked
 from ....domain.book import MOST_UNITS, Unit
-from ....domain.critique import Hand
+from ....domain.changes import Change, Instate, Join, Rearrange, Split
 from ....domain.errors import BadInput
+from ....text.anchors import anchor_at
 from ....text.counting import count_words
-from ....text.footnotes import joined_with_notes, with_their_notes
-from ....text.paragraphs import joined, one_line, paragraphs
+from ....text.footnotes import with_their_notes
+from ....text.paragraphs import joined, one_line, paragraph_spans, paragraphs
 from ....text.quotes import occurrences
-from .following import divided, remembered, united
-from .stepping import Change, committed_version
-
-_NOTE_LABEL = re.compile(r"\[\^[^\]\s]+\]")
 
 
 def insert(project: Project, after: int, title: str, purpose: str, words: int | None) -> Change:
@@ -30,7 +29,7 @@ def insert(project: Project, after: int, title: str, purpose: str, words: int | 
     neighbour = project.unit(after or 1)
     words = words or round(median([unit.words for unit in units if unit.words] or [0]))
     unit = _new(project, Unit("", title, purpose=one_line(purpose), words=words, part=neighbour.part))
-    return Change(f"Insert “{unit.title}”", [*units[:after], unit, *units[after:]])
+    return _change(f"Insert “{unit.title}”", [*units[:after], unit, *units[after:]])
 
 
 def move(project: Project, unit: Unit, to: int) -> Change:
@@ -40,11 +39,11 @@ def move(project: Project, unit: Unit, to: int) -> Change:
     others = [other for other in project.units if other.id != unit.id]
     around = {other.part for other in others[max(0, to - 2) : to]}
     moved = unit if unit.part in around else replace(unit, part=target.part)
-    return Change(f"Move “{unit.title}” from {unit.number} to {to}", [*others[: to - 1], moved, *others[to - 1 :]])
+    return _change(f"Move “{unit.title}” from {unit.number} to {to}", [*others[: to - 1], moved, *others[to - 1 :]])
 
 
 def amend(project: Project, unit: Unit, what: str, **fields: object) -> Change:
-    return Change(what, [replace(other, **fields) if other.id == unit.id else other for other in project.units])
+    return _change(what, [replace(other, **fields) if other.id == unit.id else other for other in project.units])
 
 
 def delete(project: Project, doomed: Sequence[Unit], what: str) -> Change:
@@ -52,7 +51,7 @@ def delete(project: Project, doomed: Sequence[Unit], what: str) -> Change:
     names = {unit.id for unit in doomed}
     if len(names) == len(project.units):
         raise BadInput("That would leave the piece with nothing in it. To remove the whole project, use `delete`.")
-    return Change(what, [unit for unit in project.units if unit.id not in names], dict.fromkeys(names, 0))
+    return _change(what, [unit for unit in project.units if unit.id not in names], *(Instate(u.id, 0) for u in doomed))
 
 
 def unwrite(project: Project, units: Sequence[Unit], what: str) -> Change:
@@ -63,15 +62,15 @@ def unwrite(project: Project, units: Sequence[Unit], what: str) -> Change:
         raise BadInput("There is no text there to take out. `run` writes it.")
     _refuse_locked(written)
     after = [replace(u, purpose=u.purpose or canon.summary(u).text) if u in written else u for u in project.units]
-    return Change(what, after, {unit.id: 0 for unit in written})
+    return _change(what, after, *(Instate(unit.id, 0) for unit in written))
 
 
 def split(project: Project, unit: Unit, at: str, title: str) -> Change:
     _refuse_locked([unit])
-    if not (version := committed_version(project, unit)):
+    if not (version := committed_version(project, unit.id)):
         raise BadInput(f"“{unit.title}” is not in the book yet, so there is no text to split. Use `chapter insert`.")
-    written = project.history(unit).by_paragraph(version)
-    blocks = [text for text, _ in written]
+    text = project.history(unit).text(version)
+    blocks, spans = paragraphs(text), paragraph_spans(text)
     cut = _paragraph_at(blocks, at)
     head, tail = blocks[:cut], blocks[cut:]
     if is_scene_break(tail[0]):
@@ -97,13 +96,9 @@ def split(project: Project, unit: Unit, at: str, title: str) -> Change:
         ),
     )
     kept, units = replace(unit, words=unit.words - words), project.units
-    texts = {
-        unit.id: _saved(project, unit, first, f"split before “{new.title}”", written, version),
-        new.id: _saved(project, new, second, f"split from “{unit.title}”", written, model_of=(unit, version)),
-    }
-    canon = divided(remembered(Canon(project), unit)[unit.id], unit.id, new.id, second, first)
+    between = anchor_at(text, (spans[len(head)][0], max(spans[len(head)][0], spans[-len(tail) - 1][1])), unit.id)
     after = [*units[: unit.number - 1], kept, new, *units[unit.number :]]
-    return Change(f"Split “{unit.title}” in two", after, texts, canon)
+    return _change(f"Split “{unit.title}” in two", after, Split(between, new.id))
 
 
 def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
@@ -131,23 +126,14 @@ def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
     after = [relinked(whole if u.id == unit.id else u) for u in project.units if u.id != other.id]
     what, (first, second) = (
         f"Merge “{other.title}” into “{unit.title}”",
-        (committed_version(project, u) for u in (unit, other)),
+        (committed_version(project, u.id) for u in (unit, other)),
     )
     if not (project.manuscript.current(unit) or project.manuscript.current(other)):
-        return Change(what, after, {unit.id: 0, other.id: 0})
+        return _change(what, after, Instate(unit.id, 0), Instate(other.id, 0))
     if not (first and second):
         raise BadInput("Only one of the two is in the book. Finish the other with `run`, or use `chapter delete`.")
-    a = project.history(unit).by_paragraph(first)
-    b = project.history(other).by_paragraph(second)
     between = f"## {escape_inline(other.title)}" if keep_title else SCENE_BREAK
-    text = joined(joined_with_notes([p for p, _ in a], [between, *(p for p, _ in b)]))
-    written = [(between, b[0][1] if b else "author"), *a, *b]
-    version = _saved(project, unit, text, f"merged with “{other.title}”", written, first, (other, second))
-    canon = Canon(project)
-    read = not {unit.id, other.id} & {u.id for u in canon.unread()}
-    halves = remembered(canon, unit, other)
-    held = united(halves[unit.id], halves[other.id], (unit.id, other.id), text, read=read)
-    return Change(what, after, {unit.id: version, other.id: 0}, {unit.id: held})
+    return _change(what, after, Join(unit.id, other.id, between))
 
 
 def _refuse_locked(units: Iterable[Unit]) -> None:
@@ -164,7 +150,7 @@ def _new(project: Project, unit: Unit) -> Unit:
         raise BadInput("Give it a title.")
     if len(project.units) >= MOST_UNITS:
         raise BadInput(f"A piece can have at most {MOST_UNITS:,} units. Merge or delete some first.")
-    used = [u.id for step in Steps(project).all() for u in (*step.before, *step.after)]
+    used = [u.id for step in Steps(project.folder).all() for u in (*step.before, *step.after)]
     used += [u.id for u in project.units] + [path.name for path in (project.folder / "versions").glob("u*")]
     return with_ids([replace(unit, title=title)], used)[0]
 
@@ -183,19 +169,20 @@ def _paragraph_at(blocks: Sequence[str], at: str) -> int:
     return found[0]
 
 
-def _saved(
-    project: Project,
-    unit: Unit,
-    text: str,
-    why: str,
-    written: Sequence[tuple[str, Hand]],
-    parent: int = 0,
-    model_of: tuple[Unit, int] | None = None,
-) -> int:
-    """Save a version in which each paragraph keeps the hand that wrote it. If two did, the author's counts."""
-    by_text: dict[str, Hand] = {
-        _NOTE_LABEL.sub("", p): hand for p, hand in sorted(written, key=lambda pair: pair[1] != "engine")
-    }
-    hands = tuple[Hand, ...](by_text.get(_NOTE_LABEL.sub("", paragraph), "author") for paragraph in paragraphs(text))
-    source = project.history(model_of[0])[model_of[1]] if model_of else project.history(unit)[parent]
-    return project.history(unit).add(text, "author", why, parent=parent, hands=hands, model=source.model).number
+def own_words_lost(project: Project, change: Change, spared: Sequence[Swap] = ()) -> list[Unit]:
+    """Return the units whose locked text, or text of the author's, would be in the book no more.
+
+    A text that `spared` put there does not count: it holds only what an undo brought back.
+    """
+    if any(isinstance(step, Split | Join) for step in change.steps):
+        return []
+    going = {step.unit for step in change.steps if isinstance(step, Instate)}
+    for rearrange in (step for step in change.steps if isinstance(step, Rearrange)):
+        going |= {unit.id for unit in project.units} - {unit.id for unit in rearrange.units}
+    back = {project.history(swap.unit)[swap.after].digest for swap in spared if swap.after}
+    versions = ((unit, project.manuscript.current(unit)) for unit in project.units if unit.id in going)
+    return [u for u, v in versions if v and v.words and v.digest not in back and is_authors(v, locked=u.locked)]
+
+
+def _change(what: str, after: Sequence[Unit], *steps: Instate | Split | Join) -> Change:
+    return Change("structure", what, steps=(Rearrange(tuple(after)), *steps))

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ....brain.authorship import is_authors
 from ....domain.book import Unit
 from ....domain.critique import Critique
 from ...assess.continuity import consolidate, open_contradictions
@@ -33,7 +34,7 @@ def weakest(context: Context) -> tuple[Unit, Critique] | None:
         for unit, _ in context.project.manuscript.chapters()
         if not unit.locked
     ]
-    judged = [(unit, head.critique) for unit, head in heads if head and head.critique and set(head.hands) == {"engine"}]
+    judged = [(unit, head.critique) for unit, head in heads if head and head.critique and not is_authors(head)]
     return min(judged, key=lambda pair: pair[1].rank, default=None)
 
 
