@@ -1,14 +1,14 @@
 """Secrets, by the name of their variable: in the system's keyring, else a private file outside the brain."""
 
-import json
 import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from ..brain import files
 from ..brain.home import Home
-from ..brain.toml import read_toml
+from ..brain.toml import amend_toml, read_toml
 from ..domain.errors import BadInput
 
 Place = Literal["environment", "keyring", "key file"]
@@ -69,10 +69,11 @@ class Keys:
         return {variable: str(key) for variable, key in read_toml(self.path).items()}
 
     def _keep(self, keys: dict[str, str]) -> None:
+        text = amend_toml(files.read(self.path), self.path, keys)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # A temporary file is private from the moment that it exists.
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.path.parent, delete=False) as file:
-            file.writelines(f"{json.dumps(variable)} = {json.dumps(key)}\n" for variable, key in keys.items())
+            file.write(text)
         Path(file.name).replace(self.path)
 
 
