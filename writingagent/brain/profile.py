@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from . import files
-from .pages import read_fields, render_page, split_page
+from .pages import amend_page, read_fields, split_page
 
 if TYPE_CHECKING:
     from .home import Home
@@ -46,9 +46,5 @@ def profile_facts(home: "Home") -> dict[str, str]:
 def update_profile(home: "Home", facts: Mapping[str, str]) -> None:
     """Set some of `profile_facts`, and keep the rest of the page."""
     path = profile_path(home)
-
-    def changed(text: str) -> str:
-        front, body = split_page(text, path)
-        return render_page(front | {k: v for k, v in facts.items() if k != "notes"}, facts.get("notes", body))
-
-    files.update(path, changed)
+    fields = {name: value for name, value in facts.items() if name != "notes"}
+    files.update(path, lambda text: amend_page(text, path, fields, facts.get("notes")))

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ..brain import files
-from ..brain.pages import render_page, split_page
+from ..brain.pages import amend_page, render_page, split_page
 from ..domain.canon import Entity, Fact, FactKind
 from ..domain.errors import Damaged
 from ..domain.fingerprints import digest
@@ -181,19 +181,9 @@ def rewrite(
 
 def set_front(entity: Entity, **lists: Sequence[str] | str) -> None:
     """Set keys of the front matter, leaving the author's other keys and comments as they are written."""
-
-    def rewritten(text: str) -> str:
-        head, body = parts(text or blank_page(entity))
-        inner = head.strip().removeprefix("---").removesuffix("---").lstrip(" \t").removeprefix("\n")
-        for name, value in lists.items():
-            old = re.search(rf"^{name} *:.*\n(?:(?:[ \t]|- ).*\n)*", inner, re.M | re.I)
-            comments = "".join(re.findall(r" +# .*", old[0])) if old else ""
-            line = f"{name}: {json.dumps(value, ensure_ascii=False)}{comments}\n"
-            inner = inner[: old.start()] + line + inner[old.end() :] if old else inner + line
-        return f"---\n{inner}---\n{body}"
-
+    path = Path(entity.path)
     if not entity.problem:
-        files.update(Path(entity.path), rewritten)
+        files.update(path, lambda text: amend_page(text or blank_page(entity), path, lists))
 
 
 def blank_page(entity: Entity) -> str:

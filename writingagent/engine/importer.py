@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.home import Home
-from ..brain.pages import render_page, split_page
+from ..brain.pages import amend_page, render_page
 from ..brain.project import Project
 from ..documents import read_document
 from ..documents.chapters.detection import detect_chapters
@@ -124,8 +124,8 @@ def keep(
             files.write(project.folder / name, content, durable=False)
         filed.extend(_file_matter(project, reading))
         if reading.author:
-            front, body = split_page(files.read(path := project.folder / "plan.md"), path)
-            files.write(path, render_page(front | {"author": reading.author}, body))
+            path = project.folder / "plan.md"
+            files.update(path, lambda text: amend_page(text, path, {"author": reading.author}))
         with project.changing_state() as state:
             state.outlined = state.outline_accepted = True
             state.finished = book_fingerprint(project)

@@ -1,7 +1,5 @@
 """One pass of learning over a project."""
 
-from msgspec.structs import replace
-
 from ..domain.errors import Paused
 from ..domain.fingerprints import digest
 from ..learning.corrections import Log
@@ -43,7 +41,7 @@ async def learn(context: Context) -> list[Skill]:
                 context.models, context.canon, library, {c.id: f"{_KINDS[c.kind]}:\n{c.words}" for c in batch}, "author"
             )
             for correction in batch:
-                log.save(replace(correction, state="studied"))
+                log.mark_studied(correction)
         if faults := recurring(home, project)[:_AT_ONCE]:
             notes = {
                 f"critic-{digest(fault.problem)[:6]}": f"A fault that the critic found in two books:\n{fault.problem}"

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, to_builtins
-from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.history import now
 from ..brain.home import Home
-from ..brain.pages import read_fields, render_page, split_page
+from ..brain.pages import amend_page, read_fields, render_page, split_page
 from ..brain.project import Project
 from ..domain.critique import Review
 from ..domain.errors import BadInput
@@ -48,16 +47,20 @@ class Log:
     def add(self, project: Project, kind: Kind, words: str) -> None:
         name = digest(project.id, kind, words)[:12]
         if not project.demo and not (self.folder / f"{name}.md").exists():
-            self.save(Correction(name, kind, project.id, now(), words=words))
+            front = to_builtins(Correction(name, kind, project.id, now()))
+            files.write(self.folder / f"{name}.md", render_page(front | {"id": None, "words": None}, words))
 
-    def save(self, correction: Correction) -> None:
-        front = {key: value for key, value in to_builtins(correction).items() if key not in ("id", "words")}
-        files.write(self.folder / f"{correction.id}.md", render_page(front, correction.words))
+    def mark_studied(self, correction: Correction) -> None:
+        """One that was deleted or forgotten while it was being studied stays so."""
+        path = self.folder / f"{correction.id}.md"
+        if path.exists() and _read(path).state == "new":
+            files.update(path, lambda text: amend_page(text, path, {"state": "studied"}))
 
     def forget(self, name: str) -> None:
-        if not (found := [correction for correction in self.all() if correction.id == name]):
+        if name not in (correction.id for correction in self.all()):
             raise BadInput(f"There is no correction {name}. `corrections` lists them.")
-        self.save(replace(found[0], state="forgotten", words=""))
+        path = self.folder / f"{name}.md"
+        files.update(path, lambda text: amend_page(text, path, {"state": "forgotten"}, ""))
 
     def gather(self, project: Project) -> None:
         """Log whatever the author has corrected in the project, wherever they did it. Nothing is logged twice."""

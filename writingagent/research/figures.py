@@ -8,7 +8,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from ..brain import files
-from ..brain.pages import read_fields, render_page, split_page
+from ..brain.pages import amend_page, read_fields, split_page
 from ..brain.project import Project
 from ..domain.addresses import without_secrets
 from ..domain.fingerprints import digest
@@ -73,9 +73,10 @@ class Figures:
     def add(self, figure: Figure, content: bytes, suffix: str) -> Figure:
         figure = _public(figure)
         path = self.folder / f"{slug(figure.caption or figure.alt, 36)}-{digest(content.hex())[:6]}{suffix}"
-        front = {key: value for key, value in to_builtins(figure).items() if value}
+        page, front = path.with_suffix(".md"), {key: value or None for key, value in to_builtins(figure).items()}
+        place = {key: front[key] for key in ("unit", "spare")}
         # The page goes first, so that no crash leaves a picture without its licence.
-        files.write(path.with_suffix(".md"), render_page(front, ""))
+        files.update(page, lambda old: amend_page(old, page, place if old else front))
         files.write(path, content)
         return replace(figure, file=path.name)
 
