@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bench.standin.answers import ending
 from writingagent.brain import files
 from writingagent.brain.home import Home
-from writingagent.brain.outline import Outline, parse_outline, render_outline
+from writingagent.brain.outline import parse_outline, rewrite_outline
 from writingagent.domain.book import Unit
 from writingagent.domain.errors import BadInput, Conflict, Damaged
 
@@ -120,4 +120,4 @@ line = st.text(st.characters(categories=("L", "N", "P", "S")), min_size=1, max_s
 @given(st.lists(st.tuples(line, line, st.lists(line, max_size=3), st.lists(line, max_size=3)), max_size=4))
 def test_an_outline_reads_back_as_written(given_units):
     units = tuple(Unit(f"u{n:03}", t, n, p, tuple(b), tuple(c)) for n, (t, p, b, c) in enumerate(given_units, 1))
-    assert parse_outline(render_outline(Outline(units))).units == units
+    assert parse_outline(rewrite_outline("", lambda _: units)).units == units

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from writingagent.brain.outline import Outline, parse_outline, render_outline, with_ids
+from writingagent.brain.outline import parse_outline, rewrite_outline, with_ids
 from writingagent.brain.pages import render_page, split_page
 from writingagent.hosts.replies import parse, visible
 from writingagent.research.marks import marks_in, without_marks
@@ -24,7 +24,7 @@ scraps = st.lists(st.sampled_from(SCRAPS), max_size=25).map("".join)
 @given(scraps)
 def test_an_outline_keeps_its_units_when_it_is_saved_again(text):
     units = with_ids(parse_outline(text).units, ())
-    again = parse_outline(render_outline(Outline(units))).units
+    again = parse_outline(rewrite_outline("", lambda _: units)).units
     assert [(u.id, u.words, len(u.cast)) for u in again] == [(u.id, u.words, len(u.cast)) for u in units]
 
 

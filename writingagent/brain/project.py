@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ..domain.book import Instruction, Plan, Unit
@@ -17,12 +16,13 @@ from ..domain.errors import BadInput, Conflict, Damaged
 from ..domain.settings import checked
 from ..text.paragraphs import one_line
 from . import files
+from .copies import RemovedBlueprints
 from .episodes import Progress
 from .history import History
 from .journal import Journal, Ledger
 from .manuscript import Manuscript
-from .outline import Outline, parse_outline, render_outline, with_ids
-from .pages import read_fields, render_page, split_page
+from .outline import Outline, parse_outline, rewrite_outline, rewrite_preamble
+from .plan import parse_plan, rewrite_plan
 from .reviews import Reviews
 from .state import State
 from .toml import read_toml, update_toml
@@ -92,9 +92,13 @@ class Project:
         return self.parsed.get(self.folder / "plan.md", _read_plan)
 
     def save_plan(self, plan: Plan) -> None:
-        path, front = self.folder / "plan.md", to_builtins(plan)
-        body = front.pop("body")
-        files.update(path, lambda old: render_page(split_page(old, path)[0] | front, body))
+        """Make `plan.md` say this plan. To change some of one that exists, use `change_plan`."""
+        self.change_plan(lambda _: plan)
+
+    def change_plan(self, change: Callable[[Plan], Plan]) -> None:
+        """Rewrite `plan.md` from what it says at the moment of writing."""
+        path = self.folder / "plan.md"
+        files.update(path, lambda text: rewrite_plan(text, path, change))
 
     @property
     def outline(self) -> Outline:
@@ -135,25 +139,13 @@ class Project:
             used = [
                 path.stem for name in ("versions", "cards", "run/episodes") for path in (self.folder / name).glob("u*")
             ]
-
-            def rewritten(text: str) -> str:
-                outline = parse_outline(text)
-                units = with_ids(outline.units, used)
-                return render_outline(
-                    replace(outline, units=with_ids(change(list(units)), [*used, *(u.id for u in units)]))
-                )
-
-            files.update(self.folder / "outline.md", rewritten)
+            removed = RemovedBlueprints(self.folder)
+            files.update(self.folder / "outline.md", lambda text: rewrite_outline(text, change, used, removed))
 
     def change_preamble(self, change: Callable[[str], str]) -> None:
         """Rewrite what stands above the units in `outline.md`."""
-
-        def rewritten(text: str) -> str:
-            outline = parse_outline(text)
-            return render_outline(replace(outline, preamble=change(outline.preamble)))
-
         with self.writing():
-            files.update(self.folder / "outline.md", rewritten)
+            files.update(self.folder / "outline.md", lambda text: rewrite_preamble(text, change))
 
     @property
     def instructions(self) -> tuple[Instruction, ...]:
@@ -255,8 +247,7 @@ def _read_own_settings(path: Path) -> dict[str, Any]:
 
 
 def _read_plan(path: Path) -> Plan:
-    front, body = split_page(files.read(path), path)
-    return read_fields(front | {"body": body.strip()}, Plan, path)
+    return parse_plan(files.read(path), path)
 
 
 def _read_outline(path: Path) -> Outline:
