@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from ...brain.blueprint import UNIT_ID
 from ...brain.project import Project
 from ...domain.assets import prompt
 from ...domain.book import Plan, Section, Unit
@@ -57,6 +58,7 @@ def blueprint(unit: Unit, plan: Plan) -> str:
         "Sets up": unit.setup,
         "Pays off": unit.payoff,
         "Feeling": unit.emotion,
+        "Depends on": ", ".join(name for name in unit.depends_on if not UNIT_ID.fullmatch(name)),
         "The author's notes": unit.notes,
     }
     lines = [f"{name}: {value}" for name, value in fields.items() if value]
@@ -72,11 +74,16 @@ def left_for_later(project: Project, unit: Unit) -> list[Section]:
     return [Section(heading, upcoming, "keeps later matter out")] if upcoming else []
 
 
+def outline_notes(project: Project) -> list[Section]:
+    notes = project.outline.notes
+    return [Section("The author's notes on the whole outline", notes, "outline.md")] if notes else []
+
+
 def assignment(project: Project, unit: Unit) -> list[Section]:
     """Return the blueprint and the author's instructions: the part of a briefing that is never cut."""
     plan, units = project.plan, project.units
     place = f"{plan.noun} {unit.number} of {project.planned_units}"
-    sections = [Section(f"Blueprint of {place}", blueprint(unit, plan), "outline.md")]
+    sections = [*outline_notes(project), Section(f"Blueprint of {place}", blueprint(unit, plan), "outline.md")]
     earlier = {u.id for u in units[: unit.number - 1]}
     if carried := [f"- {i.text}" for i in project.instructions if i.unit in earlier][-_MOST_EARLIER_INSTRUCTIONS:]:
         heading = f"What the author asked of earlier {plan.noun}s: keep to any lasting preference in it"

@@ -1,10 +1,10 @@
 """Arcs: the shape of a book too long to outline at once. They stand at the top of `outline.md`."""
 
-import re
 from math import ceil
 
 from pydantic import BaseModel
 
+from ...brain.outline import ARC
 from ...brain.project import Project
 from ...domain.assets import prompt
 from ...hosts.calls import Call
@@ -15,7 +15,6 @@ from ..draft.briefing import the_plan
 
 LONGEST_ARC = 20
 _AT_ONCE = 25
-_ARC = re.compile(r"^[-*] +Arc \d+\b.*$", re.M | re.I)
 
 
 class _Arc(BaseModel):
@@ -79,9 +78,16 @@ async def plan_arcs(context: Context, guidance: str) -> None:
 
 def forget_arcs(project: Project, after: int) -> None:
     """Drop the arcs that start after the given unit."""
-    for line in _lines(project)[sum(span[0] <= after for span in spans(project.plan.units)) :]:
-        project.change_preamble(lambda text, line=line: text.replace(line, "").strip())
+    begun = sum(span[0] <= after for span in spans(project.plan.units))
+    project.change_preamble(lambda text: without_arcs(text, begun))
+
+
+def without_arcs(preamble: str, kept: int = 0) -> str:
+    """Take out all but the first `kept` of the arcs' lines, and leave every other line."""
+    lines = preamble.split("\n")
+    gone = set([place for place, line in enumerate(lines) if ARC.match(line)][kept:])
+    return "\n".join(line for place, line in enumerate(lines) if place not in gone).strip()
 
 
 def _lines(project: Project) -> list[str]:
-    return _ARC.findall(project.outline.preamble)
+    return ARC.findall(project.outline.preamble)

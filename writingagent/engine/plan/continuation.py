@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ...brain.outline import ARC
 from ...domain.assets import prompt
 from ...domain.events import FilesChanged
 from ...hosts.calls import Call
@@ -10,12 +11,12 @@ from ...text.language import language_name
 from ...text.paragraphs import ending, joined, one_line
 from ...text.tags import tagged
 from ..context import Context
-from .arcs import spans
+from .arcs import spans, without_arcs
 from .directions import StoryPlan, ThesisPlan, is_planned, plan_sections
+from .outline import keep_outline
 
 _REPLY = 4000
 _SAMPLE = 3000
-_OLD_ARC = "- Arc "
 
 
 async def plan_the_rest(context: Context, more: int, words: int, direction: str) -> None:
@@ -33,7 +34,8 @@ async def plan_the_rest(context: Context, more: int, words: int, direction: str)
         _describe_written_arcs(context, total)
         with project.changing_state() as state:
             state.outlined = state.outline_accepted = False
-        project.save_plan(replace(project.plan, units=total, words=sum(u.words for u in project.units) + words))
+        length = sum(unit.words for unit in project.units) + words
+        project.change_plan(lambda plan: replace(plan, units=total, words=length))
     context.emit(FilesChanged())
 
 
@@ -54,9 +56,8 @@ async def _infer_plan(context: Context, more: int) -> None:
     )
     call = Call("planner", "plan", prompt("planner"), parts, _REPLY, temperature=0.4)
     found = await context.models.structured(call, StoryPlan if plan.fiction else ThesisPlan)
-    plan = project.plan
-    project.save_plan(
-        replace(
+    project.change_plan(
+        lambda plan: replace(
             plan,
             genre=plan.genre or one_line(found.genre),
             audience=plan.audience or one_line(found.audience),
@@ -85,11 +86,8 @@ def _describe_written_arcs(context: Context, total: int) -> None:
             last = units[min(span[-1], len(units)) - 1]
             latest = one_line(context.canon.summary(last).text or last.purpose or last.title)[:500]
             arcs.append(
-                f"{_OLD_ARC}{number}, numbers {span[0]} to {span[-1]}: Fixed as far as {last.number}, where: {latest}"
+                f"- Arc {number}, numbers {span[0]} to {span[-1]}: Fixed as far as {last.number}, where: {latest}"
             )
-
-    def described(preamble: str) -> str:
-        others = "\n".join(line for line in preamble.split("\n") if not line.startswith(_OLD_ARC))
-        return joined([others.strip(), "\n".join(arcs)])
-
-    context.project.change_preamble(described)
+    if arcs or ARC.search(context.project.outline.preamble):
+        keep_outline(context.project)
+        context.project.change_preamble(lambda text: joined([without_arcs(text), "\n".join(arcs)]))

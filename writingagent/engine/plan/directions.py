@@ -95,20 +95,23 @@ async def make_plan(context: Context) -> None:
     found = await context.models.structured(
         _call(context, "plan", chosen, task), StoryPlan if direction.fiction else ThesisPlan
     )
-    plan = project.plan
-    language = plan.language or _code(found.language)
-    project.save_plan(
-        replace(
+    project.change_plan(
+        lambda plan: replace(
             plan,
-            title=direction.title,
+            title=_own_title(plan) or direction.title,
             fiction=direction.fiction,
-            genre=one_line(found.genre),
-            language=language or detect(plan.section("Topic")) or "en",
+            genre=plan.genre or one_line(found.genre),
+            language=plan.language or _code(found.language) or detect(plan.section("Topic")) or "en",
             audience=plan.audience or one_line(found.audience),
             body=joined([plan.body, *plan_sections(found)]),
         )
     )
     context.emit(FilesChanged())
+
+
+def _own_title(plan: Plan) -> str:
+    """A piece starts with the opening of its topic for a title. Any other is the author's."""
+    return "" if f"Topic {plan.title}" in one_line(plan.body) else plan.title
 
 
 async def name_language(context: Context) -> None:
@@ -119,7 +122,7 @@ async def name_language(context: Context) -> None:
     call = Call("extractor", "language", prompt("language"), (tagged("text", topic[:1000]),), 1000, temperature=0)
     with suppress(Unreadable):
         if code := _code((await context.models.structured(call, _Named)).language):
-            project.save_plan(replace(project.plan, language=code))
+            project.change_plan(lambda plan: replace(plan, language=plan.language or code))
 
 
 def plan_sections(found: StoryPlan | ThesisPlan) -> list[str]:

@@ -18,6 +18,7 @@ from .. import proposals
 from ..context import Context
 from ..draft.briefing import blueprint
 from ..revise.chapter import revise_committed
+from .outline import keep_outline
 
 
 class Comparison(BaseModel):
@@ -65,12 +66,12 @@ async def ask_which_wins(context: Context, unit: Unit, comparison: Comparison) -
 async def let_win(context: Context, unit: Unit, comparison: Comparison, winner: str) -> None:
     project = context.project
     if winner == "text":
-        unit = replace(
-            unit, purpose=comparison.purpose or context.canon.summary(unit).text, beats=tuple(comparison.beats)
-        )
-        project.change_outline(lambda units: [unit if other.id == unit.id else other for other in units])
+        told = {"purpose": comparison.purpose or context.canon.summary(unit).text, "beats": tuple(comparison.beats)}
+        with project.writing():
+            keep_outline(project)
+            project.change_outline(lambda units: [replace(u, **told) if u.id == unit.id else u for u in units])
         with project.changing_state() as state:
-            state.divergence_settled[unit.id] = _mark(context, unit)
+            state.divergence_settled[unit.id] = _mark(context, project.unit(unit.id))
     elif winner == "outline":
         orders = f"Bring the text back to its blueprint. It departs from it here: {comparison.difference}"
         base, revised = await revise_committed(context, unit, orders)

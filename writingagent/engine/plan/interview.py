@@ -1,11 +1,13 @@
 """The rest of the interview, for a run that will not stop: what only this topic raises, and the byline."""
 
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ...domain.assets import prompt
+from ...domain.book import Plan
 from ...domain.errors import Unreadable
 from ...domain.fingerprints import digest
 from ...domain.questions import Question
@@ -41,10 +43,13 @@ async def finish_interview(context: Context) -> None:
             continue
         default = one_line(harmless(asked.default))
         if answer := one_line((await context.author.ask(Question(question, default=default))).text) or default:
-            plan = project.plan
-            gap = "\n" if plan.section(_BRIEF) else f"\n\n## {_BRIEF}\n\n"
-            project.save_plan(replace(plan, body=f"{plan.body.rstrip()}{gap}- {question} Answer: {harmless(answer)}"))
+            project.change_plan(partial(_with_answer, f"- {question} Answer: {harmless(answer)}"))
     await ask_for_facts(context.home, project, context.author)
+
+
+def _with_answer(line: str, plan: Plan) -> Plan:
+    gap = "\n" if plan.section(_BRIEF) else f"\n\n## {_BRIEF}\n\n"
+    return replace(plan, body=f"{plan.body.rstrip()}{gap}{line}")
 
 
 async def _questions(context: Context) -> list[_Asked]:

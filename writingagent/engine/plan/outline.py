@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
 from msgspec.structs import replace
 from pydantic import BaseModel
 
 from ...brain import files
-from ...brain.history import now
+from ...brain.copies import keep_copy
 from ...brain.outline import parse_outline
 from ...brain.project import Project
 from ...domain.assets import prompt
 from ...domain.book import Unit, named
-from ...domain.errors import Unreadable
+from ...domain.errors import Conflict, Unreadable
 from ...domain.events import FilesChanged
 from ...domain.fingerprints import digest_of
 from ...domain.questions import Choice, Question
@@ -21,7 +22,7 @@ from ...hosts.calls import Call
 from ...hosts.replies import upto
 from ...text.paragraphs import joined, one_line
 from ..context import Context
-from ..draft.briefing import the_plan
+from ..draft.briefing import outline_notes, the_plan
 from .arcs import LONGEST_ARC, arcs_near, forget_arcs, plan_arcs, spans
 from .titles import skips_ahead, without_number
 
@@ -102,22 +103,28 @@ def untouched_by_author(project: Project) -> bool:
     return all(unit.id in written or digest_of(unit) in own for unit in project.units)
 
 
+def keep_outline(project: Project, text: str | None = None) -> Path:
+    """Keep `outline.md` in `versions/outline/` before words in it are replaced, or a text that was meant for it."""
+    path = project.folder / "outline.md"
+    return keep_copy(project.folder, path, files.read(path) if text is None else text)
+
+
 def discard_unwritten(project: Project, guidance: str = "") -> None:
     """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept."""
-    take, count = project.state.outline_take + 1, len(project.units)
-    files.write(
-        project.folder / "versions" / "outline" / f"{now()[:19].replace(':', '')}-{take}.md",
-        files.read(project.folder / "outline.md"),
-    )
-    if not missing(project) and project.plan.units != count:
-        project.save_plan(replace(project.plan, units=count))
+    count = len(project.units)
+
+    def written(units: list[Unit]) -> list[Unit]:
+        # The copy is made here so that it is made again if the file is saved meanwhile.
+        keep_outline(project)
+        return units[: max((u.number for u in units if u.locked or project.manuscript.text(u)), default=0)]
+
+    if not missing(project):
+        project.change_plan(lambda plan: replace(plan, units=count))
     with project.changing_state() as state:
-        state.outline_take, state.outlined = take, False
+        state.outline_take, state.outlined = state.outline_take + 1, False
         state.outline_guidance += [guidance] if guidance else []
-    kept = max((unit.number for unit in project.units if unit.locked or project.manuscript.text(unit)), default=0)
-    if kept < count:
-        project.change_outline(lambda units: units[:kept])
-    forget_arcs(project, kept)
+    project.change_outline(written)
+    forget_arcs(project, len(project.units))
 
 
 def outline_view(project: Project) -> View:
@@ -162,14 +169,21 @@ async def outline_gate(context: Context) -> None:
         if answer.choice != "edit":
             discard_unwritten(project, answer.text.strip())
             await extend_outline(context)
-        elif parse_outline(answer.text).units:
-            files.write(path, answer.text, replacing=shown)
         else:
-            context.notice(
-                "That outline is empty, so it was not saved. Each part starts with a line like `## Title`.", "warn"
-            )
+            _save_edited(context, answer.text, shown)
     with project.changing_state() as state:
         state.outline_accepted = True
+
+
+def _save_edited(context: Context, text: str, shown: str) -> None:
+    problem = "That outline is empty, so it was not saved. Each part starts with a line like `## Title`."
+    if parse_outline(text).units:
+        try:
+            return files.write(context.project.folder / "outline.md", text, replacing=shown)
+        except Conflict:
+            problem = "outline.md was saved by something else while you edited, and is left as it is."
+    kept = f" What you typed is in {keep_outline(context.project, text)}." if text.strip() else ""
+    context.notice(problem + kept, "warn")
 
 
 def _unit(project: Project, found: Blueprint, before: list[Unit]) -> Unit:
@@ -204,7 +218,8 @@ def _answers_objection(project: Project) -> int:
 
 def _guidance(project: Project) -> str:
     wishes = [*project.state.outline_guidance, *(i.text for i in project.instructions if not i.unit)]
-    return "\n- ".join(["## The author's guidance, which outranks the plan", *wishes]) if wishes else ""
+    guidance = "\n- ".join(["## The author's guidance, which outranks the plan", *wishes]) if wishes else ""
+    return joined([*map(str, outline_notes(project)), guidance])
 
 
 def _call(context: Context, first: int, last: int, *, again: bool) -> Call:
