@@ -4,13 +4,15 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from ..brain import files
+from ..brain.copies import keep_copy
 from ..brain.home import Home
-from ..brain.pages import read_fields, render_page, split_page
+from ..brain.pages import amend_page, changed_fields, read_fields, split_page
 from ..domain.assets import asset
 from ..domain.book import Plan, Unit
 from ..domain.errors import BadInput, did_you_mean
@@ -118,23 +120,40 @@ class Library:
         return self.folder / name / _PAGE
 
     def save(self, skill: Skill) -> None:
-        """Write the skill's page, keeping any front matter that is not ours."""
-        path = self.path(skill.name)
+        """Write a new skill's page."""
+        metadata = _as_text(to_builtins(skill.about))
+        self._amend(skill, {"name": skill.name, "description": skill.description, "metadata": metadata}, skill.body)
 
-        def page(old: str) -> str:
-            front = split_page(old, path)[0]
-            theirs = {
-                key: value for key, value in (front.get("metadata") or {}).items() if key not in About.__struct_fields__
-            }
-            ours = {key: "true" if value is True else value for key, value in to_builtins(skill.about).items()}
-            return render_page(
-                front | {"name": skill.name, "description": skill.description, "metadata": theirs | ours}, skill.body
-            )
+    def mark(self, skill: Skill, **changes: Any) -> Skill:
+        """Change some of a skill's metadata, and nothing else on its page. Return the skill so changed."""
+        about = replace(skill.about, **changes)
+        metadata = dict.fromkeys(changed_fields(skill.about, about))
+        metadata |= {key: value for key, value in _as_text(to_builtins(about)).items() if key in metadata}
+        self._amend(skill, {"metadata": metadata} if metadata else {})
+        return replace(skill, about=about)
 
-        files.update(path, page)
+    def reword(self, skill: Skill, body: str) -> None:
+        self._amend(skill, {}, body)
+
+    def _amend(self, skill: Skill, fields: dict[str, Any], body: str | None = None) -> None:
+        """A starter's page is copied first. Wording that was saved since the skill was read is kept if it must go."""
+        path, starter = self.path(skill.name), asset("skills") / skill.name / _PAGE
+
+        def amended(text: str) -> str:
+            if body is not None and split_page(text, path)[1].strip() not in ("", skill.body):
+                keep_copy(self.folder.parent, path, text)
+            page = text or files.read(starter)
+            # A skill that was deleted meanwhile is not brought back as an empty page.
+            return amend_page(page, path, fields, body) if page or body else text
+
+        files.update(path, amended)
 
     def forget(self, name: str) -> None:
         shutil.rmtree(self.path(self[name].name).parent)
+
+
+def _as_text(metadata: dict[str, Any]) -> dict[str, str]:
+    return {key: "true" if value is True else value for key, value in metadata.items()}
 
 
 def _read(path: Path) -> Skill:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.home import Home
@@ -98,8 +97,7 @@ def reconcile(library: Library, record: Record, settings: Settings, skills: Sequ
         if about.status != "retired" and not about.pinned and about.origin != "house":
             status, why = verdict(record.tally(skill, settings.skill_min_uses), about.status, settings)
             if status != about.status:
-                changed.append(replace(skill, about=replace(about, status=status, why=why)))
-                library.save(changed[-1])
+                changed.append(library.mark(skill, status=status, why=why))
     return changed
 
 
@@ -121,18 +119,13 @@ def retire_duplicates(library: Library, record: Record, likeness: float, new: Se
             if overlap(a.words, b.words) >= likeness:
                 weaker, stronger = sorted((a, b), key=strength)
                 if not weaker.about.pinned:
-                    library.save(
-                        replace(
-                            weaker, about=replace(weaker.about, status="retired", why=f"It repeats {stronger.name}.")
-                        )
-                    )
+                    library.mark(weaker, status="retired", why=f"It repeats {stronger.name}.")
                     del live[weaker.name]
                     lists = {
                         key: _union(getattr(stronger.about, key), getattr(weaker.about, key))
                         for key in ("genres", "evidence")
                     }
-                    live[stronger.name] = replace(stronger, about=replace(stronger.about, **lists))
-                    library.save(live[stronger.name])
+                    live[stronger.name] = library.mark(stronger, **lists)
 
 
 def _union(*lists: str) -> str:

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ...domain.errors import BadInput
 from ...domain.questions import Choice, Question, confirm
@@ -139,13 +138,13 @@ async def edit_skill(session: Session, name: SkillName, *, text: Annotated[str, 
         text = (await session.author.ask(Question(f"Reword {name}?", choices, "keep"))).text
     if not text.strip():
         return Done("It is unchanged.")
-    library.save(replace(found, body=text))
+    library.reword(found, text)
     return Done(f"Saved {library.path(name)}")
 
 
 def _mark(session: Session, name: str, **changes: Any) -> None:
     library = _library(session)
-    library.save(replace(library[name], about=replace(library[name].about, **changes)))
+    library.mark(library[name], **changes)
 
 
 @command("Learn", "changes", "skill pin")

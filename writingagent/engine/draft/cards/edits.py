@@ -73,11 +73,7 @@ def drop(project: Project, unit: Unit, card_id: str) -> None:
         card.kind == "write" and sum(c.kind == "write" for c in tree.children(tree[card.parent])) == 1
     ):
         raise BadInput(f"Card {card_id} holds all the prose of its part. Edit its goal, or drop the card above it.")
-    dropped = tree.folder / "dropped"
-    dropped.mkdir(exist_ok=True)
-    take = len(list(dropped.iterdir()))
-    for gone in _family(tree, card):
-        tree.path(gone).rename(dropped / f"{take}-{gone.id}.md")
+    tree.set_aside(map(tree.path, _family(tree, card)))
     _resize(tree, card, -card.words)
 
 
@@ -106,8 +102,7 @@ def _put_before(tree: Tree, later: Card, card: Card) -> Card:
             *(ids.get(name, name) for name in old.needs),
             *([card.id] if old.depth == depth and old.kind == "write" else []),
         )
-        tree.save(replace(old, id=ids[old.id], needs=needs))
-        tree.path(old).unlink()
+        tree.save(replace(tree.move(old, ids[old.id]), needs=needs))
     tree.save(card)
     return card
 

@@ -1,6 +1,7 @@
 """A unit's cards, one markdown page each. A card's state is worked out from the pages, so edits count at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ....brain import files
-from ....brain.pages import read_fields, render_page, split_page
+from ....brain.copies import keep_copy
+from ....brain.pages import amend_page, changed_fields, read_fields, split_page
 from ....brain.project import Project
 from ....domain.book import Unit
 from ....domain.errors import BadInput
@@ -18,6 +20,7 @@ Kind = Literal["write", "think", "task"]
 State = Literal["waiting", "ready", "needs update", "split", "done"]
 ROOT = "1"
 _RESULT = "\n## Result\n"
+_FIELDS = ("kind", "words", "needs", "planned", "made")
 
 
 class Card(Struct, frozen=True):
@@ -57,18 +60,30 @@ def cards_of(project: Project, unit: Unit) -> list[Card]:
 
 
 def _read(path: Path) -> Card:
-    front, body = split_page(files.read(path), path)
-    goal, _, result = f"{body}\n".partition(_RESULT)
+    return _parse(files.read(path), path)
+
+
+def _parse(text: str, path: Path) -> Card:
+    front, body = split_page(text, path)
+    goal, _, result = f"\n{body}\n".partition(_RESULT)
     return read_fields(front | {"id": path.stem, "goal": goal.strip(), "result": result.strip()}, Card, path)
+
+
+def _body(card: Card) -> str:
+    goal = f"\n{card.goal}\n".replace(_RESULT, "\nResult\n").strip()
+    return f"{goal}\n{_RESULT}\n{card.result}" if card.result else goal
+
+
+def _pages_in(folder: Path) -> list[Path]:
+    return [path for path in files.pages_in(folder) if all(map(str.isdecimal, path.stem.split(".")))]
 
 
 class Tree:
     """The pages as they stood when this was made, and what has been saved through it since."""
 
     def __init__(self, project: Project, unit: Unit) -> None:
-        self.folder = project.folder / "cards" / unit.id
-        pages = [path for path in files.pages_in(self.folder) if all(map(str.isdecimal, path.stem.split(".")))]
-        found = {path.stem: project.parsed.get(path, _read) for path in pages}
+        self._root, self.folder = project.folder, project.folder / "cards" / unit.id
+        found = {path.stem: project.parsed.get(path, _read) for path in _pages_in(self.folder)}
         self.cards: dict[str, Card] = {}
         for card in sorted(found.values(), key=lambda card: card.place):
             # Children are saved before their parent is marked as split, so those of any other parent are leftovers.
@@ -128,17 +143,20 @@ class Tree:
         return found
 
     def save(self, card: Card) -> None:
-        front = {
-            "kind": card.kind,
-            "words": card.words,
-            "needs": card.needs,
-            "planned": card.planned,
-            "made": card.made,
-        }
-        front = {key: value for key, value in front.items() if value}
-        front |= {} if card.atomic is None else {"atomic": card.atomic}
-        goal = card.goal.replace(_RESULT.strip(), "Result")
-        files.write(self.path(card), render_page(front, f"{goal}\n{_RESULT}\n{card.result}" if card.result else goal))
+        """Write what has changed in the card. A page whose goal or result is to be replaced is kept first."""
+        path, known = self.path(card), self.cards.get(card.id)
+
+        def amended(text: str) -> str:
+            old = _parse(text, path)
+            new = replace(old, **changed_fields(known, card)) if known and text else card
+            if old.goal not in ("", new.goal) or old.result not in ("", new.result):
+                keep_copy(self._root, path, text)
+            front = {key: getattr(new, key) or None for key in _FIELDS} | {"atomic": new.atomic}
+            changed = changed_fields(old, new)
+            fields = {key: value for key, value in front.items() if key in changed or not text}
+            return amend_page(text, path, fields, _body(new) if changed.keys() & {"goal", "result"} else None)
+
+        files.update(path, amended)
         self.cards[card.id] = card
 
     def finish(self, card: Card, result: str) -> None:
@@ -158,13 +176,30 @@ class Tree:
 
     def split(self, card: Card, children: Sequence[Card]) -> None:
         """Give the card these children, whose write budgets are scaled to sum to its own."""
-        for leftover in self.folder.glob(f"{card.id}.*.md"):
-            leftover.unlink()
+        self.set_aside(path for path in _pages_in(self.folder) if path.stem.startswith(f"{card.id}."))
         writes = [child for child in children if child.kind == "write"]
         shares = dict(zip((c.id for c in writes), shared_out(card.words, [c.words for c in writes]), strict=True))
         for child in children:
             self.save(replace(child, words=shares.get(child.id, 0)))
         self.save(replace(card, atomic=False))
+
+    def move(self, card: Card, card_id: str) -> Card:
+        """Give a card, with its page as it is, an id that no card in the tree has."""
+        moved = replace(self.cards.pop(card.id), id=card_id)
+        self.set_aside([self.path(moved)])
+        self.path(card).rename(self.path(moved))
+        self.cards[card_id] = moved
+        return moved
+
+    def set_aside(self, paths: Iterable[Path]) -> None:
+        """Move pages to `dropped/`, all under one new number."""
+        dropped = self.folder / "dropped"
+        taken = {path.name.partition("-")[0] for path in dropped.glob("*")}
+        take = next(number for number in count(len(taken)) if str(number) not in taken)
+        for path in filter(Path.exists, paths):
+            dropped.mkdir(exist_ok=True)
+            path.rename(dropped / f"{take}-{path.name}")
+            self.cards.pop(path.stem, None)
 
     def path(self, card: Card) -> Path:
         return self.folder / f"{card.id}.md"
