@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..brain import files
+from ..brain.copies import keep_copy
 from ..domain.canon import Entity, Fact
 from ..domain.errors import BadInput, Conflict
 from ..text.names import slug
@@ -27,7 +28,7 @@ def add_line(canon: Canon, name: str, kind: str, statement: str, heading: str) -
         def added(text: str) -> str:
             text, line = (text or blank_page(page)).rstrip("\n"), f"- {one_line(statement)}"
             if found := re.search(rf"^## +{heading} *$\n*", text, re.M | re.I):
-                return f"{text[: found.start()]}## {heading}\n\n{line}\n{text[found.end() :]}".rstrip("\n") + "\n"
+                return f"{text[: found.end()].rstrip()}\n\n{line}\n{text[found.end() :]}".rstrip("\n") + "\n"
             return f"{text}\n\n## {heading}\n\n{line}\n"
 
         files.update(Path(page.path), added)
@@ -45,8 +46,9 @@ def merge_pages(canon: Canon, kept: Entity, other: Entity) -> None:
         saved = files.read(Path(other.path))
         other = read_page(Path(other.path))
         kept = read_page(Path(kept.path))
-        body = re.sub(r"^# .*\n|^## Facts *\n", "", parts(saved)[1], flags=re.M).strip()
-        fields = [note.statement for note in other.noted if note.statement.partition(":")[0] + ":" in parts(saved)[0]]
+        head, body = parts(saved)
+        body = re.sub(rf"^# +{re.escape(other.name)} *\n|^## Facts *\n", "", body, flags=re.M).strip()
+        fields = [note.statement for note in other.noted if note.statement.partition(":")[0] + ":" in head.lower()]
         moved = "\n\n".join(filter(None, [*fields, body]))
         if moved:
             files.update(Path(kept.path), lambda text: f"{text.rstrip()}\n\n## As {other.name}\n\n{moved}\n")
@@ -57,6 +59,7 @@ def merge_pages(canon: Canon, kept: Entity, other: Entity) -> None:
             set_front(kept, distinct=[name for name in apart if key(name) not in (*names, key(kept.name))])
         if files.read(Path(other.path)) != saved:
             raise Conflict(f"{other.path} was saved meanwhile, so it is copied to {kept.name} but not removed.")
+        keep_copy(canon.project.folder, Path(other.path), saved)
         Path(other.path).unlink()
         relink(canon, other, Path(kept.path))
 
@@ -81,7 +84,8 @@ def split_page_off(canon: Canon, entity: Entity, name: str) -> Entity:
         moved = [line for line in lines if goes(fact_on(line, entity.name))]
         files.write(Path(new.path), "\n".join([blank_page(new), *moved]).rstrip() + "\n")
         set_front(new, distinct=[entity.name])
-        rewrite(entity, lambda fact: None if goes(fact) else fact)
+        copied = {fact.statement for line in moved if (fact := fact_on(line, entity.name))}
+        rewrite(entity, lambda fact: None if goes(fact) and fact.statement in copied else fact)
         set_front(entity, aliases=staying[1:], distinct=[*entity.distinct, name])
     return read_page(Path(new.path))
 

@@ -18,7 +18,7 @@ from .merging import merge_pages
 from .names import clash, key
 from .pages import FOLDERS, blank_page, fileable, set_front
 from .store import Canon
-from .summaries import write_summary
+from .summaries import remove_summary, write_summary
 
 
 def filed(canon: Canon, unit: str) -> list[Fact]:
@@ -126,7 +126,7 @@ def forget(canon: Canon, units: Sequence[Unit]) -> None:
     with canon.project.writing():
         touched = {entity.path for entity in canon.entities() if any(fact.unit in gone for fact in entity.facts)}
         for unit in units:
-            canon.summary_path(unit).unlink(missing_ok=True)
+            remove_summary(canon.summary_path(unit))
             filed_path(canon, unit.id).unlink(missing_ok=True)
         canon.change(without)
         for page in canon.entities():

@@ -4,7 +4,7 @@ from heapq import nlargest
 
 from msgspec import Struct
 
-from ..brain import files
+from ..brain.copies import regenerate
 from ..brain.project import Project
 from ..domain.canon import Contradiction, Fact
 from ..text.paragraphs import joined, one_line
@@ -48,4 +48,4 @@ def write_report(project: Project, found: Report) -> None:
     }
     blocks = [f"## {heading}\n\n" + ("\n".join(lines) or "None.") for heading, lines in sections.items()]
     text = joined(["# Continuity", "Each check writes this page afresh.", *blocks]) + "\n"
-    files.update(project.folder / "reports" / "continuity.md", lambda _: text)
+    regenerate(project, project.folder / "reports" / "continuity.md", text)

@@ -3,16 +3,22 @@
 from pathlib import Path
 
 from ..brain import files
-from ..brain.pages import render_page, split_page
+from ..brain.copies import keep_copy
+from ..brain.pages import amend_page, split_page
 from ..domain.canon import Summary
 from ..domain.errors import Damaged
 from .pages import mark_of, parts
 
 
 def read_summary(path: Path) -> Summary:
-    text = ""
     try:
-        text = files.read(path)
+        return _parse(files.read(path), path)
+    except Damaged as error:
+        return Summary(by_author=True, problem=str(error))
+
+
+def _parse(text: str, path: Path) -> Summary:
+    try:
         front, body = split_page(text, path)
     except Damaged as error:
         return Summary(parts(text)[1].strip(), by_author=True, problem=str(error))
@@ -24,6 +30,32 @@ def read_summary(path: Path) -> Summary:
 
 
 def write_summary(path: Path, summary: Summary) -> None:
-    front = {"unit": path.stem, "read": summary.read, "renamed": summary.renamed, "names": summary.names}
-    front["mark"] = "" if summary.by_author else mark_of(summary.text.strip())
-    files.write(path, render_page({key: value for key, value in front.items() if value}, summary.text))
+    """A summary of the author's is kept before other words replace it. A broken page is left for them to mend."""
+
+    def amended(text: str) -> str:
+        old = _parse(text, path)
+        if old.problem:
+            return text
+        if old.by_author and old.text != summary.text.strip():
+            keep_copy(path.parent.parent, path, text)
+        front = _front(path, summary)
+        if summary.names:
+            front["names"] = dict.fromkeys(old.names) | summary.names
+        return amend_page(text, path, front, summary.text)
+
+    files.update(path, amended)
+
+
+def remove_summary(path: Path) -> None:
+    """Delete a summary. A page that holds anything of the author's is kept first."""
+    text = files.read(path)
+    summary = _parse(text, path)
+    if text.strip() and (summary.by_author or text != amend_page("", path, _front(path, summary), summary.text)):
+        keep_copy(path.parent.parent, path, text)
+    path.unlink(missing_ok=True)
+
+
+def _front(path: Path, summary: Summary) -> dict[str, object]:
+    mark = "" if summary.by_author else mark_of(summary.text.strip())
+    front = {"unit": path.stem, "read": summary.read, "renamed": summary.renamed, "names": summary.names, "mark": mark}
+    return {key: value or None for key, value in front.items()}

@@ -3,20 +3,12 @@
 from pathlib import Path
 
 from ..brain import files
+from ..brain.copies import draft_key, is_authors, note_draft
 from ..brain.project import Project
-from ..domain.fingerprints import digest
-
-
-def _key(project: Project, path: Path) -> str:
-    return path.relative_to(project.folder).as_posix()
 
 
 def was_drafted(project: Project, path: Path) -> bool:
-    return _key(project, path) in project.state.drafted
-
-
-def is_authors(project: Project, path: Path) -> bool:
-    return path.exists() and project.state.drafted.get(_key(project, path)) != digest(files.read(path))
+    return draft_key(project, path) in project.state.drafted
 
 
 def refresh(project: Project, path: Path, text: str) -> bool:
@@ -26,6 +18,5 @@ def refresh(project: Project, path: Path, text: str) -> bool:
         if is_authors(project, path):
             return False
         files.write(path, text, replacing=before)
-    with project.changing_state() as state:
-        state.drafted[_key(project, path)] = digest(text)
+    note_draft(project, path, text)
     return True

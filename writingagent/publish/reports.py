@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..brain import files
+from ..brain.copies import regenerate
 from ..brain.project import Project
 from ..domain.views import Action, Block, Fields, Item, Items, Note, Result, Tone, View
 from ..research.escaping import literal
@@ -76,7 +76,7 @@ def saved(project: Project, name: str, report: Report) -> Report:
         parts += [f"## {literal(kind)}", "\n".join(_line(point, project.plan.noun) for point in points)]
     if report.metrics:
         parts += ["## Computed", "\n".join(f"- {name}: {literal(value)}" for name, value in report.metrics.items())]
-    files.write(path := project.folder / "reports" / f"{name}.md", "\n\n".join(filter(None, parts)) + "\n")
+    regenerate(project, path := project.folder / "reports" / f"{name}.md", "\n\n".join(filter(None, parts)) + "\n")
     return replace(report, path=str(path))
 
 

@@ -7,7 +7,8 @@ from msgspec import Struct, to_builtins
 from pydantic import BaseModel
 
 from ..brain import files
-from ..brain.pages import read_fields, render_page, split_page
+from ..brain.copies import regenerate
+from ..brain.pages import amend_page, read_fields, split_page
 from ..brain.project import Project
 from ..domain.assets import prompt
 from ..domain.book import Plan, Unit
@@ -70,7 +71,8 @@ def load_brief(project: Project, unit: Unit) -> Brief:
 def save_brief(project: Project, unit: Unit, brief: Brief) -> None:
     front = to_builtins(brief)
     text = front.pop("text")
-    files.write(brief_path(project, unit), render_page(front, text))
+    path = brief_path(project, unit)
+    regenerate(project, path, amend_page(files.read(path), path, front, text))
 
 
 async def queries_for(models: Models, plan: Plan, unit: Unit, *, deep: bool) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..brain import files
+from ..brain.copies import regenerate
 from ..brain.project import Project
 from ..text.paragraphs import joined
 from .claims import Claim, Support, Verdicts, claims_in
@@ -86,7 +86,7 @@ def save_report(project: Project) -> tuple[list[Traced], list[Ranked], Path]:
     claims = trace(project)
     sources = ranked_sources(project)
     path = project.folder / "reports" / "evidence.md"
-    files.write(path, report(project, claims, sources))
+    regenerate(project, path, report(project, claims, sources))
     return claims, sources, path
 
 

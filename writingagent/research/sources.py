@@ -11,7 +11,8 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from ..brain import files
-from ..brain.pages import read_fields, render_page, split_page
+from ..brain.copies import keep_copy
+from ..brain.pages import amend_page, read_fields, split_page
 from ..brain.project import Project
 from ..domain.addresses import masked_links, without_login, without_secrets
 from ..domain.fingerprints import digest
@@ -128,7 +129,11 @@ class Library:
                     }
                     if old and old.read == "full":
                         front |= {k: getattr(old, k) or front[k] for k in ("title", "author", "date", "site")}
-                    files.write(path, render_page({k: v for k, v in front.items() if v}, harmless(source.text)))
+                    saved = files.read(path)
+                    page = amend_page(saved, path, {k: v or None for k, v in front.items()}, harmless(source.text))
+                    if saved and page != saved:
+                        keep_copy(self.project.folder, path, saved)
+                    files.write(path, page, replacing=saved)
                     old = self.project.parsed.get(path, _read)
                     by_place[_place(source)] = old
                     taken.add(old.id)

@@ -132,7 +132,7 @@ async def matter(
 ) -> Matter:
     """List the front and back matter, or edit a page of it."""
     from ...brain import files
-    from ...domain.fingerprints import digest
+    from ...brain.copies import keep_copy
     from ...publish.assembly import language_of
     from ...publish.matter import page_path
     from ...publish.selection import first_text
@@ -146,7 +146,7 @@ async def matter(
             text = await _edited(session, f"The {kind} page", old, f"matter {kind} TEXT")
         if text.strip() != old.strip():
             if saved:
-                files.write(project.folder / "versions" / "matter" / f"{kind}-{digest(saved)}.md", saved)
+                keep_copy(project.folder, path, saved)
             files.write(path, text.strip() + "\n", replacing=saved)
             session.emit(FilesChanged())
     return _listed(session)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...brain import files
+from ...brain.copies import write_over
 from ...brain.home import Home
 from ...brain.profile import update_profile
 from ...brain.project import Project
@@ -87,4 +87,4 @@ async def ask_for_facts(home: Home, project: Project, author: Author) -> None:
     for kind, text in _PAGE_QUESTIONS.items():
         path = page_path(project, kind)
         if path.exists() and not drafted.is_authors(project, path) and (answer := await asked(text)):
-            files.write(path, first_text(project, kind, language, answer))
+            write_over(project, path, first_text(project, kind, language, answer))
