@@ -61,8 +61,13 @@ class Keys:
         if kept.pop(variable, "") == _IN_KEYRING:
             import keyring.errors
 
-            with suppress(keyring.errors.PasswordDeleteError):
-                keyring.delete_password(_SERVICE, variable)
+            try:
+                if keyring.get_password(_SERVICE, variable) is not None:
+                    keyring.delete_password(_SERVICE, variable)
+            except keyring.errors.KeyringError as error:
+                raise BadInput(
+                    f"{variable} is still in the system's keyring, which would not let it go. Unlock it and try again."
+                ) from error
         self._keep(kept)
 
     def _kept(self) -> dict[str, str]:

@@ -103,4 +103,5 @@ def forget_key(session: Session, name: Annotated[str, "A host or a variable.", _
     if (variable := name if name in store.stored() else _variable(session, name)) not in store.stored():
         raise BadInput(f"No key is stored for {variable}. `keys` lists those that are.")
     store.forget(variable)
-    return Done(f"Forgot the key for {variable}.")
+    still = f" {variable} is still set in your environment, and is used until you unset it."
+    return Done(f"Forgot the key for {variable}.{still if store.place(variable) else ''}")
