@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from writingagent.brain import files
+from writingagent.brain.cache import command_history
 from writingagent.commands import commands
 from writingagent.commands.parsing import Invocation, parse, split
 from writingagent.commands.setup.completion import candidates
@@ -32,7 +33,7 @@ class CommandBar(Finder[Invocation]):
         self._back, self._history = 0, list[str]()
 
     def on_mount(self) -> None:
-        self._path = frame_of(self).session.home.cache / frame_of(self).session.home.user / "commands.txt"
+        self._path = command_history(frame_of(self).session.home)
         self._history = files.read(self._path).splitlines()
 
     def rows(self, query: str) -> list[Row]:

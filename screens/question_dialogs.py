@@ -85,7 +85,7 @@ class LongText(Dialog[str]):
 
     @property
     def _scratch(self) -> Path:
-        folder = frame_of(self).session.home.run_folder / "typing"
+        folder = frame_of(self).session.run_folder / "answers"
         return folder / f"{digest(self.choice.asks, self.choice.prefill)}.md"
 
     def body(self) -> ComposeResult:

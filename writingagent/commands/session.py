@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from copy import copy
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -99,6 +100,11 @@ class Session:
                 'There is no project yet. Start one with `write "your topic"`, `import` a manuscript, or try `demo`.'
             )
         return self.home.open(self.project_id)
+
+    @property
+    def run_folder(self) -> Path:
+        """Where scratch copies go: with the project if there is one, so that they leave with it."""
+        return self.project.run_folder if self.has_project else self.home.run_folder
 
     def switch_to(self, project: Project) -> None:
         self.project_id = project.id

@@ -37,7 +37,7 @@ class Asker:
     @property
     def edits(self) -> Path:
         """Where text is kept while it is being edited."""
-        return self.session.home.run_folder / "edits"
+        return self.session.run_folder / "edits"
 
     def say(self, *lines: str) -> None:
         self.output.say(*map(harmless, lines))

@@ -14,6 +14,7 @@ import httpx2
 import msgspec
 
 from ..brain import files
+from ..brain.cache import web_cache
 from ..brain.home import Home
 from ..domain.addresses import with_path
 from ..domain.assets import asset
@@ -123,7 +124,7 @@ class Services:
         files.save(self._path(key), value)
 
     def _path(self, key: str) -> Path:
-        return self.home.cache / "web" / f"{digest(key)}.json"
+        return web_cache(self.home) / f"{digest(key)}.json"
 
 
 def _advice(name: str, status: int) -> str:
