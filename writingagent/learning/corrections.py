@@ -54,10 +54,12 @@ class Log:
         front = {key: value for key, value in to_builtins(correction).items() if key not in ("id", "words")}
         files.write(self.folder / f"{correction.id}.md", render_page(front, correction.words))
 
-    def forget(self, name: str) -> None:
+    def forget(self, name: str) -> Correction:
+        """Erase a correction's words from the log, and return it as it was."""
         if not (found := [correction for correction in self.all() if correction.id == name]):
             raise BadInput(f"There is no correction {name}. `corrections` lists them.")
         self.save(replace(found[0], state="forgotten", words=""))
+        return found[0]
 
     def gather(self, project: Project) -> None:
         """Log whatever the author has corrected in the project, wherever they did it. Nothing is logged twice."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Annotated, Any
 
+from ...brain.traces import what_remains
 from ...domain.views import Action, Bars, Block, Done, Item, Items, Note, Result, View, counted
 from ..session import Session
 from ..table import command
@@ -110,8 +111,12 @@ def forget_correction(session: Session, id: Annotated[str, "The correction."]) -
     """Erase a correction from your log."""
     from ...learning.corrections import Log
 
-    Log(session.home).forget(id)
-    return Done("It is erased. Any skill drawn from it stays until you forget that too.")
+    forgotten = Log(session.home).forget(id)
+    stays = (
+        "The project that it came from, even in the trash, still has the words in its text, versions, instructions or "
+        "reviews. Any skill drawn from it stays until `skill forget`."
+    )
+    return Done(f"It is erased from your log. {stays} {what_remains(session.home, forgotten.words)}".strip())
 
 
 @command("Learn", "changes")
@@ -144,7 +149,7 @@ def unprefer(session: Session, text: Annotated[str, "Its exact words."]) -> Done
     from ...learning.preferences import Preferences
 
     Preferences(session.home).remove(text)
-    return Done("It is removed.")
+    return Done(f"It is removed, and no longer applies. {what_remains(session.home, text)}".strip())
 
 
 @command("Learn", "spends")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...brain.traces import what_remains
 from ...domain.errors import BadInput
 from ...domain.questions import Choice, Question, confirm
 from ...domain.views import Action, Done, Fields, Item, Items, Prose, Result, View, counted
@@ -170,7 +171,13 @@ async def forget_skill(session: Session, name: SkillName) -> Done:
         raise BadInput(
             f"{name} comes with Writing Agent, so it cannot be deleted. `skill retire {name}` stops its use."
         )
-    if not session.yes and not await confirm(session.author, f"Delete the skill {name} for good?"):
+    if not session.yes and not await confirm(session.author, f"Delete the skill {name}? There is no undo."):
         return Done("Nothing was deleted. From a script, add --yes.")
+    skill = library[name]
     library.forget(name)
-    return Done(f"{name} is forgotten.")
+    sentences = (
+        f"{name} is forgotten, and its folder is deleted.",
+        "The corrections that it came from stay until `corrections forget`." if skill.about.evidence else "",
+        what_remains(session.home, skill.description, skill.body),
+    )
+    return Done(" ".join(filter(None, sentences)))

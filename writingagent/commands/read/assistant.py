@@ -1,7 +1,7 @@
 """Asking the assistant. It looks things up by itself, and can only propose anything more."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -13,6 +13,9 @@ from ..help import usage
 from ..parsing import parse, spelled, split
 from ..session import Session
 from ..table import Command, command, commands
+
+if TYPE_CHECKING:
+    from ...brain.chat import Chat
 
 _UNVERIFIED = "Unverified: these words are not in the manuscript."
 _LONGEST = 20_000
@@ -93,7 +96,7 @@ async def ask(
     chat = load_chat(folder)
     if reset:
         save_chat(folder, Chat(answered=chat.answered))
-        return Done("The conversation is forgotten.")
+        return _forgotten(session, chat, folder)
     if (retry or compact) and not any(retry or earlier.answer for earlier in chat.turns):
         return Done(f"There is nothing to {'ask again' if retry else 'fold'}.")
     looked_up: list[str] = []
@@ -138,6 +141,18 @@ async def ask(
     save_chat(folder, Chat(chat.summary, [*chat.turns, replace(turn, answer=said)], chat.answered + 1))
     refused = tuple(found.command for found, action in actions if not action)
     return Answered(answer, tuple(Evidence(*point) for point in points), proposals, tuple(looked_up), refused)
+
+
+def _forgotten(session: Session, chat: "Chat", folder: Path) -> Done:
+    from ...brain.traces import clear_traces
+
+    asked = [words for turn in chat.turns for words in (turn.question, turn.changes)]
+    sentences = (
+        "The assistant has forgotten the conversation.",
+        clear_traces(session.home, *asked),
+        f"Its replies stay in {folder / 'journal'}, which you can delete once no run is paused." * bool(chat.answered),
+    )
+    return Done(" ".join(filter(None, sentences)))
 
 
 def _only_looks(entry: Command) -> bool:
