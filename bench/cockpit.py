@@ -103,6 +103,7 @@ def make_project(environment, units, words):
     home.store_settings({"research": "off", "images": "off", "auto_promote": False, "autonomous": True, "bell": False})
     plan = Plan("The Harbour", "book", True, "en", "literary", "", units + 3, words + 15_000, "## Premise\n\nA town.")
     project = home.create(plan, {})
+    home.use(project)
     project.change_outline(lambda _: [Unit("", f"Day {n}", words=5000) for n in range(1, units + 4)])
     with project.changing_state() as state:
         state.outline_accepted = True

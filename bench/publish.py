@@ -48,6 +48,7 @@ def book_of(home, source, words):
     text = read_document(source).markdown.translate(str.maketrans("“”‘’", "\"\"''"))
     blocks = cycle(block for block in paragraphs(text) if block[0].isalpha() or block[0] == '"')
     project = home.create(Plan(f"A Book of {words} Words", language="en"), {})
+    home.use(project)
     project.change_outline(lambda _: [Unit("", f"The Tale of Day {n}") for n in range(words // CHAPTER_WORDS)])
     (project.folder / "chapters").mkdir(exist_ok=True)
     for unit in project.units:

@@ -81,7 +81,7 @@ class Cockpit(Frame):
         """Show a project's workspace."""
         async with self._moving:
             base, old = self.screen_stack[0], self.workspace
-            self.session.switch_to(project)
+            self.session.turn_to(project)
             if not old or old.project is not project:
                 await self.close_workspace()
                 self.workspace = Workspace(project, self.dispatcher, self.go_home)

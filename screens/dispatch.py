@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from writingagent.brain.project import Project
 from writingagent.commands import Command, Session, commands
+from writingagent.commands.hints import aimed, aimed_view
 from writingagent.domain.errors import Paused, WritingAgentError, explain
 from writingagent.domain.questions import Answer, Question
 from writingagent.domain.views import Action, Block, Fields, Note, Result, Table, View
@@ -83,7 +84,8 @@ class Dispatcher:
             return await self.new_piece()
         command = (await asyncio.to_thread(commands))[action.command]
         arguments = action.arguments
-        if any(p.name == "chapter" for p in blanks(command, arguments)):
+        session = session or self.app.session.for_action(action)
+        if self._is_shown(session) and any(p.name == "chapter" for p in blanks(command, arguments)):
             arguments = {**arguments, "chapter": self._display.chapter}
             if command.effect != "reads":
                 return await self.through_form(command, arguments, session)
@@ -100,9 +102,14 @@ class Dispatcher:
         if command.parameters:
             names = [parameter.name for parameter in command.parameters]
             at_hand = {"chapter": self._display.chapter, "passage": self._display.passage}
-            here = {name: value for name, value in at_hand.items() if value and name in names}
+            usable = names if self._is_shown(session) else ()
+            here = {name: value for name, value in at_hand.items() if value and name in usable}
             given = await converse(self.app, Form(command, {**here, **arguments}))
         return None if given is None else await self.run(command, given, session)
+
+    def _is_shown(self, session: Session | None) -> bool:
+        """Whether the chapter and the selection on the screen belong to this session's project."""
+        return session is None or session.project_id == self.app.session.project_id
 
     async def typed(self, typed: "Invocation") -> None:
         if typed.command:
@@ -120,7 +127,7 @@ class Dispatcher:
             self.app.tell("A run is under way. Let it finish, or pause it first.", "warn")
             return None
         job = self.job_for(command, arguments, session)
-        if command.writes:
+        if command.writes and not job.is_aside:
             self._display.follow_run()
         if result := await self.carry_out(job):
             await self._present(job, result)
@@ -141,16 +148,15 @@ class Dispatcher:
         except asyncio.CancelledError:
             if not job.cancelled:
                 raise
-            app.tell(
-                "Cancelled. Everything finished so far is saved.", "warn", _CARRY_ON if job.command.writes else None
-            )
+            step = aimed(_CARRY_ON, job.elsewhere) if job.command.writes else None
+            app.tell("Cancelled. Everything finished so far is saved.", "warn", step)
         except WalkedAway as pause:
             app.tell(str(pause))
         except Exception as error:
             with app.reporting():
                 if not (job.command.writes and isinstance(error, WritingAgentError | OSError)):
                     raise
-                await self._stopped(error)
+                await self._stopped(job, error)
         finally:
             self.jobs.remove(job)
             if app.is_running:
@@ -164,17 +170,18 @@ class Dispatcher:
             job.cancel()
         return bool(self.working)
 
-    async def _stopped(self, error: Exception) -> None:
+    async def _stopped(self, job: Job, error: Exception) -> None:
         ready = await asyncio.to_thread(self.app.session.is_ready)
         step = _CARRY_ON if ready else Action("Connect a model", "setup")
         title = "Paused" if isinstance(error, Paused) else "The run stopped"
-        self.app.attempt(self._when_free(View(title, (Note(str(explain(error)), "warn"),), (step,)), None))
+        view = View(title, (Note(str(explain(error)), "warn"),), (step,))
+        self.app.attempt(self._when_free(aimed_view(view, job.elsewhere), None))
         self.app.ring()
 
     async def _present(self, job: Job, result: Result) -> None:
         from writingagent.commands.read.status import Status
 
-        app, view, command = self.app, result.view(), job.command
+        app, view, command = self.app, aimed_view(result.view(), job.elsewhere), job.command
         if app.is_web:
             made = getattr(result, "files", ())
             for path in made.values() if isinstance(made, dict) else made:
@@ -183,7 +190,7 @@ class Dispatcher:
             return
         if isinstance(result, Status) and command.writes:
             app.ring()
-            return await self._when_free(_card(result), None)
+            return await self._when_free(aimed_view(_card(result), job.elsewhere), None)
         notes = [block for block in view.blocks if isinstance(block, Note)]
         words = " ".join(filter(None, (view.title, *(note.text for note in notes))))
         if command.name == "setup" and [step.command for step in view.next] == ["demo"]:
@@ -194,7 +201,7 @@ class Dispatcher:
             said = " ".join(note.text for note in notes) or view.title
             app.tell(said, notes[-1].tone if notes else "", view.next[0] if view.next else None)
         else:
-            again = command.effect == "reads" and not command.waits
+            again = command.effect == "reads" and not command.waits and not job.elsewhere
             view = replace(view, title=view.title or command.name.capitalize())
             await self._when_free(view, Action("", command.name, job.arguments) if again else None)
 

@@ -74,6 +74,8 @@ class Job:
         self.command = command
         self.arguments = dict(arguments)
         self.mailbox = Mailbox(app, self._happened)
+        self._front = app.session
+        self._aside = session.project_id != app.session.project_id
         self.session = session.branch()
         self.session.emit = self.mailbox.emit
         if not session.yes:
@@ -84,10 +86,20 @@ class Job:
         self.cancelled = False
         self._loop, self._project_id = asyncio.get_running_loop(), self.session.project_id
 
+    @property
+    def elsewhere(self) -> str:
+        """The command's project, if the cockpit is on another."""
+        return self.session.other_than(self._front)
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it was given a project other than the cockpit's, which it must not open."""
+        return self._aside and bool(self.elsewhere)
+
     def has_moved(self) -> bool:
-        """Whether the command has made or turned to another project since this was last asked."""
+        """Whether the command has taken the cockpit to another project since this was last asked."""
         was, self._project_id = self._project_id, self.session.project_id
-        return bool(self._project_id) and was != self._project_id
+        return bool(self._project_id) and was != self._project_id and not self.is_aside
 
     def cancel(self) -> None:
         self.cancelled = True

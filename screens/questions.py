@@ -28,7 +28,8 @@ class Questions:
 
     async def put(self, job: Job, question: Question) -> Answer:
         """Ask as soon as the author is not typing, so that a letter meant for the text never answers."""
-        app, beside = self.app, question.kind == "escalation" and question.unit
+        app = self.app
+        beside = question.kind == "escalation" and question.unit and not job.is_aside
         job.mailbox.empty()
         if unbidden := job.command.writes and question.kind != "plain":
             app.ring()

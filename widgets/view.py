@@ -42,7 +42,10 @@ class ViewPane(Vertical):
 
     def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
         event.stop()
-        if (item := event.value) and item.unit:
+        item = event.value
+        if item and item.unit and item.project:
+            self._request(item.reading)
+        elif item and item.unit:
             self.post_message(Jumped(item.unit, item.quote))
         elif item and item.actions and commands()[item.actions[0].command].effect in ("reads", "changes"):
             # Spending or deleting takes its own key, never a stray Enter.

@@ -72,12 +72,12 @@ def test_a_missing_source_is_refused_before_anything_is_made(cli, writer, host):
     assert not host.asked and not writer.home.project_ids()
 
 
-def test_a_named_project_stays_current_and_a_setting_does_not_stay(cli, writer):
-    first, _ = writer.book("One."), writer.book("Two.")
+def test_neither_a_named_project_nor_a_setting_stays(cli, writer):
+    first, second = writer.book("One."), writer.book("Two.")
     assert json.loads(cli("config", "drafts", "--project", first.id, "--set", "drafts=4", "--json").out) == {
         "drafts": 4
     }
-    assert json.loads(cli("status", "--json").out)["id"] == first.id
+    assert json.loads(cli("status", "--json").out)["id"] == second.id
     assert json.loads(cli("config", "drafts", "--json").out) == {"drafts": "auto"}
 
 

@@ -83,12 +83,21 @@ class Home:
         return found
 
     def last_used(self) -> str:
-        """Return the id of the project last used, else of the newest, else nothing."""
+        """Return the id of the current project. If none was chosen, it is the newest, and a demo only if all are."""
         folder = self.user_folder / "projects"
         with suppress(Damaged):
             if (last := files.read(self.user_folder / ".last").strip()) and (folder / last).is_dir():
                 return last
-        return max(self.project_ids(), key=lambda name: (folder / name).stat().st_mtime, default="")
+        return max(self.project_ids(), key=self._precedence, default="")
+
+    def _precedence(self, project_id: str) -> tuple[bool, str, float]:
+        """Nothing here changes when a project is only looked at."""
+        project = self._project(project_id)
+        saved = (project.folder / "project.toml").stat().st_mtime
+        try:
+            return not project.demo, project.created, saved
+        except Damaged:
+            return True, "", saved
 
     def use(self, project: Project) -> None:
         if self.last_used() != project.id or not (self.user_folder / ".last").exists():
@@ -140,7 +149,6 @@ class Home:
         head: dict[str, Any] = {"format": FORMAT, "created": now()} | ({"demo": True} if demo else {})
         public = self._trust.grant(head["created"], settings)
         update_toml(project.folder / "project.toml", lambda _: head | {"settings": public})
-        self.use(project)
         return self.open(project.id)
 
     def discard(self, project: Project) -> Path:

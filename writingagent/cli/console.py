@@ -10,6 +10,7 @@ from typing import Any
 from .. import __version__
 from ..brain.home import Home
 from ..commands import Command, Session, commands
+from ..commands.hints import aimed, aimed_message, aimed_view
 from ..commands.parsing import Invocation, parse
 from ..domain.errors import BadInput, WritingAgentError, explain
 from ..domain.events import Listener
@@ -27,6 +28,7 @@ class Console:
         self.out = Output(prepared(sys.stdout))
         self.err = Output(prepared(sys.stderr), results=False)
         self.words = words
+        self.session: Session | None = None
         sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
         # Known before parsing, so that a parsing error is reported in the right form.
         options = list(takewhile(lambda word: word != "--", words))
@@ -68,6 +70,7 @@ class Console:
 
             return self.finish(help_on(invocation.name, shared=True) if invocation.name else overview())
         session = Session(Home(os.environ), emit=self.listener()).adjusted(invocation)
+        self.session = session
         if command is None and not (invocation.demo and (invocation.yes or self.json)):
             return self.start(session)
         command = command or commands()["demo"]
@@ -128,18 +131,27 @@ class Console:
             gap = [""] if output.live else []
             output.say(*gap, *drawn(view, Ink(output.stream, os.environ)), *gap)
 
+    @property
+    def elsewhere(self) -> str:
+        """The project that the command worked on, if a next one must name it to be sure of reaching it."""
+        session = self.session
+        if not (session and session.project_id):
+            return ""
+        return session.project_id if session.aside or session.project_id != session.home.last_used() else ""
+
     def finish(self, result: Result) -> int:
         self.err.say()
         if self.json:
-            self.document(result.data())
+            self.document(aimed(result, self.elsewhere).data())
         else:
-            self.show(result.view(), self.out)
+            self.show(aimed_view(result.view(), self.elsewhere), self.out)
         return result.exit_status
 
     def fail(self, error: WritingAgentError) -> int:
         tone = "warn" if error.exit_status == 3 else "bad"
-        lines = Ink(self.err.stream, os.environ).wrapped(str(error), tone)
-        self.err.say(*[harmless(str(error))] if self.speaks else lines)
+        message = aimed_message(str(error), self.elsewhere)
+        lines = Ink(self.err.stream, os.environ).wrapped(message, tone)
+        self.err.say(*[harmless(message)] if self.speaks else lines)
         if self.json:
             self.document({"error": str(error), "kind": type(error).__name__, "exit_status": error.exit_status})
         return error.exit_status

@@ -32,7 +32,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 SHARED = (
-    ("--project", "ID", "The project, which then stays the current one. Default: the one last used."),
+    ("--project", "ID", "The project, for this command alone. Default: the current one, which `use` sets."),
     ("--set", "KEY=VALUE", "A setting for this command alone. With new, write and import, the project keeps it."),
     ("--json", "", "Print one JSON document, with progress on stderr."),
     ("--yes", "", "Take the defaults and ask nothing."),
@@ -153,6 +153,8 @@ def spelled(action: Action, quote: Callable[[str], str] = _quoted) -> str:
                 words.append(parameter.flag)
             if item is not True:
                 words.append(quote(str(item)))
+    if action.project:
+        words += ["--project", quote(action.project)]
     return " ".join(words)
 
 

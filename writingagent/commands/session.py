@@ -15,6 +15,7 @@ from ..domain.errors import BadInput
 from ..domain.events import Listener
 from ..domain.questions import Absent, Author
 from ..domain.settings import Settings
+from ..domain.views import Action
 from .demo_project import DEMO_SETTINGS, latest_demo, new_demo
 
 if TYPE_CHECKING:
@@ -60,11 +61,14 @@ class Session:
         self._router = router
         self.watched = False
         self._parent: Session | None = None
+        # Whether --project or --demo chose this session's project, so that its parent stays where it is.
+        self._aside = False
 
     def branch(self) -> "Session":
         """Return a session for one command. It keeps its project if this one moves on, and a switch reaches both."""
         session = copy(self)
         session._parent = self
+        session._aside = False
         return session
 
     def adjusted(self, options: Options) -> "Session":
@@ -75,15 +79,24 @@ class Session:
         session.overrides = self.overrides | options.settings if options.settings else self.overrides
         session.demo = self.demo or options.demo
         session.yes = self.yes or options.yes
+        session._aside = bool(options.project or options.demo)
         session.author = Absent() if session.yes else self.author
         if options.project:
             project = self.home.open(options.project)
             if options.demo and not project.demo:
                 raise BadInput(f"{project.id} is a real project, and the demo never writes in one. Leave out --demo.")
-            session.switch_to(project)
+            session.project_id = project.id
         elif options.demo and not (self.project_id and self.project.demo):
             session.project_id = ""
         return session
+
+    def for_action(self, action: Action) -> "Session":
+        """Return the session in which to run an action, which may name a project of its own."""
+        return self.adjusted(Options(project=action.project))
+
+    def other_than(self, front: "Session") -> str:
+        """Return this session's project if the front end is on another, and else nothing."""
+        return "" if self.project_id == (front.project_id or front.home.last_used()) else self.project_id
 
     @property
     def has_project(self) -> bool:
@@ -91,7 +104,7 @@ class Session:
 
     @property
     def project(self) -> Project:
-        """The project named, else the one last used, which then stays this session's. With `demo`, the demo's."""
+        """The project named, else the current one, which then stays this session's. With `demo`, the demo's."""
         if self.demo and not self.project_id:
             self.project_id = (latest_demo(self.home) or new_demo(self.home)).id
         self.project_id = self.project_id or self.home.last_used()
@@ -106,7 +119,19 @@ class Session:
         """Where scratch copies go: with the project if there is one, so that they leave with it."""
         return self.project.run_folder if self.has_project else self.home.run_folder
 
+    @property
+    def aside(self) -> bool:
+        """Whether the project was named with --project or --demo."""
+        return self._aside or bool(self._parent and self._parent.aside)
+
+    def turn_to(self, project: Project) -> None:
+        """Work on a project for as long as the front end lasts. The current project stays as it is."""
+        self.project_id = project.id
+        if self._parent and not self._aside:
+            self._parent.turn_to(project)
+
     def switch_to(self, project: Project) -> None:
+        """Make a project the current one, here and for every later command."""
         self.project_id = project.id
         if self._parent:
             self._parent.switch_to(project)
@@ -114,7 +139,7 @@ class Session:
             self.home.use(project)
 
     def leave_project(self, home: Home | None = None) -> None:
-        """Go back to the project last used: this user's, or with `home` another's."""
+        """Go back to the current project: this user's, or with `home` another's."""
         self.home, self.project_id = home or self.home, ""
         if self._parent and (home or self._parent.project_id not in self.home.project_ids()):
             self._parent.leave_project(home)

@@ -8,15 +8,19 @@ Tone = Literal["", "good", "warn", "bad"]
 
 
 class Action(Struct, frozen=True):
-    """A command that can be run from here. A front end asks for any required argument that is left out."""
+    """A command that can be run from here. A front end asks for any required argument that is left out.
+
+    `project` names the project to run it on, where that may not be the one in hand.
+    """
 
     label: str
     command: str
     arguments: dict[str, Any] = {}
+    project: str = ""
 
 
 class Item(Struct, frozen=True):
-    """One entry of a list. With `unit` and `quote` it links to that place in the manuscript."""
+    """One entry of a list. With `unit` and `quote` it links to that place in the manuscript, or in `project`'s."""
 
     text: str
     detail: str = ""
@@ -24,6 +28,12 @@ class Item(Struct, frozen=True):
     quote: str = ""
     tone: Tone = ""
     actions: tuple[Action, ...] = ()
+    project: str = ""
+
+    @property
+    def reading(self) -> Action:
+        """What follows the link when its project is not the one that is open."""
+        return Action("Read it", "read", {"chapter": self.unit}, self.project)
 
 
 class Note(Struct, frozen=True, tag=True):

@@ -8,8 +8,9 @@ from typing import Any
 from ..commands import Command, Session, commands
 from ..commands.blanks import filled
 from ..commands.help import help_on
+from ..commands.hints import aimed, aimed_view, reminder
 from ..commands.parsing import family, parse, spelled, split
-from ..domain.errors import BadInput, Conflict, Paused, did_you_mean, explain
+from ..domain.errors import BadInput, Conflict, Paused, WritingAgentError, did_you_mean, explain
 from ..domain.events import Event, Noticed, StageBegan
 from ..domain.questions import Choice, Question
 from ..domain.views import Action, Item, View
@@ -207,7 +208,9 @@ class Shell:
         if not choices:
             return self.say(spoken_item(item))
         answer = await self.floor.ask(Question(spoken_item(item), (*choices, Choice("back", "Go back")), "back"))
-        if answer.choice == "go":
+        if answer.choice == "go" and item.project:
+            await self._act(item.reading)
+        elif answer.choice == "go":
             self.say(*self._reader.open(item.unit, item.quote))
         elif answer.choice != "back":
             await self._act(item.actions[int(answer.choice) - 1])
@@ -228,19 +231,30 @@ class Shell:
 
     async def _act(self, action: Action) -> None:
         command = commands()[action.command]
-        await self._start(self.session, command, await filled(self.session, command, action.arguments))
+        session = self.session.for_action(action)
+        await self._start(session, command, await filled(session, command, action.arguments))
 
     async def _start(
         self, session: Session, command: Command, arguments: Mapping[str, Any], as_json: bool = False
     ) -> None:
         async def carry_out() -> None:
-            result = await command.invoke(session.branch(), arguments)
+            working, before = session.branch(), self.session.project_id
+            try:
+                result = await command.invoke(working, arguments)
+            except WritingAgentError as error:
+                if advice := reminder(str(error), working.other_than(self.session)):
+                    self.say(advice)
+                raise
             self._status = result.exit_status
+            elsewhere = working.other_than(self.session)
             if as_json:
-                self.say(json.dumps(result.data(), default=str))
+                self.say(json.dumps(aimed(result, elsewhere).data(), default=str))
             else:
-                self._show(view := result.view(), brief=command.writes or command.group == "Write")
+                view = aimed_view(result.view(), elsewhere)
+                self._show(view, brief=command.writes or command.group == "Write")
                 self._suggest(view.next)
+                if before and before != self.session.project_id:
+                    self.say(f"Commands here now work on {self.session.project_id or 'the current project'}.")
 
         if not command.writes:
             self._beside_the_run += 1

@@ -59,7 +59,10 @@ async def restyle(
         raise BadInput("--mine needs samples of this kind of prose, and no --persona. `voice add` takes samples.")
     await session.check_host()
     session, copy = session.branch(), copy_for(home, source, layers)
-    session.switch_to(copy)
+    if session.aside:
+        session.turn_to(copy)
+    else:
+        session.switch_to(copy)
     request = copy.state.restyle
     assert request is not None
     try:

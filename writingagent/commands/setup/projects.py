@@ -20,7 +20,7 @@ def project_choices(session: Session) -> list[Choice]:
 
 @command("Set up", "changes")
 def use(session: Session, id: Annotated[str, "The project.", project_choices]) -> Status:
-    """Make a project the one that commands work on."""
+    """Make a project the current one, which commands work on unless --project names another."""
     session.switch_to(session.home.open(id))
     return status_of(session.project)
 
@@ -68,5 +68,5 @@ def _what_stays(home: Home, project: Project, uncleared: list[Path]) -> list[str
 @command("Set up", "changes")
 def recover(session: Session, id: Annotated[str, "The deleted project."]) -> Status:
     """Bring a project back from the trash."""
-    session.switch_to(session.home.recover(id))
+    session.turn_to(session.home.recover(id))
     return status_of(session.project)

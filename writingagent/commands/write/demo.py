@@ -63,7 +63,7 @@ async def demo(
     project = latest_demo(session.home)
     if project is None or status_of(project).phase == "done":
         project = new_demo(session.home)
-    session.switch_to(project)
+    session.turn_to(project)
     session.emit(Noticed("This is the scripted demo. No model is called, and nothing leaves this machine."))
     with project.changing_state() as state:
         state.deliver = str(output or "")

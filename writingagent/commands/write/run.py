@@ -109,7 +109,6 @@ async def run(
     if autonomous and manual:
         raise BadInput("Choose --autonomous or --manual, not both.")
     project = session.project
-    session.switch_to(project)
     session = session.branch()
     with project.running():
         if autonomous or manual:
@@ -163,7 +162,7 @@ async def start(
         raise BadInput(f"There is no direction {pick}. Pick 1, 2 or 3.")
     if session.demo:
         session.emit(_OWN_STORY)
-        session.switch_to(new_demo(session.home))
+        session.turn_to(new_demo(session.home))
         return session.project
     check_sources(sources)
     check_names(session.home, session.overrides)
