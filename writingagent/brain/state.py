@@ -28,10 +28,14 @@ class State(Struct, omit_defaults=True):
     outlined: bool = False
     outline_accepted: bool = False
     outline_take: int = 0
-    outline_hint: str = ""
-    outline_guidance: list[str] = []
     as_outlined: list[str] = []
     divergence_settled: dict[str, str] = {}
+
+    # Requests for one job, dropped when it is done: the controller's and the author's for the outline being made, and
+    # by unit, the author's for a text being written afresh.
+    outline_hint: str = ""
+    outline_guidance: list[str] = []
+    redo_requests: dict[str, str] = {}
 
     # The controller: for each action, how many units were committed whenever it was taken.
     actions: dict[str, list[int]] = {}

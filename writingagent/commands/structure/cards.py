@@ -132,14 +132,16 @@ def trace(session: Session) -> Trace:
 
 
 @command("Structure", "spends")
-async def reoutline(session: Session, guidance: Annotated[str, "What should be different."] = "") -> Done:
+async def reoutline(
+    session: Session, guidance: Annotated[str, "What should be different, in this outline only."] = ""
+) -> Done:
     """Plan the unwritten chapters again, from what was really written. The old outline is kept in versions."""
     project = session.project
     with project.running():
         async with session.context() as context:
             from ...engine.plan.outline import discard_unwritten, extend_outline, outline_gate
 
-            discard_unwritten(project, guidance)
+            discard_unwritten(project, [guidance.strip()])
             await extend_outline(context)
             await outline_gate(context)
     return Done(f"The outline has {counted(len(project.units), project.plan.noun)}.", (Action("Write", "run"),))

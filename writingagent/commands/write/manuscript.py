@@ -128,7 +128,7 @@ async def continue_(
     *,
     chapters: Annotated[int, "How many more chapters or sections."],
     words: Annotated[int | None, "Their length in all. Default: as long as those before."] = None,
-    direction: Annotated[str, "Where the rest should go."] = "",
+    direction: Annotated[str, "Where the rest should go. It guides this outline only."] = "",
 ) -> Status:
     """Outline the rest of an imported or finished piece, for `run` to write. What is written is not changed."""
     from statistics import median

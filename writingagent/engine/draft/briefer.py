@@ -4,9 +4,12 @@ import asyncio
 from collections import Counter
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from ...brain import files
 from ...brain.episodes import Progress
 from ...brain.history import History
+from ...brain.requests import redo_request
 from ...canon.search import wording
 from ...canon.slice import build_slice
 from ...domain.book import Section, Unit
@@ -95,8 +98,10 @@ class Briefer:
         room = max(0, round(room * squeeze))
         budget = min(round(context.settings.context_tokens * squeeze), room // 2)
         extras = await context.together(*(specialist.briefing(unit, room // 6) for specialist in context.specialists))
+        # Whoever a redo asks for must be in the slice.
+        asked = replace(unit, notes=joined([unit.notes, redo_request(self.project, unit)]))
         sections = await asyncio.to_thread(
-            lambda: build_slice(context.canon, unit, self.desk.progress.as_of, budget, context.embedder)
+            lambda: build_slice(context.canon, asked, self.desk.progress.as_of, budget, context.embedder)
         )
         sections += [section for found in extras for section in found] + self._unread_passages(budget // 3)
         room = min(

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ...brain.project import Project
+from ...brain.requests import redo_request
 from ...domain.assets import prompt
 from ...domain.book import Plan, Section, Unit
 from ...text.language import language_name
@@ -85,4 +86,7 @@ def assignment(project: Project, unit: Unit) -> list[Section]:
         sections.append(
             Section("The author's instructions, which outrank the blueprint", "\n".join(own), "instructions.md")
         )
+    if request := redo_request(project, unit):
+        heading = f"What the author asks of this {plan.noun} alone, which outranks the blueprint"
+        sections.append(Section(heading, request, "chapter redo"))
     return sections

@@ -19,12 +19,14 @@ _OLD_ARC = "- Arc "
 
 
 async def plan_the_rest(context: Context, more: int, words: int, direction: str) -> None:
-    """Lengthen the plan by `more` units and `words` in all, first inferring it from the text if there is none."""
+    """Lengthen the plan by `more` units and `words` in all, first inferring it from the text if there is none.
+
+    `direction` guides this planning and the outlining that follows, and no more.
+    """
     project = context.project
-    if direction:
-        project.instruct(direction)
+    guidance = [one_line(direction)] if direction.strip() else []
     if not is_planned(project.plan):
-        await _infer_plan(context, more)
+        await _infer_plan(context, more, guidance)
     total = len(project.units) + more
     written = {unit.id: chapter.words for unit, chapter in project.manuscript.chapters()}
     with project.writing():
@@ -33,16 +35,18 @@ async def plan_the_rest(context: Context, more: int, words: int, direction: str)
         _describe_written_arcs(context, total)
         with project.changing_state() as state:
             state.outlined = state.outline_accepted = False
+            state.outline_guidance, state.outline_hint = guidance, ""
         project.save_plan(replace(project.plan, units=total, words=sum(u.words for u in project.units) + words))
     context.emit(FilesChanged())
 
 
-async def _infer_plan(context: Context, more: int) -> None:
+async def _infer_plan(context: Context, more: int, guidance: list[str]) -> None:
     project, plan = context.project, context.project.plan
     context.began("planning")
     room = await context.models.window("planner") - _REPLY - 1200
     last = ending(project.manuscript.chapters()[-1][1].text, min(_SAMPLE, max(300, room // 2)))
-    wishes = [f"- {instruction.text}" for instruction in project.instructions if not instruction.unit]
+    standing = [instruction.text for instruction in project.instructions if not instruction.unit]
+    wishes = [f"- {wish}" for wish in (*guidance, *standing)]
     language = language_name(plan.language) or "the language of the manuscript"
     parts = (
         joined([f"Title: {plan.title}", plan.body]),

@@ -1,6 +1,6 @@
 """The outline: blueprints saved as they arrive, and the gate at which the author approves them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -102,8 +102,18 @@ def untouched_by_author(project: Project) -> bool:
     return all(unit.id in written or digest_of(unit) in own for unit in project.units)
 
 
-def discard_unwritten(project: Project, guidance: str = "") -> None:
-    """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept."""
+def drop_spent_guidance(project: Project) -> None:
+    """What was asked of an outline ends when that outline is whole."""
+    if not missing(project):
+        with project.changing_state() as state:
+            state.outline_guidance, state.outline_hint = [], ""
+
+
+def discard_unwritten(project: Project, guidance: Sequence[str] = (), hint: str = "") -> None:
+    """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept.
+
+    The author's `guidance` and the controller's `hint` take the place of whatever was asked of the last outline.
+    """
     take, count = project.state.outline_take + 1, len(project.units)
     files.write(
         project.folder / "versions" / "outline" / f"{now()[:19].replace(':', '')}-{take}.md",
@@ -113,7 +123,7 @@ def discard_unwritten(project: Project, guidance: str = "") -> None:
         project.save_plan(replace(project.plan, units=count))
     with project.changing_state() as state:
         state.outline_take, state.outlined = take, False
-        state.outline_guidance += [guidance] if guidance else []
+        state.outline_guidance, state.outline_hint = list(filter(None, guidance)), hint
     kept = max((unit.number for unit in project.units if unit.locked or project.manuscript.text(unit)), default=0)
     if kept < count:
         project.change_outline(lambda units: units[:kept])
@@ -160,7 +170,7 @@ async def outline_gate(context: Context) -> None:
         if answer.choice == "accept":
             break
         if answer.choice != "edit":
-            discard_unwritten(project, answer.text.strip())
+            discard_unwritten(project, [*project.state.outline_guidance, answer.text.strip()])
             await extend_outline(context)
         elif parse_outline(answer.text).units:
             files.write(path, answer.text, replacing=shown)
@@ -170,6 +180,7 @@ async def outline_gate(context: Context) -> None:
             )
     with project.changing_state() as state:
         state.outline_accepted = True
+    drop_spent_guidance(project)
 
 
 def _unit(project: Project, found: Blueprint, before: list[Unit]) -> Unit:

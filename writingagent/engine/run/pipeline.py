@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from ...brain.requests import drop_spent_redos
 from ...domain.errors import Paused, WritingAgentError
 from ..context import Context
 from ..plan.arcs import LONGEST_ARC
 from ..plan.directions import is_planned, make_plan, name_language
 from ..plan.divergence import ask_which_wins, divergences, let_win
 from ..plan.interview import finish_interview
-from ..plan.outline import extend_outline, missing, outline_gate
+from ..plan.outline import drop_spent_guidance, extend_outline, missing, outline_gate
 from ..revise.cards import follow_up, grown
 from ..status import book_fingerprint
 from ..sync import read_unread
@@ -57,6 +58,8 @@ class Run:
             await outline_gate(context)
         with project.changing_state() as state:
             state.outline_accepted = True
+        drop_spent_guidance(project)
+        drop_spent_redos(project)
         for specialist in context.specialists:
             await specialist.begin()
         for unit in grown(project):
@@ -81,6 +84,7 @@ class Run:
         if unwritten := self.chain.unwritten():
             unit = unwritten[0]
             action = await self.controller.step("draft", unit.number, partial(self.chain.write, unit))
+            drop_spent_redos(self.project)
             if action == "reoutline":
                 self.chain.drop_all()
             self.context.beside(self._record(f"Write {unit.title}"))
@@ -107,8 +111,12 @@ class Run:
             recent = [unit for unit, _ in project.manuscript.chapters()][-LONGEST_ARC:]
             for unit, comparison in await divergences(context, recent):
                 await let_win(context, unit, comparison, await ask_which_wins(context, unit, comparison))
-        self._outlining = context.beside(extend_outline(context, self._blueprint_arrived))
+        self._outlining = context.beside(self._outline())
         self._outlining.add_done_callback(lambda _: self._blueprint_came.set())
+
+    async def _outline(self) -> None:
+        await extend_outline(self.context, self._blueprint_arrived)
+        drop_spent_guidance(self.project)
 
     def _blueprint_arrived(self) -> None:
         self._blueprint_came.set()

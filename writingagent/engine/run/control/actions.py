@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ....brain.requests import outline_requests
 from ....domain.book import Unit
 from ....domain.critique import Critique
 from ...assess.continuity import consolidate, open_contradictions
@@ -46,9 +47,7 @@ async def _revise(context: Context, detail: str) -> None:
 
 
 async def _reoutline(context: Context, detail: str) -> None:
-    discard_unwritten(context.project)
-    with context.project.changing_state() as state:
-        state.outline_hint = detail
+    discard_unwritten(context.project, outline_requests(context.project), detail)
 
 
 async def _escalate(context: Context, detail: str) -> None:
