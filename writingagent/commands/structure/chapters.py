@@ -155,16 +155,9 @@ async def redo(
     unit = session.project.unit(chapter)
 
     def change(project: Project) -> "Change":
-        from msgspec.structs import replace
+        return operations.unwrite(project, [project.unit(unit.id)], f"Redo “{unit.title}”")
 
-        planned = operations.unwrite(project, [project.unit(unit.id)], f"Redo “{unit.title}”")
-        told = [
-            replace(u, notes=f"{u.notes} {' '.join(instruction.split())}".strip()) if u.id == unit.id else u
-            for u in planned.after
-        ]
-        return replace(planned, after=told)
-
-    return await _removed(session, change, including_mine)
+    return await _removed(session, change, including_mine, redos={unit.id: " ".join(instruction.split())})
 
 
 @command("Structure", "deletes")
@@ -217,7 +210,11 @@ def _amended(session: Session, chapter: int, what: str, **fields: object) -> Res
 
 
 async def _removed(
-    session: Session, change: "Callable[[Project], Change]", allowed: bool, undoing: "Step | None" = None
+    session: Session,
+    change: "Callable[[Project], Change]",
+    allowed: bool,
+    undoing: "Step | None" = None,
+    redos: dict[str, str] | None = None,
 ) -> Result:
     """Make a change that takes text out of the book. The author's own words need their own yes: `--yes` is not it."""
     import asyncio
@@ -242,7 +239,7 @@ async def _removed(
             )
         return planned
 
-    return await asyncio.to_thread(_made, session, checked, undoing)
+    return await asyncio.to_thread(_made, session, checked, undoing, redos=redos)
 
 
 def _made(
@@ -251,7 +248,9 @@ def _made(
     undoing: "Step | None" = None,
     *,
     beside_a_run: bool = False,
+    redos: dict[str, str] | None = None,
 ) -> Restructured:
+    from ...brain.requests import restructuring
     from ...brain.steps import Steps
     from ...engine.intake import take_in_edits
     from ...engine.revise.structure.flags import broken_links
@@ -262,7 +261,9 @@ def _made(
         Steps(project).finish()
         take_in_edits(project, session.emit)
         known = broken_links(project)
-        step = take(project, change(project), undoing)
+        planned = change(project)
+        with restructuring(project, redos or {}):
+            step = take(project, planned, undoing)
     session.emit(FilesChanged(tuple(unit.number for unit in project.units)))
     unwritten = {unit.id for unit in project.units} - project.manuscript.paths().keys()
     undone = undoing is not None and step.number not in [s.number for s in Steps(project).in_force()]
