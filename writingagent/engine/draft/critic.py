@@ -164,11 +164,13 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     )
     evidence = joined(["Measured by code, as evidence for your judgement:", "\n".join(measured)]) if measured else ""
 
+    asked = _request(desk)
+
     async def send(call: Call) -> tuple[Call, Judgement | RubricJudgement]:
         return call, await models.structured(call, RubricJudgement if rubric else Judgement)
 
     call, judgement = await desk.ask(
-        send, "critic", "review", joined(shown), evidence, task, limit=4000, temperature=0.2
+        send, "critic", "review", joined(shown), evidence, *asked, task, limit=4000, temperature=0.2
     )
     best = order[judgement.winner - 1 if 1 <= judgement.winner <= len(order) else 0]
     findings = [
@@ -185,6 +187,13 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     scores = {name: getattr(judgement, name) for name in (*SCORES, *(_CRITERIA if rubric else ()))}
     findings += _below_the_rubric(texts[best], scores, desk.context.settings.min_insight) if rubric else []
     return best, Critique(tuple(findings), judgement.confidence, scores, notes, decision)
+
+
+def _request(desk: Desk) -> list[str]:
+    if not desk.request:
+        return []
+    scope = "It applies only to what was this passage:\n" + tagged("passage", desk.passage) if desk.passage else ""
+    return [joined([f"This revision was asked for, and the request outranks the blueprint: {desk.request}", scope])]
 
 
 def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Finding]:

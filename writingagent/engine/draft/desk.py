@@ -23,6 +23,7 @@ class Desk:
     """With `keeps` off, progress is not saved: the unit is committed and this is a revision of it.
 
     `without` is the heading of a section to leave out of the briefing, to see what difference it makes.
+    `request` is what this revision alone was asked to do, and `passage` the part that it is confined to, if any.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Desk:
         self.progress = progress
         self.history = self.project.history(unit)
         self._unit, self._keeps, self.without = unit, keeps, without
+        self.request = self.passage = ""
         self.briefer = Briefer(context, self)
 
     @classmethod

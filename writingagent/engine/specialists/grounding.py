@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 
+from ...brain.requests import redo_request
 from ...domain.critique import Check, Finding
 from ...domain.views import counted
 from ...research.claims import Claim, Verdict, claims_in
@@ -118,7 +119,8 @@ class Grounding(Specialist):
 
     def _given(self, desk: Desk, claim: Claim, kind: str) -> bool:
         plan = self.project.plan
-        notes = [desk.unit.notes, *(i.text for i in self.project.instructions)]
+        requests = desk.request, redo_request(self.project, desk.unit)
+        notes = [desk.unit.notes, *requests, *(i.text for i in self.project.instructions)]
         words = "\n".join([plan.section("Topic"), plan.section("The author's brief"), *notes])
         if kind == "quotation":
             return bool(quotations_in(claim.bare)) and not quotations_missing(claim.bare, [words])

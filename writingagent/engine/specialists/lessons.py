@@ -96,7 +96,7 @@ class Lessons(Specialist):
                 "Say it another way.",
                 rule="preference",
             )
-            for rule in self._rules()
+            for rule in self._rules("" if desk.passage else desk.request)
             for block in paragraphs(text)
             if breaks(block, rule)
             for start, end in sentence_spans(block)
@@ -177,11 +177,10 @@ class Lessons(Specialist):
             else Preferences(self.context.home).in_force(self.project.plan, self.context.embedder)
         )
 
-    def _rules(self) -> tuple[Rule, ...]:
+    def _rules(self, request: str = "") -> tuple[Rule, ...]:
         brief = self.project.plan.section("The author's brief").splitlines()
-        return _rules_in(
-            (*brief, *(instruction.text for instruction in self.project.instructions), *self._preferences())
-        )
+        standing = (instruction.text for instruction in self.project.instructions)
+        return _rules_in((*brief, *standing, *self._preferences(), *request.splitlines()))
 
     def _used(self, unit: Unit) -> list[Skill]:
         names = files.load(self._used_path(unit), list[str]) or []
