@@ -134,8 +134,6 @@ async def revise(
         from ...engine.revise.chapter import revise_committed
 
         current_version(project, unit)
-        if not passage:
-            project.instruct(instruction, unit.id)
         base, revised = await revise_committed(context, unit, instruction, passage)
     if revised.digest == base.digest:
         return Revised(chapter, False, "The revision changed nothing.")

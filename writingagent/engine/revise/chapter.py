@@ -22,6 +22,7 @@ async def revise_committed(context: Context, unit: Unit, orders: str, passage: s
     # A request that was settled before is a new request, and one that was killed half way is not.
     take = len(list((project.reviews.folder / "answered").glob(f"*-{unit.id}.md")))
     desk = Desk.for_revising(context, unit, base.number, take)
+    desk.request, desk.passage = orders, passage
     original, findings, tried = desk.text, [], list[Version]()
     while desk.progress.revisions <= (0 if passage else context.settings.max_revisions):
         standing = f"Keep to this, which is already done: {orders}" if tried else orders
