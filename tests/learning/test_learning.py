@@ -77,8 +77,8 @@ async def test_edits_and_refusals_are_logged_once_and_stay_forgotten(writer, hos
     found = {c.kind: c for c in (await writer.do("corrections")).corrections}
     assert "It froze." in found["edit"].words and MENDED in found["rejection"].words
     await writer.do("corrections forget", id=found["edit"].id)
-    assert sorted(c.kind for c in (await writer.do("corrections")).corrections) == ["instruction", "rejection"]
-    assert (await writer.do("lessons")).per_10000_words == {project.id: round(20_000 / 9, 2)}
+    assert sorted(c.kind for c in (await writer.do("corrections")).corrections) == ["rejection"]
+    assert (await writer.do("lessons")).per_10000_words == {project.id: round(10_000 / 9, 2)}
 
 
 async def test_learning_can_be_turned_off(writer, host):

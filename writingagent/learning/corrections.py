@@ -18,7 +18,6 @@ from ..domain.fingerprints import digest
 from ..text.diff import hunks
 
 Kind = Literal["instruction", "edit", "rejection", "dismissal", "praise"]
-_ORDERED = " on your instruction: "
 
 
 class Correction(Struct, frozen=True):
@@ -73,9 +72,7 @@ def _signals(project: Project) -> Iterator[tuple[Kind, str]]:
     for unit in project.units:
         history = project.history(unit)
         for version in history.versions:
-            if _ORDERED in version.why:
-                yield "instruction", " ".join(version.why.partition(_ORDERED)[2].split())
-            elif (
+            if (
                 version.by == "author"
                 and version.parent
                 and version.why.startswith("edited")
