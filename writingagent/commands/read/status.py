@@ -26,7 +26,7 @@ from ..table import command
 
 
 class Status(Result, frozen=True):
-    """`paused` says why a run stopped short, and `files` what it exported."""
+    """`paused` says why a run stopped short, `files` what it exported, and `instructions` those that stand."""
 
     id: str
     title: str
@@ -43,6 +43,7 @@ class Status(Result, frozen=True):
     paused: str = ""
     files: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    instructions: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> int:
@@ -83,6 +84,9 @@ class Status(Result, frozen=True):
             for u in self.units
             for f in u.unresolved
         ]
+        if self.instructions:
+            standing = counted(len(self.instructions), "standing instruction")
+            blocks.append(Note(f"This piece has {standing}, which `steer` lists."))
         blocks += [Note(warning, "warn") for warning in self.warnings]
         if left:
             blocks.append(Items(tuple(left), "Unresolved"))
@@ -127,6 +131,7 @@ def status_of(project: Project) -> Status:
         units=units,
         reviews=review_statuses(project),
         warnings=tuple(project.manuscript.warnings()),
+        instructions=tuple(instruction.text for instruction in project.instructions),
     )
 
 

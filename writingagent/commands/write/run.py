@@ -141,13 +141,6 @@ def pause(session: Session) -> Done:
     return Done("The run will pause when the work in hand is saved.", (Action("Carry on", "run"),))
 
 
-@command("Write", "changes")
-def steer(session: Session, note: Annotated[str, "What the chapters still to come should do."]) -> Done:
-    """Give an instruction that holds for everything written from now on."""
-    session.project.instruct(note)
-    return Done("Noted. It is in instructions.md, and binds every draft and review from now on.")
-
-
 async def start(
     session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, deliver: str | None = None
 ) -> "Project":
