@@ -27,7 +27,6 @@ def hints(ran):
     [
         "status --project other",
         "run --yes --project other",
-        "restyle --yes --emotion dread --project other",
         "--line --project other",
         "demo --yes",
         "new Anything --demo --yes",
@@ -36,7 +35,13 @@ def hints(ran):
 def test_a_command_on_another_project_leaves_the_current_one(writer, other, words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ran = writer.cli(*words.split())
-    assert ran.returncode in (0, 1) and ran.stdout, ran.stderr
+    assert ran.returncode == 0, ran.stderr
+    assert writer.home.last_used() == "mine"
+
+
+def test_a_restyled_copy_of_a_named_project_is_not_made_current(writer, other):
+    ran = writer.cli("restyle", "--yes", "--register", "literary-fiction", "--project", "other")
+    assert "read --project other-2" in ran.stdout, ran.stderr
     assert writer.home.last_used() == "mine"
 
 
