@@ -54,8 +54,7 @@ def write_over(project: "Project", path: Path, text: str) -> None:
     def replaced(old: str) -> str:
         if old.strip() and old != text and not _is_draft(project, path, old):
             copy = keep_copy(project.folder, path, old)
-            with project.changing_state() as state:
-                state.notices.append(f"{path} was written afresh. What it held before is in {copy}.")
+            project.notice(f"{path} was written afresh. What it held before is in {copy}.")
         return text
 
     files.update(path, replaced)

@@ -71,7 +71,8 @@ def _carry_out(project: Project, step: Step) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             source.rename(target)
     if step.sizes:
-        project.save_plan(replace(project.plan, units=step.sizes[1][0], words=step.sizes[1][1]))
+        units, words = step.sizes[1]
+        project.change_plan(lambda plan: replace(plan, units=units, words=words))
     for paper in step.papers:
         if paper.review.answer:
             project.reviews.close(paper.review, paper.review.answer, refused=paper.change)

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from msgspec import to_builtins
-from msgspec.structs import replace
 
 from ..domain.changes import Change
 from ..domain.critique import Review, ReviewKind
 from ..domain.errors import Damaged
 from . import files
-from .pages import read_fields, render_page, split_page
+from .pages import amend_page, read_fields, render_page, split_page
 
 _ANSWER = "## Your instruction"
 _HINT = "<!-- Write an instruction here and run again, or answer with the review command. -->"
@@ -71,7 +70,7 @@ class Reviews:
         if path.exists():
             if refused and refused.edits:
                 files.save(self.folder / "answered" / f"{review.id}.json", refused)
-            page = _page(replace(review, answer=answer, words=words), _read(path)[1])
+            page = amend_page(files.read(path), path, {"answer": answer, "words": words or None})
             files.write(self.folder / "answered" / path.name, page)
             path.unlink()
         path.with_suffix(".json").unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from ..text.quotes import locate
 from .recording import forget, readings_of, record_reading
 from .renaming import follow_names
 from .store import Canon
-from .summaries import write_summary
+from .summaries import remove_summary, write_summary
 
 
 def follow_steps(canon: Canon) -> None:
@@ -97,7 +97,7 @@ def _refile(canon: Canon, units: Sequence[Unit], held: Mapping[str, Remembered])
         if summary.text and (summary.by_author or not canon.summary(unit).by_author):
             write_summary(path, summary)
         elif not canon.summary(unit).by_author:
-            path.unlink(missing_ok=True)
+            remove_summary(path)
     if homes := {(fact.entity, fact.statement): unit.id for unit, _ in back for fact in held[unit.id].own}:
         canon.change(
             lambda fact: (

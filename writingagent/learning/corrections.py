@@ -55,11 +55,13 @@ class Log:
         if path.exists() and _read(path).state == "new":
             files.update(path, lambda text: amend_page(text, path, {"state": "studied"}))
 
-    def forget(self, name: str) -> None:
-        if name not in (correction.id for correction in self.all()):
+    def forget(self, name: str) -> Correction:
+        """Erase a correction's words from the log, and return it as it was."""
+        if not (found := [correction for correction in self.all() if correction.id == name]):
             raise BadInput(f"There is no correction {name}. `corrections` lists them.")
         path = self.folder / f"{name}.md"
         files.update(path, lambda text: amend_page(text, path, {"state": "forgotten"}, ""))
+        return found[0]
 
     def gather(self, project: Project) -> None:
         """Log whatever the author has corrected in the project, wherever they did it. Nothing is logged twice."""

@@ -73,10 +73,10 @@ def spoken_paragraph(paragraph: str) -> str:
 
 
 def spoken_edit(hunk: Hunk, shown: Pair) -> str:
-    return _spoken_change(shown) + (f" In doubt: {closed(hunk.doubt)}" if hunk.doubt else "")
+    return spoken_change(shown) + (f" In doubt: {closed(hunk.doubt)}" if hunk.doubt else "")
 
 
-def _spoken_change(hunk: Pair) -> str:
+def spoken_change(hunk: Pair) -> str:
     if not hunk.before:
         return closed(f"Added, at paragraph {hunk.number}: '{hunk.after}'")
     if not hunk.after:

@@ -43,7 +43,7 @@ def hand_of(hands: Hands) -> Hand:
     found: set[Hand] = {hand for hand, _ in hands}
     if "engine" in found and len(found) > 1:
         return "assisted" if found & {"assisted", "author", "imported"} and "edited" not in found else "edited"
-    return min(found, key=_PRECEDENCE.index, default="unknown")
+    return _PRECEDENCE[min(map(_PRECEDENCE.index, found), default=0)]
 
 
 def by_paragraph(text: str, hands: Hands) -> list[tuple[Span, Hands]]:
@@ -144,7 +144,8 @@ class _Sheet:
                 for at in places:
                     known[at] = known[at] or _unless_space(text[at])
             elif 2 * letters.count(None) > len(letters):
-                known[places.start : places.stop] = [writer] * len(places)
+                for at in places:
+                    known[at] = writer
             else:
                 hand: Hand = next(hand for hand in letters if hand)
                 for at in places:

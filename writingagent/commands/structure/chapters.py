@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from ...brain.changes import Landed, submit
 from ...brain.project import Project
+from ...brain.requests import restructuring
 from ...brain.steps import Swap
 from ...domain.anchors import Remark
-from ...domain.changes import Change
+from ...domain.changes import Change, Instate
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.questions import confirm
@@ -152,7 +153,7 @@ async def redo(
 
     def change(project: Project) -> Change:
         planned = operations.unwrite(project, [project.unit(unit.id)], f"Redo “{unit.title}”")
-        return replace(planned, instruction=instruction)
+        return replace(planned, instruction=" ".join(instruction.split()))
 
     return await _removed(session, change, including_mine)
 
@@ -240,7 +241,9 @@ def carry_out(
         take_in_edits(project, session.emit)
         known, made = broken_links(project), change(project)
         made = replace(made, remarks=flags_for(Canon(project), made) if flagged else ())
-        landed = submit(project, made)
+        redos = {step.unit: made.instruction for step in made.steps if isinstance(step, Instate) and made.instruction}
+        with restructuring(project, redos):
+            landed = submit(project, made)
         take_in_edits(project, session.emit)
     assert isinstance(landed, Landed)
     session.emit(FilesChanged(tuple(unit.number for unit in project.units)))

@@ -109,7 +109,6 @@ async def run(
     if autonomous and manual:
         raise BadInput("Choose --autonomous or --manual, not both.")
     project = session.project
-    session.switch_to(project)
     session = session.branch()
     with project.running():
         if autonomous or manual:
@@ -142,13 +141,6 @@ def pause(session: Session) -> Done:
     return Done("The run will pause when the work in hand is saved.", (Action("Carry on", "run"),))
 
 
-@command("Write", "changes")
-def steer(session: Session, note: Annotated[str, "What the chapters still to come should do."]) -> Done:
-    """Give an instruction that holds for everything written from now on."""
-    session.project.instruct(note)
-    return Done("Noted. It is in instructions.md, and binds every draft and review from now on.")
-
-
 async def start(
     session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, deliver: str | None = None
 ) -> "Project":
@@ -163,7 +155,7 @@ async def start(
         raise BadInput(f"There is no direction {pick}. Pick 1, 2 or 3.")
     if session.demo:
         session.emit(_OWN_STORY)
-        session.switch_to(new_demo(session.home))
+        session.turn_to(new_demo(session.home))
         return session.project
     check_sources(sources)
     check_names(session.home, session.overrides)

@@ -1,6 +1,6 @@
 """The outline: blueprints saved as they arrive, and the gate at which the author approves them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -109,8 +109,18 @@ def keep_outline(project: Project, text: str | None = None) -> Path:
     return keep_copy(project.folder, path, files.read(path) if text is None else text)
 
 
-def discard_unwritten(project: Project, guidance: str = "") -> None:
-    """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept."""
+def drop_spent_guidance(project: Project) -> None:
+    """What was asked of an outline ends when that outline is whole."""
+    if not missing(project):
+        with project.changing_state() as state:
+            state.outline_guidance, state.outline_hint = [], ""
+
+
+def discard_unwritten(project: Project, guidance: Sequence[str] = (), hint: str = "") -> None:
+    """Drop the blueprints after the last unit that has any text, to be made anew. The old outline is kept.
+
+    The author's `guidance` and the controller's `hint` take the place of whatever was asked of the last outline.
+    """
     count = len(project.units)
 
     def written(units: list[Unit]) -> list[Unit]:
@@ -122,7 +132,7 @@ def discard_unwritten(project: Project, guidance: str = "") -> None:
         project.change_plan(lambda plan: replace(plan, units=count))
     with project.changing_state() as state:
         state.outline_take, state.outlined = state.outline_take + 1, False
-        state.outline_guidance += [guidance] if guidance else []
+        state.outline_guidance, state.outline_hint = list(filter(None, guidance)), hint
     project.change_outline(written)
     forget_arcs(project, len(project.units))
 
@@ -167,12 +177,13 @@ async def outline_gate(context: Context) -> None:
         if answer.choice == "accept":
             break
         if answer.choice != "edit":
-            discard_unwritten(project, answer.text.strip())
+            discard_unwritten(project, [*project.state.outline_guidance, answer.text.strip()])
             await extend_outline(context)
         else:
             _save_edited(context, answer.text, shown)
     with project.changing_state() as state:
         state.outline_accepted = True
+    drop_spent_guidance(project)
 
 
 def _save_edited(context: Context, text: str, shown: str) -> None:

@@ -28,6 +28,7 @@ async def revise_committed(
     answered = list((project.reviews.folder / "answered").glob(f"*-{unit.id}.md"))
     take = len(answered) + sum(version.origin == "undo" for version in history.lineage(base.number))
     desk = Desk.for_revising(context, unit, base.number, take)
+    desk.request, desk.passage = orders, passage.quote if passage else ""
     original, findings, tried = desk.text, [], list[Version]()
     if passage and (place := Locator(project).find(passage)) and place.page == unit.id:
         passage = anchor_at(original, place[1:], unit.id)

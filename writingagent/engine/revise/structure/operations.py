@@ -115,8 +115,10 @@ def merge(project: Project, unit: Unit, *, keep_title: bool) -> Change:
         counterargument=unit.counterargument or other.counterargument,
         **{
             key: " ".join(filter(None, dict.fromkeys((getattr(unit, key), getattr(other, key)))))
-            for key in ("purpose", "setup", "payoff", "notes")
+            for key in ("purpose", "setup", "payoff", "emotion")
         },
+        viewpoint=unit.viewpoint or other.viewpoint,
+        notes=joined(list(dict.fromkeys((unit.notes, other.notes)))),
     )
 
     def relinked(u: Unit) -> Unit:
