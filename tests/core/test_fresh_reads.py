@@ -9,8 +9,8 @@ def test_a_chapter_follows_its_file_through_a_rename_a_rival_and_a_deletion(writ
     renamed = manuscript.chapter(unit).path.rename(manuscript.folder / f"{unit.id}-another-name.md")
     assert manuscript.chapter(unit).path == renamed
     rival = manuscript.folder / f"{unit.id}.md"
-    rival.write_text("The shorter name wins.", encoding="utf-8")
-    assert manuscript.chapters()[0][1].text == manuscript.chapter(unit).text == "The shorter name wins."
+    rival.write_text("A rival.", encoding="utf-8")
+    assert manuscript.chapters()[0][1].text == manuscript.chapter(unit).text == "First."
     rival.unlink()
     renamed.unlink()
     assert manuscript.chapter(unit) is None

@@ -26,4 +26,10 @@ def read_summary(path: Path) -> Summary:
 def write_summary(path: Path, summary: Summary) -> None:
     front = {"unit": path.stem, "read": summary.read, "renamed": summary.renamed, "names": summary.names}
     front["mark"] = "" if summary.by_author else mark_of(summary.text.strip())
-    files.write(path, render_page({key: value for key, value in front.items() if value}, summary.text))
+    page = render_page({key: value for key, value in front.items() if value}, summary.text)
+    old = read_summary(path)
+    if old.by_author and not old.read and old.text != summary.text.strip():
+        # Nothing shows that this is a summary, so if it lies at the far end of a link it is left there as it is.
+        files.write(path, page)
+    else:
+        files.update(path, lambda _: page)

@@ -54,6 +54,14 @@ def destinations(formats: Sequence[Format], output: Path | None, folder: Path, n
     return {formats[0]: output}
 
 
+def _page_linked_to(real: Path, home: "Home") -> Path | None:
+    projects = home.user_folder / "projects"
+    patterns = "*/*.md", "*/chapters/*", "*/matter/*", "*/canon/**/*.md"
+    pages = (page for pattern in patterns for page in projects.glob(pattern))
+    linked = (page for page in pages if page.is_symlink() or page.parent.is_symlink())
+    return next((page for page in linked if page.exists() and page.samefile(real)), None)
+
+
 def check_writable(path: Path, home: "Home | None" = None) -> None:
     """Refuse a file that is one of the brain's own, or that could not be written. Nothing is left behind."""
     real = path.resolve()
@@ -66,6 +74,8 @@ def check_writable(path: Path, home: "Home | None" = None) -> None:
                 f"{path} is among Writing Agent's own files, which an export never replaces. "
                 "Choose a place outside them, or the project's exports folder."
             )
+    if home and real.is_file() and (page := _page_linked_to(real, home)):
+        raise BadInput(f"{path} holds the text of {page}, which is a link to it. Choose another name for the export.")
     if real.is_dir():
         raise BadInput(f"{path} is a folder. Give the name of a file.")
     if real.exists() and not real.is_file():

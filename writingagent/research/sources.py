@@ -128,7 +128,8 @@ class Library:
                     }
                     if old and old.read == "full":
                         front |= {k: getattr(old, k) or front[k] for k in ("title", "author", "date", "site")}
-                    files.write(path, render_page({k: v for k, v in front.items() if v}, harmless(source.text)))
+                    page = render_page({k: v for k, v in front.items() if v}, harmless(source.text))
+                    files.write(path, page, replacing=files.read(path) if old else None)
                     old = self.project.parsed.get(path, _read)
                     by_place[_place(source)] = old
                     taken.add(old.id)

@@ -177,10 +177,12 @@ def _brain(session: Session) -> Iterator[Finding]:
         yield Finding("Brain", "problem", f"the disk that holds {home.brain} is almost full.", "Free some space.")
     for name in home.project_ids():
         try:
-            status_of(project := home.open(name))
+            project = home.open(name)
+            warnings = status_of(project).warnings
             home.settings(project)
             Canon(project).entities()
             readable += 1
+            yield from (Finding("Files", "warning", f"in {name}: {warning}") for warning in warnings)
         except (WritingAgentError, OSError) as error:
             yield Finding("Brain", "problem", f"{name} cannot be read.", str(explain(error)))
     yield Finding("Brain", "ok", f"{home.brain} can be written, and holds {counted(readable, 'readable project')}.")

@@ -87,4 +87,4 @@ async def ask_for_facts(home: Home, project: Project, author: Author) -> None:
     for kind, text in _PAGE_QUESTIONS.items():
         path = page_path(project, kind)
         if path.exists() and not drafted.is_authors(project, path) and (answer := await asked(text)):
-            files.write(path, first_text(project, kind, language, answer))
+            files.write(path, first_text(project, kind, language, answer), replacing=files.read(path))

@@ -24,6 +24,7 @@ class Chain:
         self._drafting: dict[str, tuple[Episode, asyncio.Task[None]]] = {}
         self._stopping = False
         self._order: list[str] = []
+        self._written_anew: set[str] = set()
 
     @property
     def fast(self) -> bool:
@@ -55,6 +56,7 @@ class Chain:
     async def _write(self, unit: Unit) -> None:
         if self.project.history(unit).head:
             return await self._vanished(unit)
+        self._pause_in_doubt(unit)
         self.foresee()
         episode, drafting = self._started(unit)
         self.fill_slots()
@@ -77,7 +79,7 @@ class Chain:
         for unit in self.unwritten()[: 2 * AT_ONCE_WHEN_FAST]:
             if (
                 unit.id not in self._drafting
-                and not self.project.history(unit).head
+                and self._may_start(unit)
                 and sum(not task.done() for _, task in self._drafting.values()) < AT_ONCE_WHEN_FAST
             ):
                 self._started(unit)
@@ -95,14 +97,29 @@ class Chain:
         """A committed unit's file is gone. Some editors remove a file for a moment as they save it."""
         await asyncio.sleep(0.5)
         history, name = self.project.history(unit), self.project.name_of(unit)
-        if self.project.manuscript.chapter(unit) or not (head := history.head):
+        if unit.id in self.project.manuscript.paths() or not (head := history.head):
             return
+        self._pause_in_doubt(unit)
         undo = f"`restore --chapter {unit.number} --v {head.number}` brings it back"
         if unit.locked or any(hand != "engine" for hand in head.hands):
             raise Paused(f"The file of {name} is gone, and it held words of yours. {undo}; `chapter delete` drops it.")
+        if unit.id in self._written_anew or self.project.manuscript.chapter(unit):
+            raise Paused(
+                f"{self.project.manuscript.path(unit)} does not stay in the book as {name}. Find out what moves or "
+                f"removes it, such as a sync tool. Then {undo}."
+            )
+        self._written_anew.add(unit.id)
         self.project.save_progress(unit, None)
         history.set_head(0)
         self.context.notice(f"The file of {name} is gone, so it is written anew. {undo}.", "warn")
+
+    def _pause_in_doubt(self, unit: Unit) -> None:
+        if doubt := self.project.manuscript.doubt(unit):
+            raise Paused(doubt)
+
+    def _may_start(self, unit: Unit) -> bool:
+        """Whether the unit can be drafted ahead of its turn: it never had a text, and no file may be one."""
+        return not self.project.history(unit).head and not self.project.manuscript.doubt(unit)
 
     def _started(self, unit: Unit) -> tuple[Episode, asyncio.Task[None]]:
         known = self._drafting.get(unit.id)
@@ -125,7 +142,7 @@ class Chain:
         if self.fast:
             return self.fill_slots()
         for upcoming in [u for u in self.unwritten() if u.id != unit.id][:1]:
-            if stands and not self.project.state.pause and not self.project.history(upcoming).head:
+            if stands and not self.project.state.pause and self._may_start(upcoming):
                 self._started(upcoming)
             elif not self.context.settings.autonomous and upcoming.id in self._drafting:
                 self._drafting.pop(upcoming.id)[1].cancel()

@@ -138,7 +138,8 @@ class Tree:
         front = {key: value for key, value in front.items() if value}
         front |= {} if card.atomic is None else {"atomic": card.atomic}
         goal = card.goal.replace(_RESULT.strip(), "Result")
-        files.write(self.path(card), render_page(front, f"{goal}\n{_RESULT}\n{card.result}" if card.result else goal))
+        page = render_page(front, f"{goal}\n{_RESULT}\n{card.result}" if card.result else goal)
+        files.update(self.path(card), lambda _: page)
         self.cards[card.id] = card
 
     def finish(self, card: Card, result: str) -> None:
