@@ -9,8 +9,8 @@ def test_a_chapter_follows_its_file_through_a_rename_a_rival_and_a_deletion(writ
     renamed = manuscript.chapter(unit).path.rename(manuscript.folder / f"{unit.id}-another-name.md")
     assert manuscript.chapter(unit).path == renamed
     rival = manuscript.folder / f"{unit.id}.md"
-    rival.write_text("The shorter name wins.", encoding="utf-8")
-    assert manuscript.chapters()[0][1].text == manuscript.chapter(unit).text == "The shorter name wins."
+    rival.write_text("A rival.", encoding="utf-8")
+    assert manuscript.chapters()[0][1].text == manuscript.chapter(unit).text == "First."
     rival.unlink()
     renamed.unlink()
     assert manuscript.chapter(unit) is None
@@ -20,6 +20,6 @@ async def test_a_chapter_moved_forward_is_flagged_only_for_those_it_now_introduc
     writer.book(*map(fact, range(1, 6)), by="engine")
     await writer.do("sync")
     moved = await writer.do("chapter move", chapter=5, to=2)
-    assert [(flag.unit, flag.problem) for flag in moved.flags if "first met" in flag.problem] == [
+    assert [(flag.unit, flag.text) for flag in moved.flags if "first met" in flag.text] == [
         (2, "Jonas Reed is now first met here, but was introduced in “Day 2”.")
     ]

@@ -33,7 +33,7 @@ async def test_facts_move_with_their_chapter_and_broken_dependencies_are_flagged
     book.project.change_outline(lambda units: [replace(u, depends_on=("u001",)) if u.number == 2 else u for u in units])
     moved = await book.do("chapter move", chapter=1, to=4)
     assert await facts(book) == [(1, fact(2)), (2, fact(3)), (3, fact(4)), (4, fact(1))]
-    problems = [(flag.unit, flag.problem) for flag in moved.flags]
+    problems = [(flag.unit, flag.text) for flag in moved.flags]
     assert (1, "It depends on “Day 1”, which comes after it.") in problems
     assert (3, "Mara Quill is now first met here, but was introduced in “Day 1”.") in problems
     assert set((await book.do("dependencies")).flags) == set(moved.flags)

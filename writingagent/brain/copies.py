@@ -38,7 +38,7 @@ def draft_key(project: "Project", path: Path) -> str:
     return path.relative_to(project.folder).as_posix()
 
 
-def is_authors(project: "Project", path: Path) -> bool:
+def is_edited(project: "Project", path: Path) -> bool:
     """Whether the page holds anything but what the engine last drafted there."""
     return path.exists() and not _is_draft(project, path, files.read(path))
 

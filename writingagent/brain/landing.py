@@ -38,11 +38,11 @@ def _check(project: Project, step: Step) -> None:
     units = {*(unit.id for unit in (*step.before, *step.after)), *(swap.unit for swap in step.swaps)}
     named = [
         *(name for move in step.moves for name in move),
-        *(rewrite.page for rewrite in step.pages),
         *(f"versions/{name}" for name in units),
         *(f"reviews/{paper.review.id}" for paper in step.papers),
     ]
-    if not all(files.within(project.folder, name) for name in named):
+    inner = all(files.is_inner(rewrite.page) for rewrite in step.pages)
+    if not inner or not all(files.within(project.folder, name) for name in named):
         pending = Steps(project.folder).pending
         raise Damaged(f"{pending} names files outside its project, and is not carried out. Delete it.")
 
@@ -107,9 +107,14 @@ def _rewrite(project: Project, rewrite: Rewrite) -> None:
         return
 
     def changed(now: str) -> str:
-        """If the page was saved meanwhile, only the edits whose words are still there are made."""
+        """If the page was saved meanwhile, only the edits whose words are still there are made.
+
+        Beyond a link, which may have come with someone else's project, nothing is written that was not read first.
+        """
         if now in (before, after):
             return after
+        if not files.within(project.folder, rewrite.page):
+            return now
         since = traced(before, now)
         made = {splice[:2] for splice in since.splices}
         wanted = [s for s in traced(before, after).splices if s[:2] not in made]

@@ -106,7 +106,7 @@ class Locator:
     def _has(self, page: str) -> bool:
         if is_unit(page):
             return page in self._units or bool(self._heads.get(page))
-        return bool(page) and files.within(self._project.folder, page)
+        return files.is_inner(page)
 
     def _read(self, page: str) -> tuple[str, str]:
         if page not in self._texts:

@@ -85,13 +85,19 @@ def recover(project: Project) -> list[Page]:
 
 
 def _restored(project: Project, unsaved: _Unsaved, name: str) -> Page:
-    if unsaved.page.unit or files.within(project.folder, unsaved.page.path):
+    chapter = project.manuscript.paths().get(unsaved.page.unit)
+    name = str(chapter or "chapters") if unsaved.page.unit else unsaved.page.path
+    # Beyond a link, which may have come with someone else's project, nothing is written unattended.
+    if files.within(project.folder, name):
         with suppress(BadInput):
             unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
             return unsaved.page
     # The page is not this project's, has left the outline, or is damaged. The words still need a home.
     page = Page(path=f"recovered-{name}.md")
     files.write(project.folder / page.path, unsaved.text)
+    project.notice(
+        f"Typing that was cut short could not be put back in its place. It is in {project.folder / page.path}."
+    )
     return page
 
 

@@ -43,6 +43,10 @@ def write_summary(path: Path, summary: Summary) -> None:
             front["names"] = dict.fromkeys(old.names) | summary.names
         return amend_page(text, path, front, summary.text)
 
+    old = read_summary(path)
+    if path.is_symlink() and old.by_author and not old.read and old.text != summary.text.strip():
+        # Nothing shows that the far end of this link is a summary, so it is left there as it is.
+        return files.write(path, amended(""))
     files.update(path, amended)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..brain import files
-from ..brain.copies import draft_key, is_authors, note_draft
+from ..brain.copies import draft_key, is_edited, note_draft
 from ..brain.project import Project
 
 
@@ -15,7 +15,7 @@ def refresh(project: Project, path: Path, text: str) -> bool:
     """Write the file unless it is the author's, and return whether it now holds this text."""
     before = files.read(path)
     if before != text:
-        if is_authors(project, path):
+        if is_edited(project, path):
             return False
         files.write(path, text, replacing=before)
     note_draft(project, path, text)

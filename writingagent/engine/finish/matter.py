@@ -86,5 +86,5 @@ async def ask_for_facts(home: Home, project: Project, author: Author) -> None:
     language = language_of(project)
     for kind, text in _PAGE_QUESTIONS.items():
         path = page_path(project, kind)
-        if path.exists() and not drafted.is_authors(project, path) and (answer := await asked(text)):
+        if path.exists() and not drafted.is_edited(project, path) and (answer := await asked(text)):
             write_over(project, path, first_text(project, kind, language, answer))

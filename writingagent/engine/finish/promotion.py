@@ -55,7 +55,7 @@ class Jacket(BaseModel):
 async def keyword_pack(context: Context, book: Book) -> Keywords:
     """Return the pack: the author's own if they have edited it. The `keyword` setting outranks both."""
     project, pinned = context.project, context.settings.keyword
-    if drafted.is_authors(project, keywords_path(project)):
+    if drafted.is_edited(project, keywords_path(project)):
         pack = read_keywords(project)
     else:
         task = prompt(

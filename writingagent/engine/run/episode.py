@@ -84,7 +84,8 @@ class Episode:
                 await self._ask(waiting[0])
             elif progress.accepted:
                 await text_stands(True)
-                await self._commit()
+                if await self._commit():
+                    return
             elif progress.orders and version:
                 await self._revise(version, progress.orders)
             else:
@@ -197,7 +198,7 @@ class Episode:
             )
         return self._readings[version]
 
-    async def _commit(self) -> None:
+    async def _commit(self) -> bool:
         """Canon goes first: facts of a unit that is not in the book are ignored, so a crash between loses nothing."""
         desk, context, unit = self.desk, self.context, self.desk.unit
         version = desk.history[desk.progress.current]
@@ -210,9 +211,10 @@ class Episode:
             if (
                 self.project.progress(unit) or desk.progress
             ).current != version.number or self.project.manuscript.chapter(unit):
-                return
+                return False
             submit(self.project, Change("draft", "Commit the draft", steps=(Instate(unit.id, version.number),)))
         left = len(version.critique.blocking) if version.critique else 0
         context.emit(UnitCommitted(unit.number, unit.title, version.words, left, self.project.plan.noun))
         context.emit(FilesChanged((unit.number,)))
         await context.together(*(specialist.committed(unit) for specialist in context.specialists))
+        return True
