@@ -105,8 +105,9 @@ async def test_rename_changes_text_canon_and_plan_for_nothing_and_spares_relativ
 async def test_an_unattended_rename_leaves_the_authors_words_as_diffs(book, writer):
     renamed = await writer.do("rename", old="Mara", new="Nora")
     assert (renamed.waiting, writer.text(1)) == ((1, 2, 3), TEXTS[0])
-    assert "Nora Quill had grey eyes." in await statements(writer)
+    assert EYES in await statements(writer)
     await writer.do("review", chapter=1, accept=True)
+    assert "Nora Quill had grey eyes." in await statements(writer)
     assert (await writer.do("memory")).facts[1].quote == "Nora Quill had grey eyes."
 
 

@@ -192,7 +192,7 @@ def test_a_page_keeps_both_the_authors_lines_and_the_engines(writer):
     assert sitting.save("- a, always\n- b\n") == "- a, always\n- b\n- c\n"
     page.save(project, "- a, never\n- b\n- c\n", sitting.base)
     assert "a, sometimes" in sitting.save("- a, sometimes\n- b\n- c\n")
-    assert "a, never" in next((project.folder / "canon").glob("*conflicted*")).read_text()
+    assert "never" in project.reviews.change(*project.reviews.waiting()).edits[0].text
     sitting.close()
 
 

@@ -21,7 +21,7 @@ async def test_any_two_versions_are_compared_and_one_is_restored_by_hunk_or_whol
         await seat.press("end", "m", "home", then="From version 1 to version 3")
         await seat.press("s", then="fortyninety")
         await seat.press("end", "h", then="undecided")
-        await seat.press("n", "y", "enter", then="Version 1 is back")
+        await seat.press("n", "y", "enter", then="version 1 is back")
         assert writer.text(1) == OLD.replace("forty", "ninety")
         await seat.press("full_stop", then="dusk")
         await seat.press("v", "end", "r", then="forty coins")
@@ -49,6 +49,6 @@ async def test_a_selected_passage_is_all_that_changes(writer, host):
     host.always("patch", edits(("forty", "ninety"), ("noon", "dusk")))
     async with seated(writer) as seat:
         await seat.press("shift+end", "i", then="the selected passage")
-        await seat.type("Dearer\n", then="1 paragraph changed")
+        await seat.type("Dearer\n", then="1 edit.")
         await seat.press("a", then="in the book")
     assert writer.text(1) == OLD.replace("forty", "ninety")

@@ -201,11 +201,9 @@ async def test_autonomous_mode_reports_a_verdict_that_the_critic_was_unsure_of(w
     assert [f.rule for f in (await writer.write(chapters=1)).units[0].unresolved] == ["confidence"]
 
 
-async def test_a_diff_accepted_after_an_edit_of_its_paragraph_asks_about_the_clash(writer):
+async def test_a_diff_accepted_after_an_edit_of_its_paragraph_keeps_the_edit(writer):
     project = writer.book(f"She waited. {FLAW}")
     await writer.do("revise", chapter=1, instruction="Mend the tide.")
     typed(project, project.unit(1), f"She waited long. {FLAW}")
     await writer.do("review", accept=True)
-    assert writer.text(1) == f"She waited long. {FLAW}"
-    await writer.do("review", accept=True)
-    assert (writer.text(1), project.reviews.waiting()) == (f"She waited. {MENDED}", [])
+    assert (writer.text(1), project.reviews.waiting()) == (f"She waited long. {MENDED}", [])

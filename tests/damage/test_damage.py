@@ -166,13 +166,14 @@ async def test_a_diff_whose_text_is_lost_can_still_be_rejected(writer):
     assert writer.text(1) == "Vell is a town."
 
 
-async def test_a_damaged_draft_in_hand_is_written_again(writer):
+async def test_a_damaged_draft_in_hand_is_put_back_as_it_was(writer):
     await writer.write(chapters=1, words=100, command="new")
     project, unit = writer.project, writer.project.unit(1)
     project.history(unit).add("A whole draft.", "draft", "draft 1")
     project.save_progress(unit, Progress(drafts=[1], current=1, accepted=True))
     version_file(project, 1).write_text("A wh")
-    assert (await writer.do("run", autonomous=True)).words > 50
+    await writer.do("run", autonomous=True)
+    assert writer.text(1) == "A whole draft."
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows makes up a folder for any name.")

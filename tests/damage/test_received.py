@@ -57,7 +57,7 @@ def test_its_unsaved_typing_stays_inside_it(writer, tmp_path):
 def test_its_unfinished_step_moves_nothing_outside_it(writer, tmp_path):
     project = received(writer)
     (mine := tmp_path / "mine.md").write_text("My other novel.")
-    step = Step(1, "Move", "", (), (), (), ((1, 1), (1, 1)), ((str(mine), "taken.md"),))
+    step = Step(1, "Move", "", moves=((str(mine), "taken.md"),))
     files.save(project.folder / "versions" / "steps" / "pending.json", step)
     with pytest.raises(BadInput, match="outside its project"):
         Home(writer.environment).open(project.id)

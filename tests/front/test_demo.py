@@ -26,7 +26,7 @@ def test_the_demo_escalates_patches_and_exports_with_no_host(cli, writer, host, 
     ran = cli("demo", "--yes", "--output", tmp_path / "demo.md", "--set", "research=deep", "--set", "learn=true")
     flaw, book = script().chapters[1].flaw, (tmp_path / "demo.md").read_text(encoding="utf-8")
     assert ran.status == 0 and not host.asked
-    assert "Chapter 2 needs you. The draft contradicts" in ran.err and "{+had the telephone" in ran.out
+    assert "Chapter 2 needs you. The draft contradicts" in ran.err and "{+She had the telephone" in ran.out
     assert "nobody to ring" in book and flaw["quote"] not in book and "scripted demo" in book.lower()
     assert "no script for this" not in book and "no script" not in ran.err
     status = json.loads(cli("status", "--json").out)

@@ -19,7 +19,7 @@ def test_the_demo_by_ear_has_only_sentences(line):
     assert ran.status == 0 and "Phase: done." in ran.out
     assert "Nobody had ever been glad" in ran.out, "a draft is read in full before it is chosen"
     assert "In chapter 2: “She would ring her father" in ran.out and "I held the torch" in ran.out
-    assert "Paragraph 4: 'would ring her father" in ran.out
+    assert "Paragraph 4: 'She would ring her father" in ran.out
     assert not re.search(r"[\x00-\x09\x0b-\x1f─-◿]", ran.out)
 
 
@@ -28,8 +28,8 @@ def test_the_demo_by_ear_has_only_sentences(line):
     [
         ("It was forty grams.", "It was ninety grams.", "Paragraph 4: 'forty' became 'ninety'."),
         ("It was cold.", "It was very cold.", "Paragraph 4: 'very' was added after 'It was'."),
-        ("Gone.", "", "Paragraph 4 was removed: 'Gone.'"),
-        ("", "New.", "A new paragraph 4: 'New.'"),
+        ("Gone.", "", "Removed, at paragraph 4: 'Gone.'"),
+        ("", "New.", "Added, at paragraph 4: 'New.'"),
     ],
 )
 def test_a_diff_is_spoken_as_changes(before, after, said):

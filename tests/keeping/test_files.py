@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 from msgspec.structs import replace
 
+from tests.support import typed
 from writingagent.brain import files
 from writingagent.brain.home import Home
 from writingagent.canon.store import Canon
@@ -85,7 +86,7 @@ def linked(path, target):
 @pytest.mark.parametrize("title", ["Sync Conflicts", "The Conflicted Copy", "Sync Conflict 20270101", "Catch 22"])
 def test_no_title_makes_a_chapter_or_a_page_a_copy(writer, book, title):
     book.change_outline(lambda units: [*units, Unit("", title)])
-    book.manuscript.save(book.unit(4), UNLIKE)
+    typed(book, book.unit(4), UNLIKE)
     files.write(book.folder / "canon" / f"{title}.md", "- It happened.")
     assert texts(reopened(writer)) == (*TEXTS, UNLIKE)
     assert len(Canon(book).entities()) == 1
@@ -124,7 +125,7 @@ def test_a_rival_with_any_name_does_not_take_over_even_once_the_chapter_is_gone(
 
 @pytest.mark.parametrize("name", ["u002.md", "The Storm.md", "Day 2.md"])
 def test_an_older_text_under_a_new_name_is_not_the_chapter(book, name):
-    book.manuscript.save(book.unit(2), TEXTS[1] + MINE)
+    typed(book, book.unit(2), TEXTS[1] + MINE)
     moved(book, 2, name, TEXTS[1])
     assert texts(book) == TEXTS[::2]
     assert name in book.manuscript.doubt(book.unit(2))
@@ -162,7 +163,7 @@ def test_a_renamed_file_is_still_the_chapter_and_keeps_its_name(writer, book, na
     path = moved(book, 2, name, text)
     assert (texts(book), warned(book)) == ((TEXTS[0], text, TEXTS[2]), "")
     project = reopened(writer)
-    project.manuscript.save(project.unit(2), "Rewritten.")
+    typed(project, project.unit(2), "Rewritten.")
     assert path.read_text() == "Rewritten.\n"
     assert len(list(path.parent.iterdir())) == 3
 
@@ -284,7 +285,7 @@ def test_pages_are_written_through_their_links(book, tmp_path):
     write_summary(summary := Canon(book).summary_path(book.unit(1)), Summary("Before."))
     pages = file_of(book, 2), book.folder / "plan.md", book.folder / "outline.md", canon, summary
     targets = [linked(page, tmp_path / f"my-{page.name}") for page in pages]
-    book.manuscript.save(book.unit(2), "Changed.")
+    typed(book, book.unit(2), "Changed.")
     book.save_plan(replace(book.plan, title="Changed."))
     book.change_outline(lambda units: [*units, Unit("", "Changed.")])
     files.update(canon, lambda text: text + "Changed.")
@@ -324,7 +325,7 @@ async def test_records_are_not_written_through_links(writer, book, tmp_path):
 @links
 def test_a_linked_folder_serves_for_chapters_and_not_for_records(book, tmp_path):
     outside = linked(book.manuscript.folder, tmp_path / "chapters")
-    book.manuscript.save(book.unit(1), "Changed.")
+    typed(book, book.unit(1), "Changed.")
     with pytest.raises(Damaged, match="not replaced unread"):
         files.write(file_of(book, 1), "Blind.")
     assert (outside / "u001-day-1.md").read_text() == "Changed.\n"
@@ -359,7 +360,7 @@ async def test_an_export_does_not_take_the_place_of_a_linked_chapter(writer, boo
 def test_a_hard_link_is_warned_of_and_its_other_name_is_never_written(book, tmp_path):
     (other := tmp_path / "two.md").hardlink_to(file_of(book, 2))
     assert "hard link" in warned(book)
-    book.manuscript.save(book.unit(2), "Changed.")
+    typed(book, book.unit(2), "Changed.")
     assert (other.read_text().strip(), warned(book)) == (TEXTS[1], "")
 
 

@@ -369,8 +369,8 @@ def test_a_summary_that_is_forgotten_is_kept_only_if_it_was_typed_in(writer):
     edit(paths[0], "She lands.", "She is put ashore.")
     edit(paths[1], "unit:", "# check this\nunit:")
     forget(canon, project.units)
-    assert not any(path.exists() for path in paths)
-    assert kept(project.folder, "put ashore") and kept(project.folder, "# check this")
+    assert [path.exists() for path in paths] == [True, False, False] and "put ashore" in paths[0].read_text()
+    assert kept(project.folder, "# check this")
     assert not kept(project.folder, "unit: u003")
 
 

@@ -108,14 +108,13 @@ async def test_locked_text_stays_and_the_authors_needs_its_own_yes(writer, comma
     assert len(writer.project.manuscript.chapters()) == 1
 
 
-async def test_undo_keeps_later_edits_to_the_outline_and_asks_about_later_words(book):
+async def test_undo_keeps_later_edits_to_the_outline_and_to_the_text(book):
     await book.do("chapter split", chapter=1, at="3")
     book.project.change_outline(lambda units: [replace(u, purpose="Mine.") if u.id == "u004" else u for u in units])
     book.project.manuscript.path(book.project.unit(2)).write_text("Typed since.", encoding="utf-8")
-    with pytest.raises(BadInput, match="words of your own"):
-        await book.do("undo")
-    await book.do("undo", including_mine=True)
-    assert "Closing 1." in book.text(1) and book.project.unit(4).purpose == "Mine."
+    await book.do("undo")
+    assert book.text(1).endswith("\n\nTyped since.") and "Closing 1." not in book.text(1)
+    assert book.project.unit(4).purpose == "Mine."
     await book.do("undo", reverse=True)
     assert book.text(2) == "Typed since."
 

@@ -86,9 +86,9 @@ def recover(project: Project) -> list[Page]:
 
 def _restored(project: Project, unsaved: _Unsaved, name: str) -> Page:
     chapter = project.manuscript.paths().get(unsaved.page.unit)
-    name = str(chapter or "chapters") if unsaved.page.unit else unsaved.page.path
+    place = str(chapter or "chapters") if unsaved.page.unit else unsaved.page.path
     # Beyond a link, which may have come with someone else's project, nothing is written unattended.
-    if files.within(project.folder, name):
+    if files.within(project.folder, place):
         with suppress(BadInput):
             unsaved.page.save(project, unsaved.text, unsaved.base, "edited, recovered after an interruption")
             return unsaved.page
