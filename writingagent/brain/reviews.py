@@ -53,7 +53,7 @@ class Reviews:
         )
         number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
         unit = units[0] if units else ""
-        return Review(f"{number:04}-{unit or 'pages'}", unit, kind, reason, version, units if len(units) > 1 else ())
+        return Review(f"{number:04}-{unit or 'pages'}", kind, reason, unit, version, units if len(units) > 1 else ())
 
     def open(self, review: Review, body: str, change: Change | None = None) -> None:
         if change:
@@ -77,4 +77,4 @@ class Reviews:
 
 
 def _page(review: Review, body: str) -> str:
-    return render_page({key: value for key, value in to_builtins(review).items() if value or key == "unit"}, body)
+    return render_page({key: value for key, value in to_builtins(review).items() if value}, body)

@@ -130,9 +130,9 @@ class Review(Struct, frozen=True):
     """
 
     id: str
-    unit: str
     kind: ReviewKind
     reason: str
+    unit: str = ""
     version: int = 0
     units: tuple[str, ...] = ()
     answer: str = ""
