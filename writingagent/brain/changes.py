@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..domain.changes import AUTHORS, ENGINES, GUARDED, Change, Edit, Source
+from ..domain.changes import AUTHORS, ENGINES, GUARDED, UNLISTED, Change, Edit, Source
 from ..domain.critique import Review
 from ..domain.fingerprints import digest
 from ..text.anchors import edits_between, edits_of
@@ -93,10 +93,10 @@ def submit(project: Project, change: Change, consent: Verdict | Literal["given",
             rest = replace(rest, edits=(*rest.edits, *consent.undecided))
         if rest.edits:
             papers.insert(0, _paper(project, locator, rest, texts))
-        land(project, replace(step, papers=tuple(papers), names=change.names if renames else {}))
-        listed = Steps(project.folder).last_number() == step.number
+        step = replace(step, papers=tuple(papers), names=change.names if renames else {})
+        land(project, step)
         return Landed(
-            step=step.number if listed else 0,
+            step=step.number if step.changes_anything and step.origin not in UNLISTED else 0,
             versions={swap.unit: swap.after for swap in step.swaps},
             pages=tuple(rewrite.page for rewrite in step.pages),
             made=len(making),

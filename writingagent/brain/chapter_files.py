@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -17,9 +16,7 @@ from ..domain.fingerprints import digest
 from ..text.counting import count_words
 from . import files, links
 from .chapter_matching import LooseFile, Matching, Names, is_text, leading_id, usual_name
-
-if TYPE_CHECKING:
-    from .project import Project
+from .holder import Holder
 
 _NOT_PROSE = re.compile(
     r"""
@@ -62,7 +59,7 @@ class _Survey:
 
 
 class ChapterFiles:
-    def __init__(self, project: "Project") -> None:
+    def __init__(self, project: Holder) -> None:
         self._project, self.folder = project, project.folder / "chapters"
         self._record = project.folder / "chapter-files.json"
         self._seen: tuple[files.Stamp | None, _Survey] = None, _Survey()

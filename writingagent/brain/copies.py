@@ -1,27 +1,10 @@
 """Pages that the engine writes over. What the author may have typed in one is first copied to `versions/`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..domain.fingerprints import digest
 from . import files
-from .blueprint import UNIT_ID
-
-if TYPE_CHECKING:
-    from .project import Project
-
-
-class RemovedBlueprints:
-    """The lines of units that have left `outline.md`, by id, so that one which returns is laid out as it was typed."""
-
-    def __init__(self, root: Path) -> None:
-        self._folder = root / "versions" / "outline"
-
-    def keep(self, unit_id: str, block: str) -> None:
-        files.write(self._folder / f"{unit_id}.md", block)
-
-    def block(self, unit_id: str) -> str:
-        return files.read(self._folder / f"{unit_id}.md") if UNIT_ID.fullmatch(unit_id) else ""
+from .project import Project
 
 
 def keep_copy(root: Path, path: Path, text: str) -> Path:
@@ -34,21 +17,21 @@ def keep_copy(root: Path, path: Path, text: str) -> Path:
     return copy
 
 
-def draft_key(project: "Project", path: Path) -> str:
+def draft_key(project: Project, path: Path) -> str:
     return path.relative_to(project.folder).as_posix()
 
 
-def is_edited(project: "Project", path: Path) -> bool:
+def is_edited(project: Project, path: Path) -> bool:
     """Whether the page holds anything but what the engine last drafted there."""
     return path.exists() and not _is_draft(project, path, files.read(path))
 
 
-def note_draft(project: "Project", path: Path, text: str) -> None:
+def note_draft(project: Project, path: Path, text: str) -> None:
     with project.changing_state() as state:
         state.drafted[draft_key(project, path)] = digest(text)
 
 
-def write_over(project: "Project", path: Path, text: str) -> None:
+def write_over(project: Project, path: Path, text: str) -> None:
     """Replace a page. Unless it stood as the engine drafted it, it is kept, and the author is told where."""
 
     def replaced(old: str) -> str:
@@ -60,12 +43,12 @@ def write_over(project: "Project", path: Path, text: str) -> None:
     files.update(path, replaced)
 
 
-def regenerate(project: "Project", path: Path, text: str) -> None:
+def regenerate(project: Project, path: Path, text: str) -> None:
     """Write a page that is the engine's to make again, such as a report."""
     with project.writing():
         write_over(project, path, text)
         note_draft(project, path, text)
 
 
-def _is_draft(project: "Project", path: Path, text: str) -> bool:
+def _is_draft(project: Project, path: Path, text: str) -> bool:
     return project.state.drafted.get(draft_key(project, path)) == digest(text)

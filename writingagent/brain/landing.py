@@ -78,7 +78,7 @@ def _carry_out(project: Project, step: Step) -> None:
             project.reviews.close(paper.review, paper.review.answer, refused=paper.change)
         else:
             project.reviews.open(paper.review, paper.body, paper.change)
-    if step.origin not in UNLISTED and (step.swaps or step.pages or step.before or step.names or step.undoes):
+    if step.origin not in UNLISTED and (step.changes_anything or (step.request and step.papers)):
         steps.save(replace(step, papers=()))
     steps.pending.unlink(missing_ok=True)
 

@@ -174,7 +174,10 @@ class Locator:
             history = self._project.history(source.unit)
             last = self.version(source.unit) or history.versions[-1].number
             numbers = [version.number for version in history.lineage(last)][::-1]
-            between = numbers[numbers.index(source.version) + 1 :] if source.version in numbers else [last]
+            # From a version that the text did not come from, the way leads back to one that it did.
+            back = [version.number for version in history.lineage(source.version)]
+            fork = next((number for number in back if number in numbers), None)
+            between = [*back[1 : back.index(fork) + 1], *numbers[numbers.index(fork) + 1 :]] if fork else [last]
             lent = (
                 {number for unit, number in self._borrowings if unit == source.unit}
                 if len(between) > _MOST_STRIDES

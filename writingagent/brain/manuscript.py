@@ -1,6 +1,6 @@
 """`chapters/`: the committed text, as read. What is saved there from outside becomes a version."""
 
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from ..domain.book import Unit
@@ -61,7 +61,7 @@ class Manuscript(ChapterFiles):
         if not (fresh := phrases(text) - phrases(known)):
             return []
         found = []
-        for other in (unit, *(other for other in self._project.units if other.id != unit.id)):
+        for other in (*(other for other in self._project.units if other.id != unit.id), unit):
             history = self._project.history(other)
             for number in _likely_lenders(history, own=other is unit):
                 if not fresh.isdisjoint(phrases(history.recalled(number))):
@@ -88,7 +88,10 @@ class Manuscript(ChapterFiles):
             last = history[head.parent] if head and head.parent and not head.words else head
             base = last and base_of(history, last, chapter.text)
             stale = history.stale or ((base.number, last.number) if base and last and base != last else None)
-            self.set_head(unit, self._saved(unit, chapter.text, base, known).number, stale=stale)
+            # A text that is only an older one again most likely undoes the last change, and so comes from it.
+            again = last and base and base.digest == chapter.digest and base in history.lineage(last.number)
+            parent = last if again else base
+            self.set_head(unit, self._saved(unit, chapter.text, parent, known).number, stale=stale)
         return True
 
     def _saved(self, unit: Unit, text: str, base: Version | None, twin: Version | None) -> Version:
@@ -115,12 +118,10 @@ def _likely_lenders(history: History, *, own: bool) -> list[int]:
     """A unit lends its present text, and those from which something was cut of late. To itself it lends its drafts."""
     if not (versions := history.versions):
         return []
-    recent = list(islice(history.lineage((history.head or versions[-1]).number), _RECENT))
-    numbers = [
-        recent[0].number,
-        *(earlier.number for later, earlier in pairwise(recent) if later.words < earlier.words),
-    ]
+    recent = versions[: -_RECENT - 1 : -1]
+    numbers = [(history.head or recent[0]).number]
+    numbers += [v.parent for v in recent if v.parent and v.words < history[v.parent].words]
     if own:
-        numbers += [version.number for version in recent]
+        numbers += [version.number for version in islice(history.lineage(numbers[0]), _RECENT)]
         numbers += [version.number for version in reversed(versions) if version.origin in ENGINES][:_RECENT]
     return list(dict.fromkeys(numbers))

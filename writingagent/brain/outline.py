@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ..domain.book import Unit
 from .blueprint import ASIDE, OPENING, UNIT_ID, entries_in, note_text, read_blueprint
 from .blueprint_writer import amend_blueprint, render_blueprint, without_asides, without_stray_marks
-from .copies import RemovedBlueprints
+from .removed_blueprints import RemovedBlueprints
 
 ARC = re.compile(r"^[-*] +Arc \d+\b.*$", re.M | re.I)
 _TITLE = "# Outline"

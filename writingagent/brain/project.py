@@ -16,13 +16,13 @@ from ..domain.errors import BadInput, Conflict, Damaged
 from ..domain.settings import checked
 from ..text.paragraphs import one_line
 from . import files
-from .copies import RemovedBlueprints
 from .episodes import Progress
 from .history import History
 from .journal import Journal, Ledger
 from .manuscript import Manuscript
 from .outline import Outline, parse_outline, rewrite_outline, rewrite_preamble
 from .plan import parse_plan, rewrite_plan
+from .removed_blueprints import RemovedBlueprints
 from .reviews import Reviews
 from .state import State
 from .toml import read_toml, update_toml

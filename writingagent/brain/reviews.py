@@ -48,9 +48,9 @@ class Reviews:
 
     def new(self, kind: ReviewKind, reason: str, units: tuple[str, ...], version: int = 0) -> Review:
         """Return a review with the next number. Nothing is written until it is opened."""
-        names = (
-            path.stem.partition("-")[0] for folder in (".", "answered") for path in files.pages_in(self.folder / folder)
-        )
+        shelved = self.folder.parent.glob("versions/steps/*/reviews")
+        folders = self.folder, self.folder / "answered", *shelved
+        names = (path.stem.partition("-")[0] for folder in folders for path in files.pages_in(folder))
         number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
         unit = units[0] if units else ""
         return Review(f"{number:04}-{unit or 'pages'}", kind, reason, unit, version, units if len(units) > 1 else ())

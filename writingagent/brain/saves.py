@@ -12,7 +12,7 @@ from .changes import Landed, Waiting, submit
 from .landing import recover
 from .locator import Locator, is_unit
 from .project import Project
-from .steps import REQUEST, Step, Steps
+from .steps import REQUEST, Steps
 
 # An editor that lacks an older change than this has more likely had it cut than missed it, so the author is asked.
 _LATELY = timedelta(days=1)
@@ -57,15 +57,11 @@ def _merge(project: Project, unit: Unit) -> None:
         if not (stale := history.stale) or not (saved := project.manuscript.current(unit)):
             return
         base, hidden = history[stale[0]], history[stale[1]]
-        missed = {version.number for version in history.lineage(hidden.number) if version.number > base.number}
-        steps = [
-            s for s in Steps(project.folder).all() if any(w.unit == unit.id and w.after in missed for w in s.swaps)
-        ]
-        reshaped = [step for step in steps if {u.id for u in step.before} != {u.id for u in step.after}]
+        reshaped = _reshaping(project, unit, base.number, hidden.number)
         text, before = history.text(saved.number), history.recalled(base.number)
-        if not history.intact(hidden.number) or any(_is_reverted(project, step) for step in reshaped[-1:]):
+        if not history.intact(hidden.number) or (reshaped and _is_reverted(project, *reshaped)):
             return history.set_head(saved.number)
-        if not reshaped and saved.digest == base.digest:
+        if not reshaped and saved.digest == base.digest and base in history.lineage(hidden.number):
             project.notice(
                 f"{name.capitalize()} was saved as it stood at version {base.number}. If that was not meant, "
                 f"`restore --chapter {unit.number} --v {hidden.number}` brings back the later text."
@@ -125,7 +121,18 @@ def _merged(project: Project, change: Change, name: str, then: str) -> Landed | 
     return outcome
 
 
-def _is_reverted(project: Project, step: Step) -> bool:
-    """Whether the outline too has gone back to before a step, as it does when git checks out an earlier commit."""
-    before, after, listed = ({unit.id for unit in units} for units in (step.before, step.after, project.units))
-    return before - after <= listed and not (after - before) & listed
+def _reshaping(project: Project, unit: Unit, base: int, head: int) -> tuple[set[str], set[str]] | None:
+    """Return the units that were joined to this one between two of its versions, and those that were split from it."""
+    history = project.history(unit)
+    missed = {v.number for v in history.lineage(head)} - {v.number for v in history.lineage(base)}
+    joined, split = set[str](), set[str]()
+    for step in Steps(project.folder).all():
+        if step.shape in ("split", "join") and step.swaps[0].unit == unit.id and step.swaps[0].after in missed:
+            (split if step.shape == "split" else joined).symmetric_difference_update({step.swaps[1].unit})
+    return (joined - split, split - joined) if joined != split else None
+
+
+def _is_reverted(project: Project, joined: set[str], split: set[str]) -> bool:
+    """Whether the outline has gone back too, as it does when git checks out an earlier commit."""
+    listed = {unit.id for unit in project.units}
+    return joined <= listed and all(name not in listed and project.history(name).head for name in split)

@@ -84,6 +84,10 @@ class Step(Struct, frozen=True, omit_defaults=True):
     undoes: tuple[int, ...] = ()
     request: str = ""
 
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.swaps or self.pages or self.before or self.names or self.undoes)
+
 
 class Steps:
     def __init__(self, project_folder: Path) -> None:
@@ -108,7 +112,7 @@ class Steps:
                 undone[step.number] = taken_back[0]
             elif step.undoes and step.undoes[0] in undone:
                 standing[step.number] = replace(step, what=undone[step.undoes[0]].what)
-            elif not step.undoes:
+            elif step.changes_anything and not step.undoes:
                 standing[step.number] = step
         return list(standing.values())
 

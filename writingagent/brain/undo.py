@@ -23,7 +23,7 @@ def steps_to_undo(project: Project, number: int | None = None, *, reverse: bool 
     standing = steps.in_force()
     if reverse:
         restored = {number for step in steps.all() for number in step.undoes}
-        later = (step for step in reversed(steps.all()) if step.number not in restored)
+        later = (step for step in reversed(steps.all()) if step.changes_anything and step.number not in restored)
         last = next((s for s in later if not (s.undoes and s.number in [t.number for t in standing])), None)
         if last is None or not last.undoes:
             raise BadInput("The last step was not an undo, so there is none to take back.")

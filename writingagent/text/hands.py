@@ -84,17 +84,21 @@ def attributed(
     ]
     if parent:
         sheet.take(parent, blocks)
-    fresh, whole, borrowed = sheet.free(), set[Span](), []
-    for index, source in enumerate(sources if lines else ()):
-        if not source.named and not sheet.free():
-            break
-        found = _same_lines(source, text, lines if source.named else [line for line in lines if line not in whole])
-        newly = [block for block in found if (block.new, block.new + block.size) not in whole]
-        sheet.take(source, newly, over=True)
-        whole |= {(block.new, block.new + block.size) for block in found}
+    fresh, whole = sheet.free(), set[Span]()
+    lent: list[tuple[Written, list[Block]]] = [(source, []) for source in sources if lines]
+    # A source that has a whole line says more of it than one that has only some of its sentences.
+    for source, found in lent:
+        if source.named or sheet.free():
+            found += _same_lines(source, text, lines if source.named else [line for line in lines if line not in whole])
+            sheet.take(
+                source, [block for block in found if (block.new, block.new + block.size) not in whole], over=True
+            )
+            whole |= {(block.new, block.new + block.size) for block in found}
+    for source, found in lent:
         parts = _parts(source, text, fresh if source.named else sheet.free())
         sheet.take(source, parts)
-        borrowed += [(index, block) for block in _joined(source.text, text, [*found, *parts])]
+        found += parts
+    borrowed = [(n, block) for n, (source, found) in enumerate(lent) for block in _joined(source.text, text, found)]
     cuts = _cuts(trace.old, blocks)
     for start, end in paragraph_spans(text):
         changed = [line for line in lines if start <= line[0] < end and line not in whole]
