@@ -4,7 +4,10 @@ from msgspec import Struct
 
 
 class Progress(Struct):
-    """Version numbers refer to the unit's history. `take` tells one try at the unit from another in the journal."""
+    """Version numbers refer to the unit's history. `take` tells one try at the unit from another in the journal.
+
+    `follows` fingerprints what the drafts rest on. If it is empty, they are taken to rest on things as they next stand.
+    """
 
     take: int = 0
     follows: str = ""

@@ -27,6 +27,7 @@ TOKENS_PER_WORD = 1.6
 _TASK_AND_ANSWER = 1800
 _SQUEEZES = (1.0, 0.5, 0.2, 0.0)
 _TIGHTEST = len(_SQUEEZES) - 1
+_UNREAD = "From drafts that are not yet in canon"
 
 
 class Briefed(Protocol):
@@ -73,14 +74,17 @@ class Briefer:
         standing += [section for specialist in context.specialists for section in specialist.standing()]
         own, before = assignment(project, unit), self._previous_text()
         # The blueprint of the next unit may arrive while this one is drafted, which is no edit.
-        fixed = [*left_for_later(project, unit), *own]
+        later = left_for_later(project, unit)
+        fixed = [*later, *own]
         summaries = [context.canon.summary(earlier).text for earlier in project.units[:as_of]]
-        basis = digest(*map(str, (*standing, *own)), before, *summaries, context.canon.fingerprint(as_of))
-        if self._briefing is None or self._briefing.basis != basis:
+        inputs = digest(*map(str, (*standing, *own)), before, *summaries, context.canon.fingerprint(as_of))
+        if self._briefing is None or self._briefing.inputs != inputs:
             room = await self.room() - sum(count_tokens(str(section)) for section in (*standing, *fixed))
-            self._briefing = Briefing(basis, tuple(standing), (*await self._context(before, room), *fixed))
+            built = Briefing(inputs, tuple(standing), (*await self._context(before, room), *fixed), inputs)
+            path = project.run_folder / "briefings" / f"{unit.id}.json"
+            self._briefing = _carried_on(built, files.load(path, Briefing), later)
             if not self.desk.without:
-                files.save(project.run_folder / "briefings" / f"{unit.id}.json", self._briefing, durable=False)
+                files.save(path, self._briefing, durable=False)
         return self._briefing
 
     async def room(self, drafts: int = 0) -> int:
@@ -130,7 +134,7 @@ class Briefer:
         ranked = sorted(shared, key=lambda sentence: -sum(1 / seen[word] for word in shared[sentence]))
         kept = [s for s in ranked if shared[s] and (budget := budget - count_tokens(s)) >= 0]
         lines = "\n".join(f"- {sentence}" for sentence in sorted(kept, key=sentences.index))
-        return [Section("From drafts that are not yet in canon", lines, "matches the blueprint")] if kept else []
+        return [Section(_UNREAD, lines, "matches the blueprint")] if kept else []
 
     def _previous_text(self) -> str:
         """The text that this unit was drafted after, unless that has since been rewritten or edited."""
@@ -157,3 +161,16 @@ class Briefer:
         facts = [f"- {wording(fact)}" for number, fact in known if number > self.desk.progress.as_of]
         found = {f"Edits since made to the previous {noun}": edits, "Canon established since": facts}
         return joined([str(Section(heading, "\n".join(lines))) for heading, lines in found.items() if lines])
+
+
+def _carried_on(built: Briefing, saved: Briefing | None, later: list[Section]) -> Briefing:
+    """Give a briefing the basis of the saved one if they ask the same, so that what was paid for is found."""
+    if saved is None:
+        return built
+    passing = {_UNREAD, *(section.heading for section in later)}
+
+    def asks(briefing: Briefing) -> list[str]:
+        return [str(section) for section in (*briefing.standing, *briefing.sections) if section.heading not in passing]
+
+    same = saved.inputs == built.inputs if saved.inputs else asks(saved) == asks(built)
+    return replace(built, basis=saved.basis) if same else built

@@ -14,11 +14,16 @@ _MOST_EARLIER_INSTRUCTIONS = 12
 
 
 class Briefing(Struct, frozen=True):
-    """The prefix that all of a unit's calls share. `basis` fingerprints what the author could edit in it."""
+    """The prefix that all of a unit's calls share.
+
+    `inputs` fingerprints what the author could edit in it, and its calls are journalled under `basis`. The two differ
+    only where a briefing carries on from one of format 1, which has no `inputs`.
+    """
 
     basis: str
     standing: tuple[Section, ...]
     sections: tuple[Section, ...]
+    inputs: str = ""
 
     @property
     def system(self) -> str:

@@ -43,6 +43,9 @@ class Episode:
     def __init__(self, context: Context, unit: Unit) -> None:
         self.context, self.project = context, context.project
         progress, follows = self.project.progress(unit), premises(context, unit)
+        if progress and not progress.follows:
+            progress.follows = follows
+            self.project.save_progress(unit, progress)
         if progress is None or (progress.follows != follows and not progress.current):
             before = self.project.manuscript.current(self.project.units[unit.number - 2]) if unit.number > 1 else None
             read = [u.number for u, _ in self.project.manuscript.chapters() if u.number < unit.number]
