@@ -84,7 +84,7 @@ def test_a_book_without_its_project_file_is_not_taken_for_no_book(writer):
     (writer.book("One.").folder / "project.toml").unlink()
     result = writer.cli("status")
     assert result.returncode == 2
-    assert "format = 1" in " ".join(result.stderr.split())
+    assert "format = 2" in " ".join(result.stderr.split())
 
 
 async def test_bytes_that_are_not_text_are_bad_input(writer):

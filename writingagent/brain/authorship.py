@@ -37,9 +37,13 @@ def is_authors(version: Version, span: Span | None = None, *, locked: bool = Fal
 
 
 def write_record(path: Path, version: Version, text: str) -> None:
-    lines = [_Line(models=version.models)]
-    lines += [_Line(digest(text[start:end]), hands) for (start, end), hands in by_paragraph(text, version.spans)]
-    files.write(path, msgspec.json.Encoder().encode_lines(lines), durable=False)
+    files.write(path, record_of(text, version.spans, version.models), durable=False)
+
+
+def record_of(text: str, spans: Hands, models: tuple[str, ...]) -> bytes:
+    lines = [_Line(models=models)]
+    lines += [_Line(digest(text[start:end]), hands) for (start, end), hands in by_paragraph(text, spans)]
+    return msgspec.json.Encoder().encode_lines(lines)
 
 
 def recorded(path: Path, text: str, known: str) -> Lender | None:

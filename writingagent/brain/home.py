@@ -12,9 +12,10 @@ from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
 from ..text.names import slug
 from . import files, landing, sitting
+from .formats import FORMAT, needs_upgrade
 from .history import now
 from .journal import Journal, Ledger
-from .project import FORMAT, Project
+from .project import Project
 from .toml import read_toml, update_toml
 from .trust import ADDRESSES, Trust
 
@@ -116,7 +117,7 @@ class Home:
                 raise BadInput(
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
-            self._open[project_id] = self._project(project_id).verified()
+            self._open[project_id] = self._upgraded(self._project(project_id)).verified()
             landing.recover(self._open[project_id])
             sitting.recover(self._open[project_id])
         return self._open[project_id]
@@ -166,6 +167,16 @@ class Home:
         target = self.user_folder / "projects" / self._claim(project_id)
         target.rmdir()
         return self.open(found[-1].rename(target).name)
+
+    def _upgraded(self, project: Project) -> Project:
+        if needs_upgrade(project.folder):
+            from .migrations.upgrade import upgrade
+
+            # The user's own calls have no project to be upgraded with. Their totals are saved again with the next.
+            with suppress(OSError):
+                self.ledger.save_totals()
+            upgrade(project)
+        return project
 
     def _claim(self, name: str) -> str:
         for number in count(1):

@@ -18,6 +18,7 @@ from ..text.paragraphs import one_line
 from . import files
 from .copies import RemovedBlueprints
 from .episodes import Progress
+from .formats import FORMAT
 from .history import History
 from .journal import Journal, Ledger
 from .manuscript import Manuscript
@@ -31,7 +32,6 @@ from .trust import Trust
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-FORMAT = 1
 _INSTRUCTION = re.compile(r"^(?!#)(?:[-*] +)?(?:\((u\d+)\) *)?(\S.*)$", re.M)
 
 

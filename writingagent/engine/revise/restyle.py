@@ -3,8 +3,10 @@
 import asyncio
 import shutil
 from collections.abc import Mapping
+from pathlib import Path
 
 from ...brain.changes import proposal, submit
+from ...brain.formats import BACKUPS
 from ...brain.home import Home
 from ...brain.project import Project
 from ...brain.state import Restyle
@@ -23,7 +25,7 @@ from ..draft.prose import write
 from ..intake import take_in_edits
 from ..sync import read_unread
 
-_NOT_COPIED = ("project.toml", "run", "reviews", "reports", "exports", "spending")
+_NOT_COPIED = ("project.toml", "run", "reviews", "reports", "exports", "spending", BACKUPS)
 _AT_ONCE, _TRIES = 4, 2
 _SHORTEST, _LONGEST = 0.6, 1.7
 
@@ -41,12 +43,13 @@ def copy_for(home: Home, source: Project, layers: Mapping[str, str]) -> Project:
             return home.open(name)
     take_in_edits(source, lambda _: None)
     copy = home.create(source.plan, source.own_settings | dict(layers))
+    left_out = {source.folder / name for name in _NOT_COPIED}
     with source.writing():
         shutil.copytree(
             source.folder,
             copy.folder,
             dirs_exist_ok=True,
-            ignore=lambda folder, _: _NOT_COPIED if folder == str(source.folder) else (),
+            ignore=lambda folder, names: [name for name in names if Path(folder, name) in left_out],
         )
     bases = {unit.id: head.number for unit, _ in copy.manuscript.chapters() if (head := copy.manuscript.current(unit))}
     with copy.changing_state() as state:
