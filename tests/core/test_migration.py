@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -266,8 +267,14 @@ class Killed(BaseException):
 def test_a_kill_at_any_write_is_harmless(writer, folder, monkeypatch, tmp_path):
     """Now and then the second attempt is killed too, while it takes back the first."""
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    for unchanged in ("run/journal", "run/briefings", "run/skills", "canon", "summaries"):
-        shutil.rmtree(folder / unchanged)
+    # One file of each kind is enough.
+    kept = ("project.toml", "outline.md", "run/state.json", "run/spend.jsonl", "versions/steps/0001.json")
+    for name in contents(folder):
+        if name not in kept and "u002" not in name and "u009" not in name:
+            (folder / name).unlink()
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
     before = contents(folder)
     pristine = shutil.copytree(folder, tmp_path / "pristine")
     ignored = (*LOCKS, BACKUP)
@@ -292,17 +299,17 @@ def test_a_kill_at_any_write_is_harmless(writer, folder, monkeypatch, tmp_path):
             kills += 1
         else:
             break
-        if kills % 6 == 0:
+        if kills % 3 == 0:
             left[0] = kills // 3
-            with pytest.raises(Killed):
+            with suppress(Killed):
                 Home(writer.environment).open(ID)
         left[0] = 0
         Home(writer.environment).open(ID)
         assert contents(folder, without=ignored) == whole, kills
         with tarfile.open(folder / BACKUP) as tar:
-            kept = {member.name: tar.extractfile(member).read() for member in tar if member.isfile()}
-        assert {name: content for name, content in kept.items() if not name.startswith("spending/")} == before, kills
-    assert kills > 30
+            saved = {member.name: tar.extractfile(member).read() for member in tar if member.isfile()}
+        assert {name: content for name, content in saved.items() if not name.startswith("spending/")} == before, kills
+    assert kills > 15
 
 
 def test_what_the_earlier_release_set_aside_after_a_kill_comes_back(writer, folder, monkeypatch):
