@@ -264,14 +264,11 @@ MOVES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(
-    "seed", range(int(__import__("os").environ.get("A", 0)), int(__import__("os").environ.get("B", 4)))
-)
+@pytest.mark.parametrize("seed", range(6))
 async def test_the_authors_words_change_only_as_they_asked_and_keep_their_hands(writer, host, seed):
     writer.set(max_revisions=0)
     book = Book(writer, host, seed)
     for move in book.dice.choices(list(MOVES), list(MOVES.values()), k=40):
-        print(move.__name__)
         await move(book)
         await book.check()
         if not all(any(p.born for p in book.units[unit]) for unit in book.order):
