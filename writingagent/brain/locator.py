@@ -11,6 +11,7 @@ from ..domain.changes import Edit, Source
 from ..domain.critique import Borrowing
 from ..domain.fingerprints import digest
 from ..text.anchors import core, find, fitted, widened
+from ..text.quotes import occurrences
 from ..text.trace import Splice, is_telling, traced
 from . import files
 from .bases import Bases
@@ -76,7 +77,9 @@ class Locator:
     def find(self, anchor: Anchor) -> Place | None:
         """Return where the anchor's words are now, unless they are gone or it cannot be told which copy is meant."""
         seen = self._follow(anchor, anchor.span)
-        return Place(seen.page, *seen.span) if seen and self._is_present(seen) else None
+        if seen and not self._is_present(seen):
+            seen = self._pasted(seen)
+        return Place(seen.page, *seen.span) if seen else None
 
     def placed(self, edits: Sequence[Edit]) -> list[Placed]:
         """Rebase each of the edits."""
@@ -167,6 +170,24 @@ class Locator:
         if self.version(unit) and (back := traced(last.text, self.text(unit)).carry(*last.span)):
             return _Sighting(unit, self.text(unit), back)
         return next((seen for seen in elsewhere if not present and self._has(seen.page)), last)
+
+    def _pasted(self, cut: _Sighting) -> _Sighting | None:
+        """Follow repeated words that were cut and pasted. The paste is on record as taken from a copy that stayed."""
+        words, now = cut.text[slice(*cut.span)], self.text(cut.page)
+        if not (is_unit(cut.page) and is_telling(words) and words in now):
+            return None
+        mark = digest(cut.text)
+        last = [version.number for version in self._project.history(cut.page).versions if version.digest == mark][-1:]
+        found = {
+            self._through(taker, there, set())
+            for version in last
+            for number, text in self._chain(Source(cut.page, version))
+            for copy in occurrences(text, words)
+            if traced(text, now).carry(*copy)
+            for taker, there in self._takers(Source(cut.page, number), copy)
+        }
+        present = [seen for seen in found if self._is_present(seen) and seen.page != cut.page]
+        return present[0] if len(present) == 1 else None
 
     def _chain(self, source: Source) -> list[tuple[int, str]]:
         """Return the number and text of each version from this one to its unit's last."""
