@@ -27,8 +27,26 @@ class Anchor(Struct, frozen=True, omit_defaults=True):
     def span(self) -> Span:
         return self.start, self.start + len(self.quote)
 
+    @property
+    def which(self) -> str:
+        """Tells a model which copy is meant, if there are several and that is known."""
+        if not self.repeated or not (self.before or self.after):
+            return ""
+        return f"It stands more than once. The one meant comes after: {self.before.strip() or '(the start)'}"
 
-class Remark(Struct, frozen=True):
+
+class Quoting:
+    """Gives a record that holds an anchor its `quote`, which is all that programs are shown of it."""
+
+    __slots__ = ()
+    anchor: Anchor
+
+    @property
+    def quote(self) -> str:
+        return self.anchor.quote
+
+
+class Remark(Struct, Quoting, frozen=True):
     """Something said about a place: a finding, a point of a report, a thing to check.
 
     `verified` says that code found the quote. `unit` is the number that its page has now, for showing it.
@@ -44,8 +62,10 @@ class Remark(Struct, frozen=True):
     unit: int = 0
 
     @property
-    def quote(self) -> str:
-        return self.anchor.quote
+    def instruction(self) -> str:
+        """The request for a revision that makes the fix."""
+        where = f" The passage: “{self.quote}” {self.anchor.which}" if self.quote and self.verified else ""
+        return f"{self.fix} The reason: {self.text}{where}".rstrip()
 
 
 class Mark(NamedTuple):

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
 
+from .anchors import Anchor
+
 Tone = Literal["", "good", "warn", "bad"]
 
 
@@ -20,7 +22,10 @@ class Action(Struct, frozen=True):
 
 
 class Item(Struct, frozen=True):
-    """One entry of a list. With `unit` and `quote` it links to that place in the manuscript, or in `project`'s."""
+    """One entry of a list. With `unit` and `quote` it links to that place in the manuscript, or in `project`'s.
+
+    With an `anchor`, the link leads to the right copy of the quote, wherever that has moved.
+    """
 
     text: str
     detail: str = ""
@@ -29,6 +34,11 @@ class Item(Struct, frozen=True):
     tone: Tone = ""
     actions: tuple[Action, ...] = ()
     project: str = ""
+    anchor: Anchor | None = None
+
+    @property
+    def target(self) -> Anchor:
+        return self.anchor if self.anchor and self.quote else Anchor(self.quote)
 
     @property
     def reading(self) -> Action:
@@ -127,8 +137,11 @@ def with_quotes(data: Any) -> Any:
         return [with_quotes(item) for item in data]
     if not isinstance(data, dict):
         return data
-    quote = {"quote": data["anchor"].get("quote", "")} if isinstance(data.get("anchor"), dict) else {}
-    return {key: with_quotes(value) for key, value in data.items() if not (quote and key == "anchor")} | quote
+    shown = {key: with_quotes(value) for key, value in data.items()}
+    if "anchor" in data and isinstance(anchor := data["anchor"], dict | None):
+        del shown["anchor"]
+        shown.setdefault("quote", (anchor or {}).get("quote", ""))
+    return shown
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -7,7 +7,7 @@ from ..domain.changes import Edit
 from ..domain.errors import BadInput
 from ..domain.fingerprints import digest
 from .diff import shared_start
-from .quotes import closed_up, normalised, places
+from .quotes import closed_up, locate, normalised, occurrences, places
 from .trace import Splice, Trace, spliced, traced
 
 _CONTEXT, _WIDEST_CONTEXT = 40, 640
@@ -25,6 +25,19 @@ def anchors_at(text: str, spans: Iterable[Span], page: str = "") -> Iterator[Anc
 
 def anchor_at(text: str, span: Span, page: str = "") -> Anchor:
     return next(anchors_at(text, [span], page))
+
+
+def anchor_within(text: str, span: Span, quote: str, page: str = "") -> Anchor:
+    """Anchor a quote that was taken from one part of a text, or else that whole part."""
+    start, end = locate(text[slice(*span)], quote) or (0, span[1] - span[0])
+    return anchor_at(text, (span[0] + start, span[0] + end), page)
+
+
+def narrowed(anchor: Anchor, span: Span) -> Anchor:
+    """Anchor a span of an anchor's own words. It counts as repeated, since the rest of the text is not at hand."""
+    start, end = span
+    before, after = anchor.before + anchor.quote[:start], anchor.quote[end:] + anchor.after
+    return Anchor(anchor.quote[start:end], anchor.page, before, after, True, anchor.basis, anchor.start + start)
 
 
 def anchor_of(text: str, quote: str, page: str = "") -> Anchor:
@@ -45,6 +58,33 @@ def chosen(text: str, quote: str, occurrence: int | None, page: str) -> Anchor:
     if occurrence is not None and not 1 <= occurrence <= len(found):
         raise BadInput(f"--occurrence must be from 1 to {len(found)}, the number of times that the passage stands.")
     return anchor_at(text, found[(occurrence or 1) - 1], page)
+
+
+def selection(text: str, span: Span) -> dict[str, str | int]:
+    """Return the arguments by which a command is given these words: the inverse of `chosen`."""
+    if not (passage := text[slice(*span)].strip()):
+        return {}
+    if len(found := places(text, passage)) < 2:
+        return {"passage": passage}
+    shared = [min(end, span[1]) - max(start, span[0]) for start, end in found]
+    return {"passage": passage, "occurrence": shared.index(max(shared)) + 1}
+
+
+def aimed(text: str, words: str, anchors: Sequence[Anchor]) -> list[Span]:
+    """Return where an edit of some words is to be made, if it answers remarks on the anchors.
+
+    Words that stand several times are changed in the copies that are anchored. No place is given for an edit that
+    could be meant for several remarks, or that would change only a copy which nobody remarked on.
+    """
+    found = occurrences(text, words)
+    placed = {span: anchor for anchor in anchors if (span := find(anchor, text))}
+    hits = [(span, anchor) for span in found for there, anchor in placed.items() if _overlap(span, there)]
+    if len(found) == 1:
+        others = (copy for anchor in placed.values() if anchor.repeated for copy in occurrences(text, anchor.quote))
+        return found if hits or not any(_overlap(found[0], copy) for copy in others) else []
+    meant = [anchor for _, anchor in hits]
+    is_clear = len({anchor.quote for anchor in meant}) == 1 and len(set(meant)) == len(meant) and meant[0].repeated
+    return list(dict.fromkeys(span for span, _ in hits)) if is_clear else []
 
 
 def edits_of(text: str, splices: Sequence[Splice], page: str) -> tuple[Edit, ...]:
@@ -143,6 +183,10 @@ def _inserted(edit: Edit, text: str, at: int) -> Splice:
         return Splice(at, at, lines + gap * (at < len(text) or text.endswith("\n")))
     end = text.find("\n", at) % (len(text) + 1)
     return Splice(end, end, gap * bool(end) + lines)
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def _at_break(neighbour: str) -> bool:

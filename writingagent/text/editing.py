@@ -1,9 +1,8 @@
 """Exact edits that the author describes in words."""
 
 from ..domain.errors import BadInput
+from .anchors import chosen
 from .paragraphs import joined, paragraphs
-
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 def with_paragraph(text: str, number: int, new: str, *, after: bool = False) -> str:
@@ -14,11 +13,8 @@ def with_paragraph(text: str, number: int, new: str, *, after: bool = False) -> 
     return joined([*blocks[: number - (not after)], new.strip("\n"), *blocks[number:]])
 
 
-def with_words(text: str, old: str, new: str) -> str:
-    """Replace words that stand exactly once. Straight quotation marks match curly ones."""
-    plain, wanted = text.translate(_STRAIGHT), old.translate(_STRAIGHT)
-    if not wanted or (start := plain.find(wanted)) < 0:
-        raise BadInput(f"“{old}” is not in the text, so nothing was changed. Give the words exactly.")
-    if start != plain.rfind(wanted):
-        raise BadInput(f"“{old}” stands more than once, so nothing was changed. Give more of the words around it.")
-    return text[:start] + new + text[start + len(old) :]
+def with_words(text: str, old: str, new: str, occurrence: int | None = None) -> str:
+    """Replace one copy of some words. Spaces given at their ends are replaced too, where the text has them."""
+    start, end = chosen(text, old, occurrence, "").span
+    lead, trail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+    return text[:start].removesuffix(lead) + new + text[end:].removeprefix(trail)

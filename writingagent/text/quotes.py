@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..domain.anchors import Span
 
@@ -61,16 +61,22 @@ def _without_emphasis(text: str, quote: str) -> list[Span]:
     return spans
 
 
-def apply_edits(text: str, edits: Iterable[tuple[str, str]]) -> tuple[str, list[tuple[str, str]]]:
-    """Make each replacement whose passage stands exactly once. Return the text and the edits that were refused."""
+def apply_edits(
+    text: str, edits: Iterable[tuple[str, str]], where: Callable[[str], list[Span]] | None = None
+) -> tuple[str, list[tuple[str, str]]]:
+    """Make each replacement whose passage stands exactly once, or else at the places that `where` gives for it.
+
+    Return the text and the edits that were refused.
+    """
     placed: list[tuple[int, int, str]] = []
     refused = []
     for find, replacement in dict.fromkeys(edits):
-        spans = occurrences(text, find)
-        if len(spans) != 1 or any(start < spans[0][1] and spans[0][0] < end for start, end, _ in placed):
+        spans = where(find) if where else occurrences(text, find)
+        clashes = any(start < b and a < end for a, b in spans for start, end, _ in placed)
+        if clashes or not spans or (len(spans) > 1 and not where):
             refused.append((find, replacement))
         else:
-            placed.append((*spans[0], replacement.strip()))
+            placed += [(*span, replacement.strip()) for span in spans]
     for start, end, replacement in sorted(placed, reverse=True):
         text = text[:start] + replacement + text[end:] if replacement else closed_up(text[:start], text[end:])
     return text, refused

@@ -39,7 +39,8 @@ async def edit(
     chapter: Chapter,
     paragraph: Annotated[int | None, "The paragraph to replace."] = None,
     after: Annotated[int | None, "The paragraph to add one after; 0 is the start."] = None,
-    find: Annotated[str, "Exact words to replace. They must stand only once."] = "",
+    find: Annotated[str, "Exact words to replace."] = "",
+    occurrence: Annotated[int | None, "Which copy of those words is meant, if they stand more than once."] = None,
     text: Annotated[str | None, "What to put there. An empty text removes."] = None,
     file: Annotated[Path | None, "A file that holds what to put there."] = None,
 ) -> Edited:
@@ -54,6 +55,8 @@ async def edit(
 
     if (paragraph is not None) + (after is not None) + bool(find) > 1 or (file and text is not None):
         raise BadInput("Give one of --paragraph, --after and --find, and one of --text and --file.")
+    if occurrence is not None and not find:
+        raise BadInput("--occurrence says which copy of some words is meant. Give them with --find.")
     if file and not file.is_file():
         raise BadInput(f"There is no file {file}. Check the path.")
     project = session.project
@@ -63,7 +66,7 @@ async def edit(
     def placed(new: str) -> str:
         if paragraph is not None or after is not None:
             return with_paragraph(before, paragraph or after or 0, new, after=after is not None)
-        return with_words(before, find, new) if find else new
+        return with_words(before, find, new, occurrence) if find else new
 
     placed("")
     if file:

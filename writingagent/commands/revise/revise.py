@@ -4,6 +4,7 @@ from typing import Annotated
 
 from ...brain.changes import Landed, proposal, submit
 from ...domain.critique import Critique, Version
+from ...domain.errors import BadInput
 from ...domain.events import FilesChanged
 from ...domain.views import Action, Changes, Note, Result, View, counted
 from ..read.text import current_version, heading
@@ -35,6 +36,8 @@ async def revise(
     from ...engine import proposals
     from ...text.anchors import chosen
 
+    if occurrence is not None and not passage:
+        raise BadInput("--occurrence says which copy of a passage is meant. Give it with --passage.")
     project = session.project
     unit = project.unit(chapter)
     async with session.context() as context:
