@@ -58,7 +58,7 @@ def build_slice(canon: Canon, unit: Unit, as_of: int, budget: int, model: Embedd
                 left, allowed, taken[line.text] = left - cost, allowed - cost, line
                 headings[line.heading].append(line)
     return [
-        Section(heading, "\n".join(f"- {line.text}" for line in lines), "\n".join(line.why for line in lines))
+        Section(heading, "\n".join(f"- {line.text}" for line in lines), reasons=tuple(line.why for line in lines))
         for heading in (_AUTHOR, _STORY, _EDITS, _CANON, _THREADS, _UNKNOWN, _PASSAGES)
         if (lines := sorted(headings.get(heading, ()), key=lambda line: line.place))
     ]

@@ -10,10 +10,10 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from ..domain.errors import BadInput, did_you_mean
-from ..domain.fingerprints import digest
+from ..domain.fingerprints import digest_of
 from ..domain.questions import Choice
 from ..domain.views import Done, Result
 from .session import DoneAlready, Session
@@ -126,7 +126,7 @@ class Command:
             return Done(str(done))
 
     def _request(self, bound: Mapping[str, Any]) -> str:
-        return digest(self.name, *(f"{name}={bound[name]}" for name in sorted(bound))) if self.once else ""
+        return digest_of([self.name, to_builtins(dict(bound), enc_hook=str)]) if self.once else ""
 
 
 _TABLE: dict[str, Command] = {}

@@ -78,11 +78,12 @@ class Instruction(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
-    """A headed part of a prompt, with the reason that it is there."""
+    """A headed part of a prompt, with the reason that it is there, or else `reasons`: one for each line."""
 
     heading: str
     text: str
     why: str = ""
+    reasons: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"## {self.heading}\n{self.text}"
