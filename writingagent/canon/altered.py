@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from ..domain.book import Unit
 from ..domain.canon import Fact
 from ..domain.errors import BadInput
 from ..domain.fingerprints import digest
+from ..text.anchors import find
 from ..text.diff import hunks
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate
@@ -67,7 +68,8 @@ def _in_text(canon: Canon, settled: set[str]) -> Iterator[Alteration]:
             and Alteration(fact, "", "").id not in settled
         ):
             unit = project.unit(fact.unit)
-            was = next((text for text in _earlier_texts(project.history(unit)) if locate(text, fact.quote)), "")
+            holds = partial(find, fact.anchor) if fact.anchor.repeated else partial(locate, quote=fact.quote)
+            was = next(filter(holds, _earlier_texts(project.history(unit))), "")
             found, words = changes(was, project.manuscript.text(unit)), stems(fact.quote)
             hunk = next((hunk for hunk in found if locate(hunk.before, fact.quote)), None)
             # A paragraph that was rewritten or moved shows as one cut and another added.

@@ -5,10 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import accumulate
 
+from ..domain.anchors import Span
 from ..domain.book import Unit
 from ..domain.canon import Contradiction, Entity, Fact
 from ..domain.fingerprints import digest
+from ..text.anchors import anchor_at
 from ..text.paragraphs import sentence_spans
 from ..text.terms import stems
 from .names import Names
@@ -73,10 +76,9 @@ def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
     for unit, chapter in canon.project.manuscript.chapters() if dead else ():
         gone = {name: f for name, (n, f) in dead.items() if 0 < n < unit.number and _holds(f, unit.number, numbers)}
         planned = cast_of(unit, names) if gone else ()
-        for name, sentence in acts(chapter.text, names, {name: gone[name] for name in gone.keys() - planned}):
-            yield contradiction(
-                f"{name} acts after dying.", gone[name], Fact(name, sentence, "event", unit.id, sentence)
-            )
+        for name, span in acts(chapter.text, names, {name: gone[name] for name in gone.keys() - planned}):
+            act = anchor_at(chapter.text, span, unit.id)
+            yield contradiction(f"{name} acts after dying.", gone[name], Fact(name, act.quote, "event").at(act))
 
 
 def cast_of(unit: Unit, names: Names) -> set[str]:
@@ -84,8 +86,8 @@ def cast_of(unit: Unit, names: Names) -> set[str]:
     return {entity.name for name in (*unit.cast, unit.viewpoint) if name and (entity := names.find(name))}
 
 
-def in_draft(canon: Canon, as_of: int, text: str) -> Iterator[tuple[str, str, Fact]]:
-    """Yield the problem, the draft's sentence and the fact that it goes against."""
+def in_draft(canon: Canon, as_of: int, text: str) -> Iterator[tuple[str, Span, Fact, bool]]:
+    """Yield the problem, the draft's sentence, the fact that it goes against, and whether that fact is a death."""
     names, dead, looks = canon.names(), {}, {}
     for number, fact in canon.facts(as_of):
         attribute, value = measure(fact, names)
@@ -94,13 +96,15 @@ def in_draft(canon: Canon, as_of: int, text: str) -> Iterator[tuple[str, str, Fa
         elif attribute and (fact.by_author or (fact.entity, attribute) not in looks):
             looks[fact.entity, attribute] = value, fact
     dead = {name: fact for name, fact in dead.items() if fact}
-    for name, sentence in acts(text, names, dead):
-        yield f"{name} is dead by now, and acts here.", sentence, dead[name]
-    for sentence in (text[slice(*span)] for span in (sentence_spans(text) if looks else ())):
+    for name, span in acts(text, names, dead):
+        yield f"{name} is dead by now, and acts here.", span, dead[name], True
+    for span in sentence_spans(text) if looks else ():
+        sentence = text[slice(*span)]
         for mention in names.mentions(sentence) if "eyes" in sentence or "hair" in sentence else ():
             attribute, value = _look(sentence[mention.end :])
             if (was := looks.get((mention.entity.name, attribute))) and _differ(was[0], value):
-                yield f"The {attribute} of {mention.entity.name} is {was[0]}, and here it is {value}.", sentence, was[1]
+                problem = f"The {attribute} of {mention.entity.name} is {was[0]}, and here it is {value}."
+                yield problem, span, was[1], False
 
 
 def name_slips(entities: tuple[Entity, ...], text: str) -> Iterator[tuple[str, str]]:
@@ -117,18 +121,20 @@ def name_slips(entities: tuple[Entity, ...], text: str) -> Iterator[tuple[str, s
                 yield word, name
 
 
-def acts(text: str, names: Names, dead: dict[str, Fact]) -> Iterator[tuple[str, str]]:
+def acts(text: str, names: Names, dead: dict[str, Fact]) -> Iterator[tuple[str, Span]]:
     """Yield the first sentence in which each of the dead does something, outside speech, memory and dream."""
     pages = filter(None, map(names.exact, dead))
     seen = set()
     words = {word for page in pages for name in page.names for word in name.split()}
-    for paragraph in (p for p in _with_action(text) if any(word in p for word in words)) if dead else ():
+    for start, paragraph in _with_action(text) if dead else ():
+        if not any(word in paragraph for word in words):
+            continue
         told = narration(paragraph)
         for mention in names.mentions(told):
             name = mention.entity.name
             if name in dead and name not in seen and _ACT.match(told, mention.end):
                 seen.add(name)
-                yield name, next(paragraph[a:b] for a, b in sentence_spans(paragraph) if b > mention.start)
+                yield name, next((start + a, start + b) for a, b in sentence_spans(paragraph) if b > mention.start)
 
 
 def narration(text: str) -> str:
@@ -137,8 +143,11 @@ def narration(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 11)
-def _with_action(text: str) -> list[str]:
-    return [paragraph for paragraph in text.split("\n\n") if _ACT.search(paragraph) and not _NOT_NOW.search(paragraph)]
+def _with_action(text: str) -> list[tuple[int, str]]:
+    """Return the paragraphs in which someone does something now, each with its start."""
+    blocks = text.split("\n\n")
+    starts = accumulate((len(block) + 2 for block in blocks), initial=0)
+    return [(at, p) for at, p in zip(starts, blocks, strict=False) if _ACT.search(p) and not _NOT_NOW.search(p)]
 
 
 def measure(fact: Fact, names: Names) -> tuple[str, str]:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ..brain.steps import Remembered, Step, Steps
+from ..domain.anchors import Anchor
 from ..domain.book import Unit
 from ..domain.canon import Fact, Reading, Summary
 from ..domain.fingerprints import digest
-from ..text.quotes import locate
+from ..text.anchors import anchor_at, find
+from ..text.paragraphs import joined
+from ..text.quotes import locate, places
 from .recording import forget, readings_of, record_reading
 from .renaming import follow_names
 from .store import Canon
@@ -111,17 +114,19 @@ def _refile(canon: Canon, units: Sequence[Unit], held: Mapping[str, Remembered])
 def _divided(whole: Remembered, first: str, second: str, second_text: str, first_text: str) -> dict[str, Remembered]:
     """Give each fact to the half that holds its quote. Both halves are read again, for their summaries."""
 
-    def home(quote: str) -> str:
-        return second if locate(second_text, quote) and not locate(first_text, quote) else first
+    def home(anchor: Anchor) -> str:
+        if anchor.repeated and (span := find(anchor, joined([first_text, second_text]))):
+            return second if span[0] > len(first_text) else first
+        return second if locate(second_text, anchor.quote) and not locate(first_text, anchor.quote) else first
 
-    moved = _rehomed(whole, lambda unit, quote: home(quote) if unit == first else unit)
+    moved = _rehomed(whole, lambda anchor: home(anchor) if anchor.page == first else anchor.page)
     return {
         unit: Remembered(
             Reading(
                 "",
                 tuple(pair for pair in moved.reading.facts if pair[1].unit == unit),
                 (),
-                tuple(ending for ending in moved.reading.endings if home(ending[1]) == unit),
+                tuple(ending for ending in moved.reading.endings if home(Anchor(ending[1])) == unit),
             ),
             whole.summary if unit == first else Summary(),
             tuple(fact for fact in moved.own if fact.unit == unit),
@@ -132,7 +137,8 @@ def _divided(whole: Remembered, first: str, second: str, second_text: str, first
 
 def _united(first: Remembered, second: Remembered, ids: tuple[str, str], text: str, *, read: bool) -> Remembered:
     """With `read`, canon was up to date with both units, so nothing need be paid for to read the whole."""
-    a, b = (_rehomed(half, lambda unit, _: ids[0] if unit == ids[1] else unit) for half in (first, second))
+    halves = first, replace(second, reading=_at_the_end(second.reading, text))
+    a, b = (_rehomed(half, lambda anchor: ids[0] if anchor.page == ids[1] else anchor.page) for half in halves)
     summary = Summary(
         f"{a.summary.text} {b.summary.text}".strip(),
         digest(text) if read else a.summary.read,
@@ -142,9 +148,19 @@ def _united(first: Remembered, second: Remembered, ids: tuple[str, str], text: s
     return Remembered(reading, summary, a.own + b.own)
 
 
-def _rehomed(held: Remembered, home: Callable[[str, str], str]) -> Remembered:
+def _at_the_end(reading: Reading, text: str) -> Reading:
+    """A quote that stood once in the second of two joined units is now the last of its copies."""
+
+    def placed(fact: Fact) -> Fact:
+        copies = [] if fact.anchor.repeated or fact.withdrawn else places(text, fact.quote)
+        return fact.at(anchor_at(text, copies[-1], fact.unit)) if len(copies) > 1 else fact
+
+    return replace(reading, facts=tuple((kind, placed(fact)) for kind, fact in reading.facts))
+
+
+def _rehomed(held: Remembered, home: Callable[[Anchor], str]) -> Remembered:
     def moved(fact: Fact) -> Fact:
-        return replace(fact, unit=home(fact.unit, fact.quote), ended=home(fact.ended, fact.ending))
+        return replace(fact, unit=home(fact.anchor), ended=home(Anchor(fact.ending, fact.ended)))
 
     reading = replace(held.reading, facts=tuple((kind, moved(fact)) for kind, fact in held.reading.facts))
     return replace(held, reading=reading, own=tuple(map(moved, held.own)))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..domain.anchors import Anchor, Quoting
 from ..domain.canon import Entity, Fact
 from .names import Names
 from .store import Canon
@@ -14,14 +15,14 @@ Relation = Literal["appears in", "knows", "possesses", "advances", "foreshadows"
 _HALF_LIFE = 15
 
 
-class Edge(Struct, frozen=True):
-    """An end is a page's name or a unit's. `unit` and `quote` say where the text shows it."""
+class Edge(Struct, Quoting, frozen=True):
+    """An end is a page's name or a unit's. `unit` and `anchor` say where the text shows it."""
 
     source: str
     relation: Relation
     target: str
     unit: int = 0
-    quote: str = ""
+    anchor: Anchor = Anchor()
 
 
 def appearances(canon: Canon, as_of: int | None = None) -> dict[str, Counter[int]]:
@@ -66,7 +67,7 @@ def edges(canon: Canon, as_of: int | None = None) -> list[Edge]:
 def _edges_of(number: int, fact: Fact, names: Names, noun: str) -> Iterator[Edge]:
     if fact.kind in ("setup", "advance", "payoff"):
         relation = "foreshadows" if fact.kind == "setup" else "advances"
-        yield Edge(f"{noun} {number}", relation, fact.entity, number, fact.quote)
+        yield Edge(f"{noun} {number}", relation, fact.entity, number, fact.anchor)
     own = names.exact(fact.entity)
     for other in named_in(fact, names):
         ends, relation = (fact.entity, other.name), "mentions"
@@ -78,4 +79,4 @@ def _edges_of(number: int, fact: Fact, names: Names, noun: str) -> Iterator[Edge
             ends, relation = ends[::-1], "possesses"
         elif fact.kind in ("relationship", "knowledge"):
             relation = "knows"
-        yield Edge(ends[0], relation, ends[1], number, fact.quote)
+        yield Edge(ends[0], relation, ends[1], number, fact.anchor)

@@ -3,27 +3,19 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
 
-from msgspec import Struct
-
+from ..brain.index import Hit
+from ..domain.canon import Reliance
+from ..text.anchors import anchor_at, anchor_within
 from ..text.paragraphs import sentence_spans
 from ..text.quotes import locate
 from ..text.terms import stems
 from .altered import Alteration
 from .names import WORD, Names
 from .respelling import pattern, respelled
-from .search import around, passages_about, passages_with
+from .search import around, paragraph_of, passages_about, passages_with
 from .store import Canon
 
 _LONGEST_SWAP, _MOST_WITH_THE_WORDS, _MOST_RELATED = 3, 500, 24
-
-
-class Reliance(Struct, frozen=True):
-    """`quote` is the part of the paragraph that matters. With `mended`, it repeats the very words that changed."""
-
-    unit: str
-    paragraph: str
-    quote: str
-    mended: str = ""
 
 
 def reliances(canon: Canon, change: Alteration) -> list[Reliance]:
@@ -36,21 +28,26 @@ def reliances(canon: Canon, change: Alteration) -> list[Reliance]:
     subject = stems(" ".join(page.names) if page else fact.entity)
     topic = stems(f"{fact.statement} {fact.attribute}") - subject - stems(" ".join(swaps))
     found: dict[tuple[int, int], Reliance] = {}
+
+    def note(hit: Hit, quote: str, mended: str = "") -> None:
+        number = numbers[hit.source]
+        if (number, hit.position) not in found and (place := paragraph_of(canon, hit)):
+            words, paragraph = anchor_within(*place, quote, hit.source), anchor_at(*place, hit.source)
+            reliance = Reliance("reliance", fact.statement, words, mended, unit=number, paragraph=paragraph)
+            found[number, hit.position] = reliance
+
     for hit in (hit for old in swaps for hit in passages_with(canon, old, _MOST_WITH_THE_WORDS) if hit.source in units):
         spans = [s for s in sentence_spans(hit.text) if _repeats(hit.text[slice(*s)], swaps, topic, fact.entity, names)]
         mended = hit.text
         for start, end in reversed(spans):
             mended = mended[:start] + respelled(mended[start:end], swaps) + mended[end:]
         if spans:
-            found[numbers[hit.source], hit.position] = Reliance(
-                hit.source, hit.text, hit.text[slice(*spans[0])], mended
-            )
+            note(hit, hit.text[slice(*spans[0])], mended)
     wanted = topic | stems(" ".join(swaps))
     for hit in passages_about(canon, f"{fact.entity} {fact.statement} {fact.quote}", _MOST_RELATED, units):
         words = stems(hit.text)
         if len(words & wanted) + bool(words & subject) >= 2:
-            quote = around(hit.text, wanted)[1]
-            found.setdefault((numbers[hit.source], hit.position), Reliance(hit.source, hit.text, quote))
+            note(hit, around(hit.text, wanted)[1])
     return [found[place] for place in sorted(found)]
 
 

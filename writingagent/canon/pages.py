@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from ..brain import files
 from ..brain.pages import amend_page, render_page, split_page
+from ..domain.anchors import Anchor
 from ..domain.canon import Entity, Fact, FactKind
 from ..domain.errors import Damaged
 from ..domain.fingerprints import digest
@@ -35,6 +36,9 @@ class _Source(msgspec.Struct, omit_defaults=True):
     mark: str = ""
     unit: str = ""
     quote: str = ""
+    before: str = ""
+    after: str = ""
+    read_in: str = ""
     attribute: str = ""
     value: str = ""
     named: str = ""
@@ -122,7 +126,13 @@ def fact_on(line: str, entity: str, kind: FactKind = "trait") -> Fact | None:
         if source.mark == mark_of(statement) and source.withdrawn == struck:
             return fact
         return replace(
-            fact, quote="", attribute="", value="", repeats="", verified=True, withdrawn=struck, by_author=True
+            fact.at(Anchor(page=fact.unit)),
+            attribute="",
+            value="",
+            repeats="",
+            verified=True,
+            withdrawn=struck,
+            by_author=True,
         )
     return Fact(entity, statement, kind, withdrawn=struck, by_author=True, links=links, mark=mark_of(statement))
 

@@ -17,6 +17,7 @@ from .filing import Filing
 from .merging import merge_pages
 from .names import clash, key
 from .pages import FOLDERS, blank_page, fileable, set_front
+from .quotations import anchored
 from .store import Canon
 from .summaries import remove_summary, write_summary
 
@@ -27,7 +28,7 @@ def filed(canon: Canon, unit: str) -> list[Fact]:
 
 
 def filed_path(canon: Canon, unit: str) -> Path:
-    return canon.project.run_folder / "readings" / f"{unit}.json"
+    return canon.reading_path(unit)
 
 
 def record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> None:
@@ -47,12 +48,14 @@ def _record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> No
     def old(fact: Fact, new: list[Fact]) -> Fact | None:
         if fact.unit != unit.id or fact.by_author:
             return fact
-        return _after_reading(fact, new, text, untouched_text) if committed else None
+        kept = _after_reading(fact, new, text, untouched_text) if committed else None
+        return kept and anchored(kept, text)
 
     if committed:
         # After a crash just below, a line that this reading replaced must not pass for one that the author deleted.
         files.save(filed_path(canon, unit.id), overruled)
-    filing.file([(kind, fact) for kind, fact in reading.facts if not any(_same(o, fact) for o in overruled)], old)
+    wanted = [(kind, fact) for kind, fact in reading.facts if not any(_same(o, fact) for o in overruled)]
+    filing.file([(kind, anchored(fact, text)) for kind, fact in wanted], old)
     _record_aliases(canon, reading.aliases)
     _record_endings(canon, unit, text, dict(reading.endings))
     now = [f for entity in canon.entities() for f in entity.facts if f.unit == unit.id and not f.by_author]

@@ -3,25 +3,28 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 
 from msgspec import Struct
 
 from ..brain.index import Hit, Index, Sources
+from ..domain.anchors import Anchor, Quoting, Span
 from ..domain.canon import Fact
 from ..domain.fingerprints import digest
-from ..text.paragraphs import paragraphs, sentence_spans
+from ..text.anchors import anchor_within
+from ..text.paragraphs import paragraph_spans, paragraphs, sentence_spans
 from ..text.terms import stem, terms
 from .store import Canon
 
 _LONGEST_EXCERPT = 400
 
 
-class Found(Struct, frozen=True):
-    """A passage, or with `entity` a line of canon. `quote` is the exact text to go to."""
+class Found(Struct, Quoting, frozen=True):
+    """A passage, or with `entity` a line of canon. `anchor` is the place to go to."""
 
     unit: int
     text: str
-    quote: str
+    anchor: Anchor
     entity: str = ""
 
 
@@ -32,15 +35,26 @@ def search(canon: Canon, query: str, limit: int) -> list[Found]:
     facts |= {wording(note): (0, note) for entity in canon.entities() for note in entity.noted}
     cache = canon.project.cache
     lines = [
-        Found(0 if fact.by_author else number, f"{fact.entity}: {fact.statement}", fact.quote, fact.entity)
+        Found(0 if fact.by_author else number, f"{fact.entity}: {fact.statement}", fact.anchor, fact.entity)
         for hit in Index(cache / "facts.sqlite").matching(_fact_sources(canon), query, 2 * limit)
         if hit.text in facts
         for number, fact in [facts[hit.text]]
     ]
     hits = Index(cache / "prose.sqlite").matching(_prose_sources(canon), query, limit)
-    prose = [Found(numbers[hit.source], *_excerpt(hit.text, query)) for hit in hits if hit.source in numbers]
-    prose = prose[: limit - min(len(lines), limit // 3)]
+    prose = []
+    for hit in [hit for hit in hits if hit.source in numbers][: limit - min(len(lines), limit // 3)]:
+        excerpt, sentence = _excerpt(hit.text, query)
+        place = paragraph_of(canon, hit)
+        anchor = anchor_within(*place, sentence, hit.source) if place else Anchor(sentence, hit.source)
+        prose.append(Found(numbers[hit.source], excerpt, anchor))
     return prose + lines[: limit - len(prose)]
+
+
+def paragraph_of(canon: Canon, hit: Hit) -> tuple[str, Span] | None:
+    """Return the text of a hit's unit and where its paragraph stands, unless that has changed since the search."""
+    text = canon.project.manuscript.text(canon.project.unit(hit.source))
+    spans = _paragraph_spans(text)[hit.position : hit.position + 1]
+    return (text, spans[0]) if spans and text[slice(*spans[0])] == hit.text else None
 
 
 def passages_about(canon: Canon, text: str, limit: int, among: Collection[str]) -> list[Hit]:
@@ -85,6 +99,11 @@ def _excerpt(paragraph: str, query: str) -> tuple[str, str]:
     words = [stem(" ".join(terms(word))) for word in query.split()]
     text, sentence = around(paragraph, [*words, " ".join(terms(query))])
     return re.sub(r"\s*\n\s*", " ", text), sentence
+
+
+@lru_cache(maxsize=1 << 9)
+def _paragraph_spans(text: str) -> list[Span]:
+    return paragraph_spans(text)
 
 
 def _prose_sources(canon: Canon) -> Sources:

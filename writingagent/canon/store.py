@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from ..brain import files
 from ..brain.manuscript import Chapter
 from ..brain.project import Project
@@ -16,10 +14,9 @@ from ..domain.book import Unit
 from ..domain.canon import Entity, Fact, Summary
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.fingerprints import digest
-from ..text.quotes import locate
 from .names import Names
 from .pages import SINGLE_PAGES, read_page, rewrite
-from .respelling import respelled
+from .quotations import Quotations
 from .summaries import read_summary
 
 Numbered = tuple[int, Fact]
@@ -91,6 +88,9 @@ class Canon:
     def summary_path(self, unit: Unit) -> Path:
         return _summary_path(self.project.folder, unit.id)
 
+    def reading_path(self, unit: str) -> Path:
+        return self.project.run_folder / "readings" / f"{unit}.json"
+
     def unread(self) -> list[Unit]:
         """Return the committed units whose present text canon has not seen."""
         found = ((unit, chapter, self.summary(unit)) for unit, chapter in self.project.manuscript.chapters())
@@ -142,26 +142,17 @@ class Canon:
                     rewrite(entity, change)
 
     def follow_edits(self) -> None:
-        """Withdraw the facts whose quotes are gone from the text, and bring back those whose quotes have returned."""
-        chapters, entities = self.project.manuscript.chapters(), self.entities()
-        texts = {unit.id: chapter.text for unit, chapter in chapters}
-        summaries = {unit.id: self.summary(unit) for unit, _ in chapters}
-        edited = {u.id for u, c in chapters if summaries[u.id].read != c.digest or summaries[u.id].names}
-
-        def standing(unit: str, quote: str) -> str:
-            return _standing(texts[unit], quote, tuple(summaries[unit].names.items()))
-
-        def checked(fact: Fact) -> Fact:
-            if (fact.withdrawn or fact.unit in edited) and fact.quote and fact.verified and fact.unit in texts:
-                quote = standing(fact.unit, fact.quote)
-                if (quote or fact.quote, not quote) != (fact.quote, fact.withdrawn):
-                    fact = replace(fact, quote=quote or fact.quote, withdrawn=not quote)
-            ending_in_doubt = fact.ending and (fact.lapsed or fact.ended in edited) and fact.ended in texts
-            if ending_in_doubt and fact.lapsed == bool(standing(fact.ended, fact.ending)):
-                fact = replace(fact, lapsed=not fact.lapsed)
-            return fact
-
-        self.change(checked)
+        """Move facts with their quotes. Withdraw those whose quotes are gone, and bring them back if they return."""
+        entities = self.entities()
+        summaries = {unit.id: self.summary(unit) for unit, _ in self.project.manuscript.chapters()}
+        quotations = Quotations(self.project, summaries, self.text_read)
+        found = ((fact, quotations.checked(fact)) for entity in entities for fact in entity.facts)
+        if changes := {fact: now for fact, now in found if now is not fact}:
+            with self.project.writing():
+                self.change(lambda fact: changes.get(fact, fact))
+                for fact, now in changes.items():
+                    if now.unit != fact.unit:
+                        self._refile(fact, now)
         # A page keeps no trace of what a line of the author's said before, and `impact` needs it.
         seen = self.project.state.authors_lines
         own = {f.statement: f.entity for e in entities for f in e.facts if f.by_author and not f.withdrawn}
@@ -169,17 +160,16 @@ class Canon:
             with self.project.changing_state() as state:
                 state.authors_lines = seen | own
 
+    def _refile(self, fact: Fact, moved: Fact) -> None:
+        """A line that is missing from the unit whose reading gave it would pass for one that the author deleted."""
+        for unit, gained in ((fact.unit, []), (moved.unit, [moved])):
+            filed = files.load(path := self.reading_path(unit), list[Fact]) or []
+            files.save(path, [other for other in filed if other.mark != fact.mark] + gained)
+
 
 @lru_cache(maxsize=1 << 13)
 def _summary_path(folder: Path, unit: str) -> Path:
     return folder / "summaries" / f"{unit}.md"
-
-
-@lru_cache(maxsize=1 << 15)
-def _standing(text: str, quote: str, renames: tuple[tuple[str, str], ...]) -> str:
-    """Return the quote as the text has it, which may be with a rename made or undone. Every prompt asks again."""
-    forms = (respelled(quote, names) for names in ({}, dict(renames), {new: old for old, new in renames}))
-    return next((form for form in forms if locate(text, form)), "")
 
 
 @lru_cache(maxsize=2)

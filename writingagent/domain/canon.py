@@ -3,6 +3,9 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from .anchors import Anchor, Remark
 
 EntityKind = Literal["character", "location", "object", "faction", "thread", "event"]
 # "unaware" is something that the character does not know yet. The last three are the steps of a thread.
@@ -17,7 +20,8 @@ class Fact(Struct, frozen=True):
 
     `ending` quotes the words that ended it, and `lapsed` says that they are gone. `repeats` is the mark of an earlier
     fact that says the same. `named` is the name it was found under, `links` the pages it links to, and `mark` a
-    fingerprint of the statement as it was first written.
+    fingerprint of the statement as it was first written. Only a quote that is repeated has `before` and `after`.
+    `read_in` is the unit that the quote has moved from, until its present one is read.
     """
 
     entity: str
@@ -37,6 +41,18 @@ class Fact(Struct, frozen=True):
     named: str = ""
     links: tuple[str, ...] = ()
     mark: str = ""
+    before: str = ""
+    after: str = ""
+    read_in: str = ""
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.quote, self.unit, self.before, self.after, bool(self.before or self.after))
+
+    def at(self, anchor: Anchor) -> "Fact":
+        """Return the fact as resting on those words."""
+        before, after = (anchor.before, anchor.after) if anchor.repeated else ("", "")
+        return replace(self, unit=anchor.page, quote=anchor.quote, before=before, after=after)
 
 
 class Entity(Struct, frozen=True, eq=False):
@@ -59,6 +75,20 @@ class Entity(Struct, frozen=True, eq=False):
     @property
     def names(self) -> tuple[str, ...]:
         return self.name, *self.aliases
+
+
+class Reliance(Remark, frozen=True):
+    """A remark on words that may rely on a fact that has changed. Its `fix`, if any, is their `paragraph` as mended.
+
+    `review` is the id of its waiting patch. One that is not `certain` may only share words with the fact.
+    """
+
+    paragraph: Anchor = Anchor()
+    review: str = ""
+
+    @property
+    def certain(self) -> bool:
+        return bool(self.review)
 
 
 class Summary(Struct, frozen=True):

@@ -1,10 +1,12 @@
 """Keeping the book true to itself: contradictions, and the effect of a changed fact."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Struct
 
 from ...brain.project import Project
+from ...domain.anchors import Anchor, Quoting
+from ...domain.canon import Reliance
 from ...domain.errors import BadInput
 from ...domain.events import FilesChanged, Noticed
 from ...domain.views import Action, Bars, Block, Done, Item, Items, Note, Result, View, counted
@@ -16,12 +18,12 @@ if TYPE_CHECKING:
     from ...domain.canon import Fact
 
 
-class Side(Struct, frozen=True):
+class Side(Struct, Quoting, frozen=True):
     """`unit` is 0 for a line of the author's, which has no quote."""
 
     statement: str
     unit: int
-    quote: str
+    anchor: Anchor
     where: str
 
 
@@ -42,7 +44,7 @@ class Audit(Result, frozen=True):
 
     def view(self) -> View:
         def item(side: Side, *actions: Action) -> Item:
-            return Item(side.statement, side.where, side.unit, side.quote, actions=actions)
+            return Item(side.statement, side.where, side.unit, side.quote, actions=actions, anchor=side.anchor)
 
         def sides(clash: Clash) -> tuple[Item, ...]:
             both = Action("Both stand", "resolve", {"contradiction": clash.id, "right": "both"})
@@ -74,11 +76,14 @@ def _audit(project: Project, found: "Report", mended: int = 0) -> Audit:
 
     def side(fact: "Fact") -> Side:
         number = 0 if fact.by_author else numbers.get(fact.unit, 0)
-        return Side(fact.statement, number, fact.quote, provenance(project, fact))
+        return Side(fact.statement, number, fact.anchor, provenance(project, fact))
 
     loose = (
         Side(
-            t.entity.name, t.last, t.steps[-1][1].quote if t.last else "", f"last in {noun} {t.last}" if t.last else ""
+            t.entity.name,
+            t.last,
+            t.steps[-1][1].anchor if t.last else Anchor(),
+            f"last in {noun} {t.last}" if t.last else "",
         )
         for t in found.loose_threads
     )
@@ -141,21 +146,12 @@ async def resolve(
     return Done("The text is unchanged for now.", (Action("See what is waiting", "review"), *rest))
 
 
-class Relied(Struct, frozen=True):
-    """`review` is the id of its waiting patch. One that is not `certain` may only share words with the fact."""
-
-    unit: int
-    quote: str
-    review: str
-    certain: bool
-
-
 class ChangedFact(Struct, frozen=True):
     entity: str
     was: str
     now: str
     unit: int
-    passages: tuple[Relied, ...]
+    passages: tuple[Reliance, ...]
 
 
 class Impact(Result, frozen=True):
@@ -165,11 +161,20 @@ class Impact(Result, frozen=True):
     accepted: int = 0
     last_edited: int = 0
 
+    def data(self) -> Any:
+        document = super().data()
+        for shown, change in zip(document["changes"], self.changes, strict=True):
+            shown["passages"] = [
+                {"unit": p.unit, "quote": p.quote, "review": p.review, "certain": p.certain} for p in change.passages
+            ]
+        return document
+
     def view(self) -> View:
-        def item(passage: Relied) -> Item:
+        def item(passage: Reliance) -> Item:
             detail = "a patch is waiting" if passage.review else "may rely on it; no patch"
             review = (Action("See its patch", "review", {"chapter": passage.unit}),) if passage.review else ()
-            return Item(passage.quote, detail, passage.unit, passage.quote, "warn" if passage.certain else "", review)
+            tone = "warn" if passage.certain else ""
+            return Item(passage.quote, detail, passage.unit, passage.quote, tone, review, anchor=passage.anchor)
 
         blocks: list[Block] = (
             [Note(f"You took {counted(self.accepted, 'patch', 'patches')}.", "good")] if self.accepted else []
@@ -238,7 +243,7 @@ async def impact(
             e.change.fact.statement,
             e.change.after,
             numbers.get(e.change.fact.unit, 0),
-            tuple(Relied(p.unit, p.quote, p.review, p.certain) for p in e.passages if p.review in waiting),
+            tuple(p for p in e.passages if p.review in waiting),
         )
         for e in effects
     )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Struct
 
+from ...domain.anchors import Anchor, Quoting
 from ...domain.canon import Fact
 from ...domain.errors import BadInput, Damaged
 from ...domain.events import FilesChanged
@@ -43,12 +44,12 @@ def canon_of(session: Session, as_of: int | None = None) -> "Canon":
     return canon
 
 
-class Remembered(Struct, frozen=True):
+class Remembered(Struct, Quoting, frozen=True):
     """`unit` is 0 for the plan's facts and the author's own."""
 
     entity: str
     statement: str
-    quote: str
+    anchor: Anchor
     unit: int
     kind: str
     verified: bool
@@ -57,14 +58,14 @@ class Remembered(Struct, frozen=True):
         detail = "yours, or the plan's" if not self.unit else self.kind if self.verified else f"{self.kind}, unverified"
         actions = (Action("Open its page", "canon show", {"name": self.entity}),) if named else ()
         text = f"{self.entity}: {self.statement}" if named else self.statement
-        return Item(text, detail, self.unit, self.quote, tone, actions)
+        return Item(text, detail, self.unit, self.quote, tone, actions, anchor=self.anchor)
 
 
 def remembered(number: int, fact: Fact) -> Remembered:
     return Remembered(
         entity=fact.entity,
         statement=fact.statement,
-        quote=fact.quote,
+        anchor=fact.anchor,
         unit=0 if fact.by_author else number,
         kind=fact.kind,
         verified=fact.verified,

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from ...domain.anchors import Anchor, Quoting
 from ...domain.errors import BadInput
 from ...domain.views import Action, Block, Item, Items, Note, Result, Table, View, counted
 from ..session import Session
@@ -17,7 +18,9 @@ class Timeline(Result, frozen=True):
     events: tuple[Remembered, ...]
 
     def view(self) -> View:
-        items = tuple(Item(e.statement, "" if e.unit else "yours", e.unit, e.quote) for e in self.events)
+        items = tuple(
+            Item(e.statement, "" if e.unit else "yours", e.unit, e.quote, anchor=e.anchor) for e in self.events
+        )
         block = Items(items) if items else Note("The timeline is empty. It fills as the chapters of a story are read.")
         return View("Timeline", (block,), (Action("Add an event", "canon add", {"name": "Timeline"}),))
 
@@ -29,7 +32,7 @@ def timeline(session: Session, *, as_of: AsOf = None) -> Timeline:
     return Timeline(tuple(remembered(number, fact) for number, fact in facts if fact.entity == "Timeline"))
 
 
-class ThreadStatus(Struct, frozen=True):
+class ThreadStatus(Struct, Quoting, frozen=True):
     """`loose` says that it is open and has gone quiet, or that the book has ended."""
 
     name: str
@@ -37,7 +40,7 @@ class ThreadStatus(Struct, frozen=True):
     units: tuple[int, ...]
     loose: bool
     latest: str
-    quote: str
+    anchor: Anchor
 
 
 class Threads(Result, frozen=True):
@@ -55,6 +58,7 @@ class Threads(Result, frozen=True):
                 quote=thread.quote,
                 tone="warn" if thread.loose else "",
                 actions=opening,
+                anchor=thread.anchor,
             )
             groups["With no payoff" if thread.loose else thread.state.capitalize()].append(item)
         blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
@@ -72,7 +76,7 @@ def threads(session: Session, *, as_of: AsOf = None) -> Threads:
     for thread in threads.threads(canon, as_of):
         units = tuple(sorted({n for n, _ in thread.steps if n}))
         last = [fact for _, fact in thread.steps[-1:]]
-        latest = (last[0].statement, last[0].quote) if last else ("", "")
+        latest = (last[0].statement, last[0].anchor) if last else ("", Anchor())
         found.append(ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest))
     return Threads(tuple(found))
 
@@ -119,12 +123,12 @@ def cast_map(
     return CastMap(dict(sorted(counts.items(), key=lambda item: -sum(item[1].values()))), max(1, first), last)
 
 
-class Link(Struct, frozen=True):
+class Link(Struct, Quoting, frozen=True):
     source: str
     relation: str
     target: str
     unit: int
-    quote: str
+    anchor: Anchor
 
 
 class Graph(Result, frozen=True):
@@ -137,7 +141,9 @@ class Graph(Result, frozen=True):
             if edge.relation == "appears in":
                 units.setdefault(edge.source, []).append(edge.unit)
             else:
-                item = Item(f"{edge.source} {edge.relation} {edge.target}", "", edge.unit, edge.quote)
+                item = Item(
+                    f"{edge.source} {edge.relation} {edge.target}", "", edge.unit, edge.quote, anchor=edge.anchor
+                )
                 groups.setdefault(edge.relation.capitalize(), []).append(item)
         groups["Appears in"] = [Item(name, ranges(tuple(numbers))) for name, numbers in units.items()]
         blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
@@ -152,7 +158,7 @@ def graph(session: Session, name: Annotated[str, "Show only this page's links."]
     canon = canon_of(session, as_of)
     page = canon.page(name).name if name else ""
     found = (edge for edge in edges(canon, as_of) if not page or page in (edge.source, edge.target))
-    return Graph(tuple(Link(e.source, e.relation, e.target, e.unit, e.quote) for e in found))
+    return Graph(tuple(Link(e.source, e.relation, e.target, e.unit, e.anchor) for e in found))
 
 
 class Part(Struct, frozen=True):
@@ -195,5 +201,5 @@ def shown(session: Session, *, chapter: Chapter) -> Shown:
         raise BadInput(f"The writer has not been shown {name} yet. `run` or `revise` does that.")
     sections = (*briefing.standing, *briefing.sections)
     return Shown(
-        chapter, name, tuple(Part(s.heading, s.text, tuple(s.why.split("\n")), count_tokens(str(s))) for s in sections)
+        chapter, name, tuple(Part(s.heading, s.text, s.reasons or (s.why,), count_tokens(str(s))) for s in sections)
     )

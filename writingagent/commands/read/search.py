@@ -4,20 +4,21 @@ from typing import Annotated, Any
 
 from msgspec import Struct, to_builtins
 
+from ...domain.anchors import Anchor, Quoting
 from ...domain.errors import BadInput
-from ...domain.views import Action, Item, Items, Note, Result, View
+from ...domain.views import Action, Item, Items, Note, Result, View, with_quotes
 from ..session import Session
 from ..table import command
 
 _LONGEST_QUERY = 1000
 
 
-class Match(Struct, frozen=True):
-    """A passage, or with `entity` a line of canon. `quote` is the exact text to go to in the unit."""
+class Match(Struct, Quoting, frozen=True):
+    """A passage, or with `entity` a line of canon. `anchor` is the place to go to in the unit."""
 
     unit: int
     text: str
-    quote: str
+    anchor: Anchor
     entity: str
 
 
@@ -26,12 +27,19 @@ class Matches(Result, frozen=True):
     matches: tuple[Match, ...]
 
     def data(self) -> Any:
-        return to_builtins(self.matches)
+        return with_quotes(to_builtins(self.matches))
 
     def view(self) -> View:
-        prose = tuple(Item(m.text, "", m.unit, m.quote) for m in self.matches if not m.entity)
+        prose = tuple(Item(m.text, "", m.unit, m.quote, anchor=m.anchor) for m in self.matches if not m.entity)
         canon = tuple(
-            Item(m.text, "", m.unit, m.quote, actions=(Action("Open its page", "canon show", {"name": m.entity}),))
+            Item(
+                m.text,
+                "",
+                m.unit,
+                m.quote,
+                actions=(Action("Open its page", "canon show", {"name": m.entity}),),
+                anchor=m.anchor,
+            )
             for m in self.matches
             if m.entity
         )
@@ -54,4 +62,4 @@ def search(
         raise BadInput(f"Search for at most {_LONGEST_QUERY:,} characters, with a limit of 1 or more.")
     canon = Canon(session.project)
     canon.follow_edits()
-    return Matches(words, tuple(Match(f.unit, f.text, f.quote, f.entity) for f in search(canon, words, limit)))
+    return Matches(words, tuple(Match(f.unit, f.text, f.anchor, f.entity) for f in search(canon, words, limit)))

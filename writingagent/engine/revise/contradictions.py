@@ -6,15 +6,15 @@ from ...brain.authorship import is_authors
 from ...brain.changes import proposal, submit
 from ...brain.project import Project
 from ...canon import audit
-from ...domain.anchors import Anchor
+from ...domain.anchors import Span
 from ...domain.canon import Contradiction, Fact
 from ...domain.critique import Finding
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice, Question
 from ...domain.views import Item, Items, View, counted
-from ...text.anchors import anchor_at
+from ...text.anchors import anchor_at, find
 from ...text.paragraphs import paragraph_spans
-from ...text.quotes import locate
+from ...text.quotes import locate, places
 from .. import proposals
 from ..context import Context
 from ..draft.critic import review
@@ -66,7 +66,13 @@ async def decide(context: Context, clash: Contradiction, right: str) -> bool:
 def sides(project: Project, clash: Contradiction) -> tuple[Item, ...]:
     numbers = {unit.id: unit.number for unit in project.units}
     return tuple(
-        Item(f"{place}: {side.statement}", audit.provenance(project, side), numbers.get(side.unit, 0), side.quote)
+        Item(
+            f"{place}: {side.statement}",
+            audit.provenance(project, side),
+            numbers.get(side.unit, 0),
+            side.quote,
+            anchor=side.anchor,
+        )
         for place, side in (("First", clash.first), ("Second", clash.second))
     )
 
@@ -77,8 +83,15 @@ def _is_engines(project: Project, side: Fact) -> bool:
     unit = project.unit(side.unit)
     version = project.manuscript.current(unit)
     text = project.history(unit).text(version.number) if version else ""
-    spans = [span for span in paragraph_spans(text) if locate(text[slice(*span)], side.quote)]
+    spans = _holding(text, side)
     return bool(version and spans and not any(is_authors(version, span, locked=unit.locked) for span in spans))
+
+
+def _holding(text: str, side: Fact) -> list[Span]:
+    """Return the paragraphs that hold a side's quote: those of its own copy, if it is known which that is."""
+    own = find(side.anchor, text)
+    copies = [own] if own else places(text, side.quote)
+    return [(start, end) for start, end in paragraph_spans(text) if any(a < end and start < b for a, b in copies)]
 
 
 async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
@@ -92,13 +105,13 @@ async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
     text = history.text(base.number) if base else ""
     if not base or not locate(text, wrong.quote):
         return False
-    holding = [span for span in paragraph_spans(text) if locate(text[slice(*span)], wrong.quote)]
+    holding = _holding(text, wrong)
     passage = anchor_at(text, (holding[0][0], holding[-1][1]) if holding else (0, len(text)), unit.id)
     truth = f"{right.statement} ({audit.provenance(project, right)})"
     fault = Finding(
         "continuity",
         clash.reason,
-        Anchor(wrong.quote),
+        wrong.anchor,
         "Make it agree, changing as little as you can.",
         contradicts=truth,
     )
