@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from .prose import Mark, Prose
+from ..domain.anchors import Mark
+from .prose import Prose
 
 
 def _words(text: str) -> frozenset[str]:

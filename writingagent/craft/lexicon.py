@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 from ..brain.toml import read_toml
+from ..domain.anchors import Mark
 from ..domain.errors import Damaged
 from .layers import Emotion, Kind
 from .library import Library
-from .prose import Mark, Prose
+from .prose import Prose
 
 _CLASSES = {
     "POSS": "my your his her its our their",

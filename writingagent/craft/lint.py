@@ -5,13 +5,14 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from ..brain.home import Home
+from ..domain.anchors import Mark
 from ..text.language import base_code
 from .cards import Likeness
 from .layers import Register
 from .lexicon import Lexicon, lexicon_of
 from .library import Library
 from .metrics import Measure, Metrics
-from .prose import Mark, Prose
+from .prose import Prose
 from .registers import default_register
 from .tells import Tells, find_tells
 from .voice import Voice

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from msgspec import Struct
 
+from ..domain.anchors import Mark
 from . import grammar
 from .layers import Metric, Register
-from .prose import Mark, Prose, variation
+from .prose import Prose, variation
 
 _ANY_LANGUAGE = ("rhythm", "openings")
 _SYLLABLE = re.compile(r"[aeiouy]+")

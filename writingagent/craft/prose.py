@@ -8,8 +8,6 @@ from functools import cached_property
 from math import sqrt
 from statistics import fmean
 
-from msgspec import Struct
-
 from ..text.counting import count_words
 from ..text.language import detect
 from ..text.paragraphs import sentence_spans
@@ -31,15 +29,6 @@ _SINGLE_QUOTED = re.compile(r"(?<![^\s(—])'(?=\w)(?:[^'\n]|'(?=\w))*'?")
 _ENGLISH = re.compile(r"\b(?:the|and|of|that|with|was|it|he|she|you|this|are|his|her|by|when|they|but|not|from)\b")
 _SAMPLE = 12_000
 _PARAGRAPH = re.compile(r"\S(?:[^\n]*\S)?")
-
-
-class Mark(Struct, frozen=True, order=True):
-    """A span that a rule objects to."""
-
-    start: int
-    end: int
-    rule: str
-    note: str
 
 
 class Prose:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from ..domain.anchors import Anchor
+from ..domain.anchors import Mark, Span
 from ..domain.critique import Finding
+from ..text.anchors import aimed, anchor_at, find
 from ..text.counting import count_words
 from ..text.quotes import normalised, occurrences
 from .lint import Linter, Report
 from .preserving import lost, names_in
-from .prose import Mark, Prose
+from .prose import Prose
 
 _SHOWING = ("filter", "told-emotion", "emotion-cliche")
 _EDGES = ("weak-opening", "weak-ending")
@@ -50,7 +51,7 @@ def operations(report: Report, linter: Linter) -> list[Finding]:
         problem = " ".join(f"{', '.join(words)}: {note}" for note, words in quotes.items())
         blocking = any(over[_pass_of(mark)] or (over["tells"] and mark.rule in rules) for mark in marks)
         found.append(
-            Finding("voice", problem, Anchor(prose.text[start:end]), blocking=blocking, rule=_pass_of(marks[0]))
+            Finding("voice", problem, anchor_at(prose.text, (start, end)), blocking=blocking, rule=_pass_of(marks[0]))
         )
     needed = [finding for finding in found if finding.blocking][:_MOST_SENTENCES]
     return needed + [finding for finding in found if not finding.blocking][: max(0, _MOST_IN_PASSING - len(needed))]
@@ -61,18 +62,20 @@ class Surgeon:
 
     def __init__(self, text: str, findings: Sequence[Finding], linter: Linter, *, instructed: bool = False) -> None:
         self._text, self._linter = text, replace(linter, voice=None)
-        self._flagged = [span for f in findings if f.rule in PASSES for span in occurrences(text, f.quote)]
-        others = [occurrences(text, f.quote) for f in findings if f.rule not in PASSES]
+        self._flagged = [span for f in findings if f.rule in PASSES for span in _places(text, f)]
+        others = [_places(text, f) for f in findings if f.rule not in PASSES]
         self._theirs = [span for spans in others for span in spans]
         self._only_surgery = not others and not instructed
         self._instructed = instructed
+        self._anchors = [finding.anchor for finding in findings if finding.quote]
         self._names = names_in(text) if self._flagged else set[str]()
 
-    def permits(self, find: str, replacement: str) -> bool:
-        places = occurrences(self._text, find)
-        if len(places) != 1 or not self._flagged or self._instructed:
+    def permits(self, words: str, replacement: str) -> bool:
+        if not self._flagged or self._instructed:
             return True
-        start, end = places[0]
+        return all(self._permits(*span, replacement) for span in aimed(self._text, words, self._anchors))
+
+    def _permits(self, start: int, end: int, replacement: str) -> bool:
         if any(a < end and start < b for a, b in self._theirs):
             return True
         if not (touched := [(a, b) for a, b in self._flagged if a < end and start < b]):
@@ -86,7 +89,7 @@ class Surgeon:
         if not (new.startswith(normalised(head)) and new.endswith(normalised(tail))):
             return False
         before, after = left + self._text[start:end] + right, left + replacement + right
-        sane = count_words(replacement) <= 2 * count_words(find) + 15
+        sane = count_words(replacement) <= 2 * count_words(self._text[start:end]) + 15
         return sane and not lost(before, after, quotations=True, names=self._names) and self._is_better(before, after)
 
     def _is_better(self, before: str, after: str) -> bool:
@@ -95,6 +98,12 @@ class Surgeon:
         counted = {*rules, *_SHOWING, *_EDGES, "passive"} - {"one-liner" if not old["one-liner"] else ""}
         swapped = any(new[name] > old[name] for name in counted if name in rules and not rules[name].habit)
         return not swapped and sum(new[name] for name in counted) < sum(old[name] for name in counted)
+
+
+def _places(text: str, finding: Finding) -> list[Span]:
+    """A finding that names no one copy of its quote may be about any."""
+    span = find(finding.anchor, text)
+    return [span] if span else occurrences(text, finding.quote)
 
 
 def _by_sentence(prose: Prose, marks: Iterable[Mark]) -> list[tuple[int, int, list[Mark]]]:

@@ -11,10 +11,11 @@ from math import exp, sqrt
 import msgspec
 from msgspec import Struct
 
+from ..domain.anchors import Mark
 from ..domain.assets import asset
 from .lexicon import Lexicon
 from .mannerisms import shapes
-from .prose import Mark, Prose, variation
+from .prose import Prose, variation
 
 MEASURES = ("flat-rhythm", "flat-paragraphs", "vocabulary")
 _FEWEST_SENTENCES, _FEWEST_PARAGRAPHS = 8, 5

@@ -32,6 +32,10 @@ class Claim(Struct, frozen=True):
     lead: str = ""
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.text)
+
+    @property
     def bare(self) -> str:
         return normalised(without_marks(self.text))
 

@@ -49,8 +49,12 @@ class Figure(Struct, frozen=True):
 
 def images_in(text: str) -> list[tuple[str, str]]:
     """Return each image of a text, as its markdown and the path that it names."""
+    return [(text[slice(*span)], path) for span, path in image_spans(text)]
+
+
+def image_spans(text: str) -> list[tuple[tuple[int, int], str]]:
     found = _IMAGE.finditer(without_code(text)) if "![" in text else ()
-    return [(text[slice(*image.span())], unquote(image[1]).removeprefix("./")) for image in found]
+    return [(image.span(), unquote(image[1]).removeprefix("./")) for image in found]
 
 
 def with_figure(text: str, figure: Figure) -> str:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from ...domain.anchors import Anchor, Quoting
+from ...domain.book import Unit
 from ...domain.errors import BadInput
-from ...domain.views import Bars, Block, Fields, Item, Items, Note, Result, View, counted
+from ...domain.views import Bars, Block, Fields, Item, Items, Note, Result, View, counted, with_quotes
 from ..session import Session
 from ..table import AnyChapter, command
 from .styles import NONE, RegisterOption
@@ -26,11 +28,11 @@ _MOST_SHOWN = 40
 _MOST_CHARACTERS = 20_000_000
 
 
-class Spot(Struct, frozen=True):
+class Spot(Struct, Quoting, frozen=True):
     """`start` and `end` count characters of the text as read, and `line` counts its lines from 1."""
 
     rule: str
-    quote: str
+    anchor: Anchor
     note: str
     line: int
     start: int
@@ -82,7 +84,10 @@ class Linted(Struct, frozen=True):
         weight = {part.name: part.points for part in self.tell_parts}
         worst = sorted(self.findings, key=lambda spot: -weight.get(spot.rule, -1))[:_MOST_SHOWN]
         if spots := sorted(worst, key=lambda spot: spot.start):
-            items = (Item(f"Line {s.line}, {s.rule}: {s.note}", "", self.unit, s.quote, "warn") for s in spots)
+            items = (
+                Item(f"Line {s.line}, {s.rule}: {s.note}", "", self.unit, s.quote, "warn", anchor=s.anchor)
+                for s in spots
+            )
             more = (
                 f": the {len(spots)} that matter most, of {len(self.findings):,} (--json has all)"
                 if len(spots) < len(self.findings)
@@ -96,7 +101,7 @@ class Lint(Result, frozen=True):
     files: tuple[Linted, ...]
 
     def data(self) -> Any:
-        return to_builtins(self.files)
+        return with_quotes(to_builtins(self.files))
 
     def view(self) -> View:
         caution = Note("The tell score is an aid to style. It cannot say who wrote something.")
@@ -155,7 +160,7 @@ def _chapters(
         if text:
             linter = linter_for(style, project, unit, session.home)
             yield _linted(
-                project.manuscript.path(unit), Prose(text), replace(linter, voice=voice or linter.voice), unit.number
+                project.manuscript.path(unit), Prose(text), replace(linter, voice=voice or linter.voice), unit
             )
 
 
@@ -176,16 +181,21 @@ def _text_of(path: Path) -> str:
     return text
 
 
-def _linted(path: Path, prose: "Prose", linter: "Linter", unit: int = 0) -> Linted:
+def _linted(path: Path, prose: "Prose", linter: "Linter", unit: Unit | None = None) -> Linted:
+    from ...text.anchors import anchors_at
+
     report, text = linter.report(prose), prose.text
     tells = report.tells
     likeness = report.likeness
     spots = []
     line = 1
     counted_to = 0
-    for mark in report.marks:
+    spans = [(mark.start, mark.end) for mark in report.marks]
+    # Nothing can be followed into a file from outside the book, which may be far longer than a chapter.
+    anchors = anchors_at(text, spans, unit.id) if unit else (Anchor(text[start:end]) for start, end in spans)
+    for mark, anchor in zip(report.marks, anchors, strict=True):
         line, counted_to = line + text.count("\n", counted_to, mark.start), mark.start
-        spots.append(Spot(mark.rule, text[mark.start : mark.end], mark.note, line, mark.start, mark.end))
+        spots.append(Spot(mark.rule, anchor, mark.note, line, mark.start, mark.end))
     notes = [] if tells else ["Tells and most craft metrics are for English, so they are off here."]
     if likeness and likeness.why:
         notes.append(f"The voice is not gated: {likeness.why}.")
@@ -206,5 +216,5 @@ def _linted(path: Path, prose: "Prose", linter: "Linter", unit: int = 0) -> Lint
         language=linter.language,
         words=prose.words,
         notes=tuple(notes),
-        unit=unit,
+        unit=unit.number if unit else 0,
     )

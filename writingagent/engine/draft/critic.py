@@ -16,7 +16,7 @@ from ...domain.fingerprints import digest
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
-from ...text.anchors import anchor_of
+from ...text.anchors import anchor_at, anchor_of
 from ...text.paragraphs import joined
 from ...text.tags import tagged
 from .desk import Desk
@@ -136,8 +136,11 @@ async def review(desk: Desk, versions: list[int]) -> int:
 
 
 def _anchored(finding: Finding, text: str, unit: str) -> Finding:
-    if not finding.quote or finding.anchor.basis:
+    """Code has placed its findings in the text already. A model's are placed by their quotes."""
+    if not finding.quote:
         return finding
+    if finding.anchor.basis:
+        return replace(finding, anchor=replace(finding.anchor, page=unit))
     return replace(finding, anchor=anchor_of(text, finding.quote, unit))
 
 
@@ -219,13 +222,13 @@ def _request(desk: Desk) -> list[str]:
 
 def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Finding]:
     """Each criterion must clear the mark alone. A weak hook or ending is local, so it can be patched."""
-    sentences = [text[start:end] for start, end in Prose(text).sentences] or [""]
+    sentences = Prose(text).sentences or [(0, 0)]
     places = {"hook": sentences[0], "ending": sentences[-1]}
     return [
         Finding(
             "substance",
             f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
-            Anchor(places.get(name, "")),
+            anchor_at(text, places[name]) if name in places else Anchor(),
             fix,
             structural=name not in places,
             rule=name,

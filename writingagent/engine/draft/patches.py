@@ -15,7 +15,7 @@ from ...domain.errors import BadInput, Unreadable
 from ...domain.events import DraftScored
 from ...hosts.models import Written
 from ...hosts.replies import upto
-from ...text.anchors import find
+from ...text.anchors import aimed, find
 from ...text.counting import count_words
 from ...text.paragraphs import joined
 from ...text.quotes import apply_edits
@@ -53,7 +53,8 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         linter = linter_for(compose(project.plan, desk.context.settings, home), project, desk.unit, home)
         surgeon = Surgeon(text, mending, linter, instructed=bool(orders))
         surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
-        patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon)
+        anchors = [] if orders else [finding.anchor for finding in mending if finding.quote]
+        patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon, anchors)
         if patched and patched.text != text:
             return desk.keep(
                 patched, f"patched {why}", origin, parent=base, patch=not orders, instruction=orders
@@ -71,8 +72,10 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     return desk.keep(written, f"rewritten {why}", origin, parent=base, instruction=orders).number
 
 
-async def _patched(desk: Desk, text: str, notes: str, passage: Anchor | None, surgeon: Surgeon) -> Written | None:
-    """Return the patched text, or None if the change cannot be made by exact edits."""
+async def _patched(
+    desk: Desk, text: str, notes: str, passage: Anchor | None, surgeon: Surgeon, anchors: Sequence[Anchor]
+) -> Written | None:
+    """Return the patched text, or None if the change cannot be made by exact edits. `anchors` are the faults."""
     span = find(passage, text) if passage else (0, len(text))
     if span is None:
         raise BadInput("That passage is not in the text any more. Select it again.")
@@ -80,8 +83,8 @@ async def _patched(desk: Desk, text: str, notes: str, passage: Anchor | None, su
     part = text[span[0] : span[1]]
     after = text[span[1] :]
     scope = "Change nothing outside this passage:\n" + tagged("passage", part) if passage else ""
-    if passage and passage.repeated:
-        scope += f"\nIt stands more than once. The one meant comes after: {passage.before.strip() or '(the start)'}"
+    if passage and passage.which:
+        scope += f"\n{passage.which}"
     task = prompt("patch", notes=joined([notes, scope]))
     again = ""
     usd = 0.0
@@ -110,7 +113,7 @@ async def _patched(desk: Desk, text: str, notes: str, passage: Anchor | None, su
             if surgeon.permits(e.find, e.replace)
             and all(s.allows(desk, e.find, e.replace) for s in desk.context.specialists)
         ]
-        changed, refused = apply_edits(part, edits)
+        changed, refused = apply_edits(part, edits, None if passage else lambda words: aimed(text, words, anchors))
         patched = replace(written, text=before + changed + after, usd=usd)
         if not refused:
             return patched
@@ -140,6 +143,7 @@ def _note(finding: Finding) -> str:
     lines = {
         "Fault": finding.problem,
         "Where": finding.quote,
+        "Which copy": finding.anchor.which,
         "It contradicts": finding.contradicts,
         "Suggested": finding.fix,
     }

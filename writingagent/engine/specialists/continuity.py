@@ -1,13 +1,14 @@
 """Continuity: code's checks of a draft against canon, and consolidation beside the drafting."""
 
 import asyncio
+import re
 
 from ...canon.clashes import cast_of, in_draft, name_slips
-from ...domain.anchors import Anchor
 from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
 from ...domain.views import counted
+from ...text.anchors import anchor_at
 from ..assess.continuity import consolidate, findings
 from ..context import Context
 from ..draft.desk import Desk
@@ -33,26 +34,28 @@ class Continuity(Specialist):
     def check(self, desk: Desk, text: str) -> list[Check]:
         canon, unit, faults = self.context.canon, desk.unit, []
         cast = cast_of(unit, canon.names())
-        for problem, sentence, fact in in_draft(canon, unit.number - 1, text):
+        for problem, span, fact, is_dead in in_draft(canon, unit.number - 1, text):
             # Whether one of the cast is seen in a flashback is for the critic to say.
-            planned = " is dead " in problem and fact.entity in cast
+            planned = is_dead and fact.entity in cast
             fix = "Make it agree with what is established."
             faults.append(
                 Finding(
                     "continuity",
                     problem,
-                    Anchor(sentence),
+                    anchor_at(text, span),
                     fix,
                     contradicts=fact.statement,
                     blocking=not planned,
                     rule="canon",
                 )
             )
-        faults += [
-            Finding("continuity", f"{word} may be a slip for {name}.", Anchor(word), blocking=False, rule="name")
-            for word, name in name_slips(canon.entities(), text)
-        ]
-        doubts = " ".join(finding.problem for finding in faults if not finding.blocking)
+        for word, name in name_slips(canon.entities(), text):
+            problem = f"{word} may be a slip for {name}."
+            faults += [
+                Finding("continuity", problem, anchor_at(text, slip.span()), blocking=False, rule="name")
+                for slip in re.finditer(rf"\b{word}\b", text)
+            ]
+        doubts = " ".join(dict.fromkeys(finding.problem for finding in faults if not finding.blocking))
         return [Check("continuity", tuple(faults), evidence=doubts, merit=-sum(f.blocking for f in faults))]
 
     async def committed(self, unit: Unit) -> None:

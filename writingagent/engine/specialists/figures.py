@@ -2,13 +2,13 @@
 
 import asyncio
 
-from ...domain.anchors import Anchor
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Overflow, Unreadable
 from ...research import consent
-from ...research.figures import Figure, Figures, images_in, with_figure
+from ...research.figures import Figure, Figures, image_spans, images_in, with_figure
 from ...research.specifics import numbers_missing
+from ...text.anchors import anchor_at
 from ...text.paragraphs import joined, paragraphs
 from ..context import Context
 from ..draft.desk import Desk
@@ -57,15 +57,16 @@ class Illustration(Specialist):
         return with_figure(text, figure)
 
     def check(self, desk: Desk, text: str) -> list[Check]:
-        if not (images := images_in(text)):
+        if not (images := image_spans(text)):
             return []
         seen = {path for path, units in self._figures.places().items() if min(units) < desk.unit.number}
         findings = []
-        for shown, path in images:
+        for span, path in images:
+            shown = anchor_at(text, span)
             if path in seen:
-                findings.append(Finding("grounding", "This figure is shown twice.", Anchor(shown), "Delete it here."))
+                findings.append(Finding("grounding", "This figure is shown twice.", shown, "Delete it here."))
             elif not (self.project.folder / path[:200]).is_file():
-                findings.append(Finding("grounding", "This image is not in the project.", Anchor(shown), "Delete it."))
+                findings.append(Finding("grounding", "This image is not in the project.", shown, "Delete it."))
             seen.add(path)
         return [Check("grounding", tuple(findings))] if findings else []
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 
 from ...brain.requests import redo_request
-from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
 from ...domain.views import counted
 from ...research.claims import Claim, Verdict, claims_in
@@ -14,6 +13,7 @@ from ...research.inventions import is_scene, needs_source
 from ...research.marks import bare_numbers, marks_in
 from ...research.sources import Library, Source
 from ...research.specifics import numbers_missing, quotations_in, quotations_missing
+from ...text.anchors import anchor_at
 from ...text.code import without_code
 from ...text.terms import keywords
 from ..context import Context
@@ -45,20 +45,19 @@ class Grounding(Specialist):
         loose = [] if self.project.plan.fiction else bare_numbers(text)
         findings = []
         for start, end in sorted([*((mark.start, mark.end) for mark in lost), *loose]):
-            quote = next((c.text for c in reversed(claims) if c.start <= start), text[start:end])
+            anchor = anchor_at(text, next((c.span for c in reversed(claims) if c.start <= start), (start, end)))
             fix = f"Cite a source that was given, if one says this. Otherwise remove the mark. {_SOFTEN}"
-            findings.append(
-                Finding("grounding", f"{text[start:end]} leads to no source that was read.", Anchor(quote), fix)
-            )
+            findings.append(Finding("grounding", f"{text[start:end]} leads to no source that was read.", anchor, fix))
         own = desk.paragraphs_by(text, "author", "imported")
-        for heading in _REFERENCES.findall(without_code(text)):
-            if not any(heading in paragraph for paragraph in own):
+        for heading in _REFERENCES.finditer(without_code(text)):
+            if not any(heading[0] in paragraph for paragraph in own):
                 problem = "The draft lists references of its own, which nobody has read."
-                findings.append(
-                    Finding("grounding", problem, Anchor(heading), "Delete the heading and the list under it.")
-                )
+                fix = "Delete the heading and the list under it."
+                findings.append(Finding("grounding", problem, anchor_at(text, heading.span()), fix))
         if not self.project.plan.fiction and not self._can_verify(sources):
-            findings += [_invention(claim, kind, own) for claim, kind in self._specific(desk, text, claims).items()]
+            findings += [
+                _invention(text, claim, kind, own) for claim, kind in self._specific(desk, text, claims).items()
+            ]
         return [Check("grounding", tuple(findings), "" if sources else "no sources")]
 
     async def verify(self, desk: Desk, text: str) -> list[Check]:
@@ -89,13 +88,15 @@ class Grounding(Specialist):
             if verdict is None:
                 problem = "The verifier gave no usable answer on this claim, so it is unchecked."
                 findings.append(
-                    Finding("grounding", problem, Anchor(claim.text), "`verify` tries again.", rule="unchecked")
+                    Finding(
+                        "grounding", problem, anchor_at(text, claim.span), "`verify` tries again.", rule="unchecked"
+                    )
                 )
             elif not claim.ids and not verdict.instead:
-                findings.append(_invention(claim, specific[claim], own))
+                findings.append(_invention(text, claim, specific[claim], own))
             elif verdict.problem:
-                findings.append(_unsupported(claim, verdict, _blocks(claim, sources, own)))
-        findings += [_unsupported(claim, v, False) for claim, v in others.items() if v and v.problem]
+                findings.append(_unsupported(text, claim, verdict, _blocks(claim, sources, own)))
+        findings += [_unsupported(text, claim, v, False) for claim, v in others.items() if v and v.problem]
         sound = sum(bool(verdict and verdict.support) for verdict in verdicts.values())
         return [Check("grounding", tuple(findings), f"{sound} of {counted(len(verdicts), 'claim')} supported")]
 
@@ -141,13 +142,13 @@ def _blocks(claim: Claim, sources: Mapping[str, Source], own: list[str]) -> bool
     return all(name in sources and sources[name].read == "full" for name in claim.ids)
 
 
-def _invention(claim: Claim, kind: str, own: list[str]) -> Finding:
+def _invention(text: str, claim: Claim, kind: str, own: list[str]) -> Finding:
     blocking = _blocks(claim, {}, own)
     problem = f"No source gives this {kind}" + (", so it is likely to be invented." if blocking else ".")
-    return Finding("grounding", problem, Anchor(claim.text), _SOFTEN, blocking=blocking)
+    return Finding("grounding", problem, anchor_at(text, claim.span), _SOFTEN, blocking=blocking)
 
 
-def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
+def _unsupported(text: str, claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
     problem = inert(verdict.problem) + (" Only a snippet of the source was read." if claim.ids and not blocking else "")
     if verdict.instead:
         fix = f"Cite {mark_for(verdict.instead)} for it{' instead' if claim.ids else ''}, and keep the wording."
@@ -159,4 +160,4 @@ def _unsupported(claim: Claim, verdict: Verdict, blocking: bool) -> Finding:
         fix = _SOFTEN + (" Either way, remove the citation." if claim.ids else "")
     if not claim.ids and not verdict.instead:
         problem = "None of the sources supports this statement of fact."
-    return Finding("grounding", problem, Anchor(claim.text), fix, blocking=blocking)
+    return Finding("grounding", problem, anchor_at(text, claim.span), fix, blocking=blocking)

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from ...brain import files
 from ...brain.profile import profile_facts
-from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding, Review
@@ -21,8 +20,9 @@ from ...learning.preferences import WATCH, Preferences
 from ...learning.rules import Rule, breaks, enforced, rules_in
 from ...learning.skills import Library, Skill
 from ...learning.trust import Duel, Use, add_to_record, read_record, reconcile
+from ...text.anchors import anchor_at
 from ...text.counting import count_tokens
-from ...text.paragraphs import joined, paragraphs, sentence_spans
+from ...text.paragraphs import joined, paragraph_spans, sentence_spans
 from ...text.tags import tagged
 from ..draft.briefing import blueprint
 from ..draft.desk import Desk
@@ -93,13 +93,13 @@ class Lessons(Specialist):
             Finding(
                 "mechanics",
                 f"It breaks your rule: {rule.statement}",
-                Anchor(block[start:end]),
+                anchor_at(text, (first + start, first + end)),
                 "Say it another way.",
                 rule="preference",
             )
             for rule in self._rules("" if desk.passage else desk.request)
-            for block in paragraphs(text)
-            if breaks(block, rule)
+            for first, last in paragraph_spans(text)
+            if breaks(block := text[first:last], rule)
             for start, end in sentence_spans(block)
             if breaks(block[start:end], rule)
         ]

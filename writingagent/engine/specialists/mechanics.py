@@ -2,8 +2,8 @@
 
 import re
 
-from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
+from ...text.anchors import anchor_at
 from ...text.counting import count_words
 from ...text.language import language_name, strays_from
 from ..draft.desk import Desk
@@ -14,6 +14,7 @@ _SEAM = (
     "This was drafted without sight of the text before it. An opening that jolts against that text, repeats it or "
     "introduces someone again is a blocking continuity fault, to be mended by a local edit."
 )
+_A_NOTE = "This line is a note to the reader of the prompt, not prose."
 _NOT_PROSE = re.compile(
     r"^(?:\[(?:insert|continue|to be continued|rest of|scene continues)[^\]\n]*\]|\(?word count:[^\n]*|"
     r"let me know if you(?:'d| would) like[^\n]*|as an ai\b[^\n]*)$",
@@ -27,10 +28,8 @@ class Mechanics(Specialist):
         target = desk.progress.target
         language = self.project.plan.language
         findings = [
-            Finding(
-                "mechanics", "This line is a note to the reader of the prompt, not prose.", Anchor(line), "Delete it."
-            )
-            for line in _NOT_PROSE.findall(text)
+            Finding("mechanics", _A_NOTE, anchor_at(text, line.span()), "Delete it.")
+            for line in _NOT_PROSE.finditer(text)
         ]
         if target and not _SHORTEST <= words / target <= _LONGEST:
             problem = f"The length is {words:,}, against a target of {target:,}."

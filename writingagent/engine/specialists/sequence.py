@@ -4,11 +4,11 @@ from functools import lru_cache
 
 from ...craft import grammar
 from ...craft.prose import Prose
-from ...domain.anchors import Anchor
 from ...domain.critique import Check, Finding
+from ...text.anchors import anchor_at
 from ...text.counting import count_words
 from ...text.language import base_code
-from ...text.paragraphs import paragraphs
+from ...text.paragraphs import paragraph_spans, paragraphs
 from ...text.quotes import normalised
 from ..draft.desk import Desk
 from .base import Specialist
@@ -29,23 +29,24 @@ class Sequence(Specialist):
         return [Check("continuity", tuple(findings), evidence=evidence)] if findings or evidence else []
 
     def _repeats(self, text: str, before: str) -> list[Finding]:
-        noun, blocks = self.project.plan.noun, paragraphs(text)
+        noun = self.project.plan.noun
+        blocks = {span: text[slice(*span)] for span in paragraph_spans(text)}
         told = [normalised(block) for block in paragraphs(before)]
-        again = [b for b in blocks if normalised(b) in told and count_words(b) >= _FEWEST_WORDS]
-        if 2 * sum(map(len, again)) > len(text):
+        again = [span for span, b in blocks.items() if normalised(b) in told and count_words(b) >= _FEWEST_WORDS]
+        if 2 * sum(end - start for start, end in again) > len(text):
             problem = f"Most of this is the previous {noun} over again."
             fix = f"Start from where that one ends, and write the beats of this {noun}'s own blueprint."
-            return [Finding("continuity", problem, Anchor(again[0]), fix, structural=True, rule="repeated")]
+            return [Finding("continuity", problem, anchor_at(text, again[0]), fix, structural=True, rule="repeated")]
         return [
             Finding(
                 "continuity",
                 f"This repeats the end of the previous {noun}.",
-                Anchor(block),
+                anchor_at(text, span),
                 "Delete it.",
                 rule="repeated",
             )
-            for block in blocks[:_AT_THE_JOIN]
-            if block in again and normalised(block) in told[-_AT_THE_JOIN:]
+            for span in list(blocks)[:_AT_THE_JOIN]
+            if span in again and normalised(blocks[span]) in told[-_AT_THE_JOIN:]
         ]
 
     def _changed_narration(self, desk: Desk, text: str) -> str:

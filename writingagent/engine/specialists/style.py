@@ -13,10 +13,10 @@ from ...craft.lint import Linter, Report
 from ...craft.prose import Prose
 from ...craft.surgery import operations
 from ...craft.voice import Samples, Voice, voice_of
-from ...domain.anchors import Anchor
 from ...domain.assets import prompt
 from ...domain.book import Section, Unit
 from ...domain.critique import Check, Finding
+from ...text.anchors import anchor_at
 from ...text.counting import count_tokens
 from ...text.language import base_code
 from ...text.paragraphs import joined
@@ -147,13 +147,12 @@ class Stylist(Specialist):
         style, chapter = self.style, self.project.manuscript.chapter(desk.unit)
         shown = [*self._passages(desk.unit), (style.persona or style.register).exemplar]
         had = normalised(joined([chapter.text if chapter else "", *theirs, self.project.plan.body]))
-        quotes = [text[start:end] for start, end in copied(text, shown)]
         problem = "This copies an example that was shown only for its manner."
         fix = "Say it afresh, or cut it."
         return [
-            Finding("voice", problem, Anchor(quote), fix, rule="copied")
-            for quote in quotes
-            if normalised(quote) not in had
+            Finding("voice", problem, anchor_at(text, span), fix, rule="copied")
+            for span in copied(text, shown)
+            if normalised(text[slice(*span)]) not in had
         ]
 
     def _drift(self, desk: Desk, report: Report) -> list[str]:
