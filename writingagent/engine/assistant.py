@@ -10,6 +10,7 @@ from ..brain.project import Project
 from ..canon.search import passages_about
 from ..canon.slice import build_slice
 from ..canon.store import Canon
+from ..domain.anchors import Anchor, Remark
 from ..domain.assets import prompt
 from ..domain.book import Section, Unit
 from ..domain.errors import BadInput
@@ -17,6 +18,7 @@ from ..hosts.calls import Call
 from ..hosts.models import Models
 from ..hosts.quoting import located
 from ..hosts.replies import upto
+from ..text.anchors import anchor_of
 from ..text.counting import count_tokens
 from ..text.paragraphs import joined, paragraphs
 from ..text.quotes import locate
@@ -53,8 +55,8 @@ class Assistant:
     ) -> None:
         self._models, self._project, self._manual, self._look_up = models, project, manual, look_up
 
-    async def answer(self, chat: Chat, turn: Turn) -> tuple[Advice, list[tuple[str, str, int]]]:
-        """Return the advice, and each point with its quote and the unit in which code found that, or 0."""
+    async def answer(self, chat: Chat, turn: Turn) -> tuple[Advice, list[Remark]]:
+        """Return the advice, and its evidence. A point whose quote code did not find has no unit."""
         task, window = _asked(turn), await self._models.window("assistant")
         room = min(_MOST_ROOM, window - min(_ANSWER, window // 4)) - count_tokens(prompt("assistant") + task)
         if room < 200:
@@ -116,20 +118,22 @@ class Assistant:
                 sections.append(str(Section(heading, shown)))
         return joined(sections)
 
-    async def _verified(self, advice: Advice, sent: Call) -> list[tuple[str, str, int]]:
+    async def _verified(self, advice: Advice, sent: Call) -> list[Remark]:
         chapters = self._project.manuscript.chapters() if self._project else []
 
-        def placed(quote: str) -> tuple[str, int]:
-            spans = ((unit, chapter, locate(chapter.text, quote)) for unit, chapter in chapters)
-            return next(
-                ((chapter.text[slice(*span)], unit.number) for unit, chapter, span in spans if span), (quote, 0)
-            )
+        def placed(point: str, quote: str) -> Remark:
+            for unit, chapter in chapters:
+                if span := locate(chapter.text, quote):
+                    anchor = anchor_of(chapter.text, chapter.text[slice(*span)], unit.id)
+                    return Remark("evidence", point, anchor, unit=unit.number)
+            return Remark("evidence", point, Anchor(quote), verified=False)
 
-        points = [(item.point, *placed(item.quote)) for item in advice.evidence if chapters and item.quote.strip()]
-        if lost := [n for n, (_, _, unit) in enumerate(points) if not unit]:
-            again = await located(self._models, joined(sent.parts), [points[n][:2] for n in lost], sent)
+        points = [placed(item.point, item.quote) for item in advice.evidence if chapters and item.quote.strip()]
+        if lost := [n for n, point in enumerate(points) if not point.verified]:
+            asked = [(points[n].text, points[n].quote) for n in lost]
+            again = await located(self._models, joined(sent.parts), asked, sent)
             for n, (quote, _) in zip(lost, again, strict=True):
-                points[n] = (points[n][0], *placed(quote))
+                points[n] = placed(points[n].text, quote)
         return points
 
 

@@ -8,13 +8,15 @@ from msgspec import Struct
 
 from ..brain.project import Project
 from ..craft.drift import voice_drift
+from ..domain.anchors import Anchor, Remark
 from ..domain.views import counted
+from ..text.anchors import anchor_within
 from ..text.code import without_code
 from ..text.counting import UNSPACED
-from ..text.paragraphs import one_line, paragraphs, sentence_spans
+from ..text.paragraphs import paragraphs, sentence_spans
 from ..text.terms import keywords, overlap, terms
 from .assembly import language_of
-from .reports import Point, Report, saved
+from .reports import Report, saved
 
 # A word, or a mark that ends a sentence, which no phrase runs across.
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACED}]+)*|([.!?。！？]|\n\n)")
@@ -90,21 +92,28 @@ def cohesion_report(project: Project) -> Report:
     noun = project.plan.noun
     repeats, openings = repeated_phrases(texts), alike_openings(texts)
     points = []
+
+    def first(number: int, quote: str) -> Anchor:
+        """Both searches give the first copy in a unit."""
+        text = texts[number]
+        return anchor_within(text, (0, len(text)), quote, project.unit(number).id)
+
     for repeat in repeats[:_MOST_SHOWN]:
         numbers = ", ".join(str(number) for number, _ in repeat.places)
         fix = "Unless the echo is meant, cut this phrase or say the thing afresh."
+        said = f"The same {repeat.words} words are in {noun}s {numbers}."
         points += [
-            Point("Repeated phrasing", f"The same {repeat.words} words are in {noun}s {numbers}.", number, quote, fix)
+            Remark("Repeated phrasing", said, first(number, quote), fix, unit=number)
             for number, quote in repeat.places[1:4]
         ]
     fix = "Open in a different way: on another kind of sentence, and at another moment."
     points += [
-        Point("Look-alike openings", f"It opens as {noun} {b} does.", a, one_line(quote), fix)
+        Remark("Look-alike openings", f"It opens as {noun} {b} does.", first(a, quote), fix, unit=a)
         for a, b, quote in openings
     ]
     fix = f"Bring the sentence rhythm and diction into line with the other {noun}s, and change nothing that happens."
     drifts = [drift.unit for drift in voice_drift(texts, language_of(project)) if drift.drifts]
-    points += [Point("Voice drift", f"Its voice is unlike the other {noun}s'.", number, fix=fix) for number in drifts]
+    points += [Remark("Voice drift", f"Its voice is unlike the other {noun}s'.", fix=fix, unit=n) for n in drifts]
     found = f"{counted(len(repeats), 'repeated phrase')} and {counted(len(openings), 'look-alike opening')}"
     summary = f"{found} in {counted(len(texts), noun)}."
     notes = (f"The {_MOST_SHOWN} most noticeable phrases are shown.",) if len(repeats) > _MOST_SHOWN else ()

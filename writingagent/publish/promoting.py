@@ -5,19 +5,25 @@ from pathlib import Path
 
 from ..brain import files
 from ..brain.project import Project
+from ..domain.anchors import Anchor, Remark
+from ..text.anchors import anchor_of
 from . import drafted
 from .audit import audit
 from .book import DEMO_LABEL, Book
 from .keywords import Keywords, keywords_page, keywords_path
 from .pasting import PLATFORMS, paste_ready
-from .reports import Point, Report, saved
+from .reports import Report, saved
 
 
 def seo_report(project: Project, book: Book, pack: Keywords, notes: Sequence[str] = ()) -> Report:
     drafted.refresh(project, keywords_path(project), keywords_page(pack))
     checks = audit(book, pack)
-    missed = [Point("To mend", f"{c.name}: {c.found}.", c.unit, c.quote, c.fix) for c in checks if not c.passed]
-    passed = [Point("In order", f"{check.name}: {check.found}.") for check in checks if check.passed]
+    missed = [
+        Remark("To mend", f"{c.name}: {c.found}.", _anchor(project, c.unit, c.quote), c.fix, unit=c.unit)
+        for c in checks
+        if not c.passed
+    ]
+    passed = [Remark("In order", f"{check.name}: {check.found}.") for check in checks if check.passed]
     facts = {
         "Score": f"{round(100 * len(passed) / len(checks))} of 100",
         "Keyword": pack.keyword,
@@ -47,3 +53,10 @@ def save_copy(project: Project, book: Book, texts: Mapping[str, str], kinds: Seq
             path = path.with_stem(f"{path.stem}-new")
         paths[kind] = path
     return paths
+
+
+def _anchor(project: Project, number: int, quote: str) -> Anchor:
+    if not (number and quote):
+        return Anchor(quote)
+    unit = project.unit(number)
+    return anchor_of(project.manuscript.text(unit), quote, unit.id)

@@ -1,57 +1,34 @@
 """A report on the whole piece. Each point links to its text, and can be turned into a revision."""
 
-from msgspec import Struct, field
+from msgspec import field
 from msgspec.structs import replace
 
 from ..brain.copies import regenerate
 from ..brain.project import Project
-from ..domain.views import Action, Block, Fields, Item, Items, Note, Result, Tone, View
+from ..domain.anchors import Remark
+from ..domain.views import Action, Block, Fields, Item, Items, Note, Result, View
 from ..research.escaping import literal
 
 
-class Point(Struct, frozen=True):
-    """`verified` says that code found the quote in that unit. A point with no `fix` is praise, or only a fact."""
-
-    kind: str
-    text: str
-    unit: int = 0
-    quote: str = ""
-    fix: str = ""
-    verified: bool = True
-    weight: int = 0
-
-    @property
-    def instruction(self) -> str:
-        where = f" The passage: “{self.quote}”" if self.quote and self.verified else ""
-        return f"{self.fix} The reason: {self.text}{where}"
-
-    def item(self) -> Item:
-        revisable = bool(self.fix and self.unit)
-        actions = (
-            (Action("Revise", "revise", {"chapter": self.unit, "instruction": self.instruction}),) if revisable else ()
-        )
-        detail = (
-            f"Unverified: “{self.quote}” is not in the text. " if self.quote and not self.verified else ""
-        ) + self.fix
-        tone: Tone = "warn" if self.fix else ""
-        return Item(self.text, detail.strip(), self.unit, self.quote if self.verified else "", tone, actions)
-
-
 class Report(Result, frozen=True):
-    """Points are shown under their `kind`, in the order given. `scores` are out of 5, and never averaged together."""
+    """Points are shown under their `kind`, in the order given. `scores` are out of 5, and never averaged together.
+
+    A point with no `fix` is praise, or only a fact. `top` is the one whose fix matters most, if they were ranked.
+    """
 
     title: str
     summary: str = ""
-    points: tuple[Point, ...] = ()
+    points: tuple[Remark, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
     metrics: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     path: str = ""
     next: tuple[Action, ...] = ()
+    top: Remark | None = None
 
     @property
-    def groups(self) -> dict[str, list[Point]]:
-        groups: dict[str, list[Point]] = {}
+    def groups(self) -> dict[str, list[Remark]]:
+        groups: dict[str, list[Remark]] = {}
         for point in self.points:
             groups.setdefault(point.kind, []).append(point)
         return groups
@@ -60,7 +37,7 @@ class Report(Result, frozen=True):
         blocks: list[Block] = [Note(text) for text in (self.summary, *self.notes) if text]
         scores = tuple((name.capitalize(), f"{score:g} of 5") for name, score in self.scores.items())
         blocks += [Fields(scores, "Judged")] if scores else []
-        blocks += [Items(tuple(point.item() for point in points), kind) for kind, points in self.groups.items()]
+        blocks += [Items(tuple(_item(point) for point in points), kind) for kind, points in self.groups.items()]
         blocks += [Fields(tuple(self.metrics.items()), "Computed")] if self.metrics else []
         return View(self.title, (*blocks, *([Note(f"Saved {self.path}")] if self.path else [])), self.next)
 
@@ -80,7 +57,21 @@ def saved(project: Project, name: str, report: Report) -> Report:
     return replace(report, path=str(path))
 
 
-def _line(point: Point, noun: str) -> str:
+def _item(point: Remark) -> Item:
+    revise = Action("Revise", "revise", {"chapter": point.unit, "instruction": point.instruction})
+    doubt = f"Unverified: “{point.quote}” is not in the text. " if point.quote and not point.verified else ""
+    return Item(
+        text=point.text,
+        detail=(doubt + point.fix).strip(),
+        unit=point.unit,
+        quote=point.quote if point.verified else "",
+        tone="warn" if point.fix else "",
+        actions=(revise,) if point.fix and point.unit else (),
+        anchor=point.anchor,
+    )
+
+
+def _line(point: Remark, noun: str) -> str:
     place = f"{noun.capitalize()} {point.unit}: " if point.unit else ""
     quote = f" “{point.quote}”{' (unverified)' if not point.verified else ''}" if point.quote else ""
     return f"- {literal(place + point.text + quote + (f' Fix: {point.fix}' if point.fix else ''))}"

@@ -27,11 +27,11 @@ async def tableread(
     """Have a sceptical reader read it cold, and say where they were bored, lost or unconvinced."""
     require_text(session)
     async with session.context() as context:
-        from ...engine.assess.table_read import TOP_FIX, table_read
+        from ...engine.assess.table_read import table_read
 
         report = await table_read(context, as_)
-    if apply and (top := report.groups.get(TOP_FIX)):
-        return await revise(session, chapter=top[0].unit, instruction=top[0].instruction)
+    if apply and (top := report.top):
+        return await revise(session, chapter=top.unit, instruction=top.instruction)
     return report
 
 

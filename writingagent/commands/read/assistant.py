@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Struct, json
-from msgspec.structs import replace
+from msgspec import Struct, field, json
+from msgspec.structs import asdict, replace
 
+from ...domain.anchors import Remark
 from ...domain.errors import BadInput, Paused, WritingAgentError
 from ...domain.settings import described
 from ...domain.views import Action, Block, Done, Item, Items, Note, Prose, Result, View, counted
@@ -27,12 +28,14 @@ _EFFECTS = {
 }
 
 
-class Evidence(Struct, frozen=True):
-    """`unit` is where code found the quote, or 0 if it did not."""
+class Evidence(Remark, frozen=True):
+    """A remark under the names that programs know. `unit` is 0 if code did not find the quote."""
 
-    point: str
-    quote: str
-    unit: int
+    text: str = field(name="point")
+
+    @property
+    def point(self) -> str:
+        return self.text
 
 
 class Proposal(Struct, frozen=True):
@@ -52,7 +55,9 @@ class Answered(Result, frozen=True):
 
     def view(self) -> View:
         quotes = tuple(
-            Item(e.point, unit=e.unit, quote=e.quote) if e.unit else Item(e.point, _UNVERIFIED, 0, e.quote, "warn")
+            Item(e.point, unit=e.unit, quote=e.quote, anchor=e.anchor)
+            if e.unit
+            else Item(e.point, _UNVERIFIED, 0, e.quote, "warn")
             for e in self.evidence
         )
         offers = tuple(
@@ -140,7 +145,8 @@ async def ask(
     said = " ".join([answer, *(f"(Proposed: {spelled(proposal.action)})" for proposal in proposals)])
     save_chat(folder, Chat(chat.summary, [*chat.turns, replace(turn, answer=said)], chat.answered + 1))
     refused = tuple(found.command for found, action in actions if not action)
-    return Answered(answer, tuple(Evidence(*point) for point in points), proposals, tuple(looked_up), refused)
+    evidence = tuple(Evidence(**asdict(point)) for point in points)
+    return Answered(answer, evidence, proposals, tuple(looked_up), refused)
 
 
 def _forgotten(session: Session, chat: "Chat", folder: Path) -> Done:

@@ -49,6 +49,6 @@ def scorecard(session: Session, *, chapter: Chapter) -> Scorecard:
 
 
 def _mendable(finding: Item) -> Item:
-    instruction = f"{finding.text} “{finding.quote}”" if finding.quote else finding.text
+    instruction = f"{finding.text} “{finding.quote}” {finding.target.which}".rstrip() if finding.quote else finding.text
     mend = Action("Have it mended", "revise", {"chapter": finding.unit, "instruction": instruction})
     return replace(finding, actions=(mend,))

@@ -79,7 +79,10 @@ class Status(Result, frozen=True):
                 unit=u.number,
                 quote=f.quote,
                 tone="warn",
-                actions=(Action("Revise", "revise", {"chapter": u.number, "instruction": str(f)}),),
+                actions=(
+                    Action("Revise", "revise", {"chapter": u.number, "instruction": f"{f} {f.anchor.which}".rstrip()}),
+                ),
+                anchor=f.anchor,
             )
             for u in self.units
             for f in u.unresolved

@@ -46,6 +46,7 @@ class Restructured(Result, frozen=True):
                 actions=(Action("Revise", "revise", {"chapter": f.unit, "instruction": f"Mend this. {f.text}"}),)
                 if f.quote
                 else (),
+                anchor=f.anchor,
             )
             for f in self.flags
         )

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
+from ...domain.anchors import Remark
 from ...domain.assets import prompt
 from ...domain.errors import Overflow
 from ...domain.views import counted
@@ -13,7 +14,7 @@ from ...hosts.calls import Call
 from ...hosts.replies import upto
 from ...publish.assembly import language_of
 from ...publish.measures import measures
-from ...publish.reports import Point, Report, saved
+from ...publish.reports import Report, saved
 from ...text.fitting import cut
 from ...text.language import language_name
 from ...text.paragraphs import joined, one_line
@@ -59,7 +60,7 @@ async def evaluate(context: Context) -> Report:
         ]
     )
     task, turns = prompt("evaluate_task"), asyncio.Semaphore(_AT_ONCE)
-    judged: list[tuple[Portion, Evaluation, list[Point]]] = []
+    judged: list[tuple[Portion, Evaluation, list[Remark]]] = []
 
     async def judge(portion: Portion) -> None:
         call = Call("critic", "evaluate", system, (shape, portion.text, task), ANSWER_TOKENS, temperature=0.2)
@@ -86,9 +87,13 @@ async def evaluate(context: Context) -> Report:
         for name in get_args(Dimension)
     }
     # The weakest dimension comes first, since that is where the work is.
+    weakness = {
+        point: scores[judgement.dimension]
+        for _, answer, found in judged
+        for judgement, point in zip(answer.judgements, found, strict=True)
+    }
     points = sorted(
-        (p for _, _, found in judged for p in found),
-        key=lambda p: (scores[p.kind.partition(":")[0].lower()], p.kind, p.unit, p.text),
+        (point for _, _, found in judged for point in found), key=lambda p: (weakness[p], p.kind, p.unit, p.text)
     )
     summary = (
         f"Judged against published work, in {counted(len(judged), 'portion')}. These scores are a model's opinion."

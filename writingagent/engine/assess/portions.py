@@ -5,11 +5,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from ...domain.anchors import Anchor, Remark
 from ...domain.book import Unit
 from ...domain.errors import BadInput, Overflow
 from ...hosts.calls import Call
 from ...hosts.quoting import located
-from ...publish.reports import Point
+from ...text.anchors import anchor_of
 from ...text.counting import count_tokens
 from ...text.fitting import in_pieces
 from ...text.paragraphs import joined
@@ -22,7 +23,9 @@ _LONGEST, _SHORTEST = 24_000, 300
 ANSWER_TOKENS = 2400
 
 
-class Remark(Protocol):
+class Said(Protocol):
+    """A point as a model gives it."""
+
     unit: int
     quote: str
     note: str
@@ -57,15 +60,16 @@ async def portions(context: Context, beside: str) -> list[Portion]:
     return _packed(chapters, max(_SHORTEST, min(_LONGEST, room)))
 
 
-async def pinned(context: Context, portion: Portion, remarks: Sequence[Remark], call: Call) -> list[Point]:
+async def pinned(context: Context, portion: Portion, remarks: Sequence[Said], call: Call) -> list[Remark]:
     """Tie each remark to the unit in which its quote stands. One whose quote is not found is kept, unverified."""
     quotes = await located(context.models, portion.text, [(remark.note, remark.quote) for remark in remarks], call)
     points = []
     for remark, (quote, _) in zip(remarks, quotes, strict=True):
         nearest = sorted(portion.passages, key=lambda passage: passage[0].number != remark.unit)
-        found = next((unit.number for unit, text in nearest if locate(text, quote)), 0)
+        found = next((unit for unit, text in nearest if locate(text, quote)), None)
         given = remark.unit if nearest[0][0].number == remark.unit else 0
-        points.append(Point("", remark.note, found or given, quote, verified=bool(found)))
+        anchor = anchor_of(context.project.manuscript.text(found), quote, found.id) if found else Anchor(quote)
+        points.append(Remark("", remark.note, anchor, verified=bool(found), unit=found.number if found else given))
     return points
 
 

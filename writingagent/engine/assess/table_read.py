@@ -5,19 +5,20 @@ from typing import Literal
 from msgspec.structs import replace
 from pydantic import BaseModel
 
+from ...domain.anchors import Remark
 from ...domain.assets import prompt
 from ...domain.errors import Overflow
 from ...domain.views import Action, counted
 from ...hosts.calls import Call
 from ...hosts.replies import upto
 from ...publish.assembly import language_of
-from ...publish.reports import Point, Report, saved
+from ...publish.reports import Report, saved
 from ...text.fitting import cut
 from ...text.language import language_name
 from ..context import Context
 from .portions import ANSWER_TOKENS, pinned, portions
 
-TOP_FIX = "The one fix that matters most"
+_TOP_FIX = "The one fix that matters most"
 _HEADINGS = {
     "bored": "Where I got bored", "doubted": "Where I stopped believing it", "lost": "Where I was lost",
     "missing": "What I wanted and did not get", "gripped": "What held me",
@@ -48,7 +49,7 @@ async def table_read(context: Context, persona: str = "") -> Report:
     language = language_name(language_of(project))
     system = prompt("tableread", reader=reader, title=plan.title, noun=plan.noun, language=language)
     waiting = await portions(context, system + prompt("tableread_task", place=""))
-    points: list[Point] = []
+    points: list[Remark] = []
     memory = impression = ""
     read = 0
     finished = len(project.manuscript.chapters()) == len(project.units)
@@ -75,12 +76,13 @@ async def table_read(context: Context, persona: str = "") -> Report:
         read += 1
     points.sort(key=lambda point: list(_HEADINGS.values()).index(point.kind))
     if top := max((p for p in points if p.fix and p.unit), key=_urgency, default=None):
-        points = [replace(top, kind=TOP_FIX), *(point for point in points if point is not top)]
+        points = [replace(top, kind=_TOP_FIX), *(point for point in points if point is not top)]
     steps = (Action("Apply the top fix", "tableread", {"as_": persona, "apply": True}),) if top else ()
     notes = (f"Read as {reader.rstrip('.')}, in {counted(read, 'portion')}.",)
-    return saved(project, "tableread", Report("Table read", impression, tuple(points), notes=notes, next=steps))
+    report = Report("Table read", impression, tuple(points), notes=notes, next=steps, top=top)
+    return saved(project, "tableread", report)
 
 
-def _urgency(point: Point) -> tuple[bool, int, int]:
+def _urgency(point: Remark) -> tuple[bool, int, int]:
     """Of two faults that do equal harm, the earlier loses more readers."""
     return point.verified, point.weight, -point.unit

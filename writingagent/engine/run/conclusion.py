@@ -4,7 +4,7 @@ from ...brain.project import Project
 from ...domain.errors import Overflow, Unreadable
 from ...publish.cohesion import cohesion_report
 from ...research.evidence import save_report
-from ..assess.table_read import TOP_FIX, table_read
+from ..assess.table_read import table_read
 from ..context import Context
 from ..revise.chapter import improve
 
@@ -17,8 +17,8 @@ async def closing_read(context: Context) -> None:
     try:
         report = await table_read(context)
         context.notice(f"The table read is in {report.path}")
-        if wanted == "revise" and (top := report.groups.get(TOP_FIX)):
-            await improve(context, project.unit(top[0].unit), top[0].instruction, "This is the table read's top fix.")
+        if wanted == "revise" and (top := report.top):
+            await improve(context, project.unit(top.unit), top.instruction, "This is the table read's top fix.")
     except (Unreadable, Overflow) as error:
         return context.notice(f"The table read is not finished; `tableread` tries again. {error}", "warn")
     with project.changing_state() as state:

@@ -60,6 +60,7 @@ def finding_item(unit: Unit, finding: Finding) -> Item:
         unit.number,
         finding.quote,
         "bad" if finding.blocking else "warn",
+        anchor=finding.anchor,
     )
 
 
