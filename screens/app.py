@@ -120,8 +120,8 @@ class Cockpit(Frame):
         return self.workspace.unit.number if self.workspace and self.workspace.unit else None
 
     @property
-    def passage(self) -> str:
-        return self.workspace.editor.document.selected_text if self.workspace else ""
+    def selection(self) -> dict[str, str | int]:
+        return self.workspace.editor.document.selected if self.workspace else {}
 
     def finish_editing(self) -> bool:
         return not self.workspace or self.workspace.editor.action_done()
@@ -191,7 +191,7 @@ class Cockpit(Frame):
 
     async def on_jumped(self, event: Jumped) -> None:
         with self.reporting():
-            (await self.open(self.session.project)).go_to(event.unit, event.quote)
+            (await self.open(self.session.project)).go_to(event.unit, event.anchor)
 
     def scopes(self) -> list[tuple[str, DOMNode]]:
         """Return the scopes of keys around the focus, from the inside out."""

@@ -78,7 +78,7 @@ class ViewDialog(Dialog[None]):
         self._hand_on(event, Requested(event.action))
 
     def on_jumped(self, event: Jumped) -> None:
-        self._hand_on(event, Jumped(event.unit, event.quote))
+        self._hand_on(event, Jumped(event.unit, event.anchor))
 
     def _hand_on(self, event: Requested | Jumped, again: Requested | Jumped) -> None:
         event.stop()

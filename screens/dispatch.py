@@ -101,7 +101,9 @@ class Dispatcher:
         given: Mapping[str, Any] | None = {}
         if command.parameters:
             names = [parameter.name for parameter in command.parameters]
-            at_hand = {"chapter": self._display.chapter, "passage": self._display.passage}
+            chapter = self._display.chapter
+            selects = "passage" in names and "passage" not in arguments and arguments.get("chapter", chapter) == chapter
+            at_hand = {"chapter": chapter, **(self._display.selection if selects else {})}
             usable = names if self._is_shown(session) else ()
             here = {name: value for name, value in at_hand.items() if value and name in usable}
             given = await converse(self.app, Form(command, {**here, **arguments}))

@@ -17,8 +17,8 @@ class Display(Protocol):
         ...
 
     @property
-    def passage(self) -> str:
-        """The words that are selected in it."""
+    def selection(self) -> dict[str, str | int]:
+        """The words that are selected in it, as a command's `passage` and `occurrence`."""
         ...
 
     def finish_editing(self) -> bool:

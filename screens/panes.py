@@ -11,9 +11,11 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
 
+from writingagent.brain.destinations import GONE, destination
 from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page
 from writingagent.commands import commands
+from writingagent.domain.anchors import Anchor
 from writingagent.domain.book import Unit
 from writingagent.domain.errors import BadInput
 from writingagent.domain.events import DraftGrew, DraftScored, Event, MoneySpent, StageBegan
@@ -131,12 +133,20 @@ class Panes(Vertical):
         self.outline.point_at(page)
         self.show_progress()
 
-    def go_to(self, number: int, quote: str = "") -> None:
+    def go_to(self, number: int, anchor: Anchor | None = None) -> None:
+        """Open a unit, or the one that the anchor's words have moved to, and select them."""
         self.following = False
-        self.open(Page(self.project.unit(number).id))
+        found = destination(self.project, number, anchor) if anchor else None
+        page = Page((found.unit if found else self.project.unit(number)).id)
+        self.open(page)
         self.take_focus()
-        if quote and not self.editor.document.go_to(quote):
-            frame_of(self).tell("Those words are not in the text as it now stands.", "warn")
+        if not (found and anchor and anchor.quote) or self.editor.page != page:
+            return
+        self.editor.reload()
+        if span := found.within(self.editor.document.text):
+            self.editor.document.go_to(span)
+        else:
+            frame_of(self).tell(found.problem or GONE, "warn")
 
     def follow(self) -> None:
         """Turn to the next draft that starts."""
@@ -180,8 +190,8 @@ class Panes(Vertical):
             self.editor.reload()
             self._describe()
             self.scorecard.action_first()
-            if self.scorecard.value and self.scorecard.value.quote:
-                self.editor.document.go_to(self.scorecard.value.quote, select=False)
+            if self.scorecard.value and (span := self.editor.span_of(self.scorecard.value.target)):
+                self.editor.document.go_to(span, select=False)
             self.screen.set_focus(self.picker.sheet)
 
     def happened(self, events: list[Event]) -> None:

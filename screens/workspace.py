@@ -57,9 +57,9 @@ class Workspace(Panes):
 
     async def action_revise(self) -> None:
         if unit := self.unit:
-            passage = self.editor.document.selected_text.strip()
-            revise = Action("Revise", "revise", {"chapter": unit.number, "passage": passage})
-            what = "the selected passage" if passage else self.project.name_of(unit)
+            selected = self.editor.document.selected
+            revise = Action("Revise", "revise", {"chapter": unit.number, **selected})
+            what = "the selected passage" if selected else self.project.name_of(unit)
             await self._ask_then(f"What should change in {what}?", revise, "instruction")
 
     def action_waiting(self) -> None:
@@ -169,7 +169,7 @@ class Workspace(Panes):
 
     async def _found(self, item: Item) -> None:
         if item.unit:
-            self.go_to(item.unit, item.quote)
+            self.go_to(item.unit, item.target)
         elif item.actions:
             self.dispatcher.start(item.actions[0])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -11,29 +10,24 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location, Selection
 
+from writingagent.domain.anchors import Mark, Span
+from writingagent.text.anchors import selection
 from writingagent.text.harmless import harmless
-from writingagent.text.quotes import locate
 
 from .keys import types_a_character
 from .markdown import styled
 
-
-class Underline(NamedTuple):
-    """A span of one line. `style` is "finding" or "nit"."""
-
-    start: int
-    end: int
-    style: str
-    note: str
+# The rule of a mark that is drawn as a fault. Any other is drawn as a nit.
+BLOCKING = "blocking"
 
 
 class Document(TextArea):
-    """Underlines are kept by the text of their line, so typing elsewhere never shifts them."""
+    """Underlines are kept by the text of their line and which copy of it that is, so typing never shifts them."""
 
     def __init__(self, text: str = "", *, read_only: bool = True) -> None:
-        self._underlines: dict[str, list[Underline]] = {}
-        self._styled: dict[str, Text] = {}
-        self._resting: dict[tuple[str | int, ...], Strip] = {}
+        self._underlines: dict[str, dict[int, tuple[Mark, ...]]] = {}
+        self._styled: dict[tuple[str, tuple[Mark, ...]], Text] = {}
+        self._resting: dict[tuple[object, ...], Strip] = {}
         self._still = self._centred = False
         self.top: Location = (0, 0)
         super().__init__(harmless(text), read_only=read_only, highlight_cursor_line=False, max_checkpoints=1000)
@@ -45,9 +39,16 @@ class Document(TextArea):
         return self.cursor_location == self.document.end and self.scroll_y >= self.max_scroll_y - 1
 
     @property
-    def note(self) -> Underline | None:
+    def note(self) -> Mark | None:
         row, column = self.cursor_location
-        return next((u for u in self._underlines.get(self.document[row], ()) if u.start <= column <= u.end), None)
+        return next((u for u in self.marks_on(row) if u.start <= column <= u.end), None)
+
+    @property
+    def selected(self) -> dict[str, str | int]:
+        """The selection, as a command's `passage` and `occurrence`."""
+        lines = self.document.lines
+        start, end = (sum(map(len, lines[:row])) + row + column for row, column in sorted(self.selection))
+        return selection("\n".join(lines), (start, end))
 
     def open(self, text: str, cursor: Location = (0, 0), top: Location = (0, 0)) -> None:
         self._underlines.clear()
@@ -100,37 +101,39 @@ class Document(TextArea):
             self._scroll_update(self.virtual_size)
             self.scroll_end(animate=False, immediate=True)
 
-    def underline(self, spans: Sequence[Underline]) -> None:
+    def underline(self, marks: Sequence[Mark]) -> None:
         """Underline spans that are given as offsets into the whole text."""
-        found: dict[str, list[Underline]] = {}
-        for span in spans:
-            (top, left), (foot, right) = self.place(span.start), self.place(span.end)
+        found: dict[str, dict[int, tuple[Mark, ...]]] = {}
+        for mark in marks:
+            (top, left), (foot, right) = self.place(mark.start), self.place(mark.end)
             for row in range(top, foot + 1):
                 line = self.document[row]
-                part = span._replace(start=left if row == top else 0, end=right if row == foot else len(line))
+                part = mark._replace(start=left if row == top else 0, end=right if row == foot else len(line))
                 if part.start < part.end:
-                    found.setdefault(line, []).append(part)
+                    copies, copy = found.setdefault(line, {}), self._copy_at(row)
+                    copies[copy] = (*copies.get(copy, ()), part)
         if found != self._underlines:
             self._underlines = found
             self.notify_style_update()
             self.refresh()
 
-    def go_to(self, quote: str, *, select: bool = True) -> bool:
-        """Select the quote, and return whether the text has it."""
-        if span := locate(self.text, quote):
-            with self._held_still():
-                self.selection = Selection(self.place(span[select]), self.place(span[0]))
-            self.top, self._centred = self.cursor_location, True
-            self._back_to_top()
-        return bool(span)
+    def marks_on(self, row: int) -> tuple[Mark, ...]:
+        """Return a line's underlines, as spans of that line."""
+        copies = self._underlines.get(self.document[row])
+        return copies.get(self._copy_at(row), ()) if copies else ()
+
+    def go_to(self, span: Span, *, select: bool = True) -> None:
+        with self._held_still():
+            self.selection = Selection(self.place(span[select]), self.place(span[0]))
+        self.top, self._centred = self.cursor_location, True
+        self._back_to_top()
 
     def place(self, offset: int) -> Location:
         before = self.text[:offset]
         return before.count("\n"), len(before) - before.rfind("\n") - 1
 
     def next_underline(self) -> None:
-        lines = enumerate(self.document.lines)
-        starts = sorted((row, u.start) for row, line in lines for u in self._underlines.get(line, ()))
+        starts = sorted((row, mark.start) for row in range(self.document.line_count) for mark in self.marks_on(row))
         if starts:
             self.move_cursor(next((s for s in starts if s > self.cursor_location), starts[0]), center=True)
 
@@ -152,14 +155,14 @@ class Document(TextArea):
         super().notify_style_update()
 
     def get_line(self, line_index: int) -> Text:
-        line = self.document[line_index]
-        if line not in self._styled:
+        key = line, marks = self.document[line_index], self.marks_on(line_index)
+        if key not in self._styled:
             if len(self._styled) > 500:
                 self._styled.clear()
-            text = self._styled[line] = styled(line if line.isprintable() else _shown(line))
-            for start, end, style, _ in self._underlines.get(line, ()):
-                text.stylize(style, start, end)
-        return self._styled[line].copy()
+            text = self._styled[key] = styled(line if line.isprintable() else _shown(line))
+            for mark in marks:
+                text.stylize("finding" if mark.rule == BLOCKING else "nit", mark.start, mark.end)
+        return self._styled[key].copy()
 
     def render_line(self, y: int) -> Strip:
         """TextArea draws every line again on every key. Only those that hold the selection need it."""
@@ -172,7 +175,7 @@ class Document(TextArea):
         (top, _), (foot, _) = sorted(self.selection)
         if top <= row <= foot:
             return super().render_line(y)
-        key = self.document[row], column, self.wrap_width, *self.wrapped_document.get_offsets(row)
+        key = self.document[row], self.marks_on(row), column, self.wrap_width, *self.wrapped_document.get_offsets(row)
         if key not in self._resting:
             if len(self._resting) > 1000:
                 self._resting.clear()
@@ -181,6 +184,9 @@ class Document(TextArea):
 
     def _watch_show_vertical_scrollbar(self) -> None:
         """The scrollbar's column is always kept free, so the lines and the place can stay as they are."""
+
+    def _copy_at(self, row: int) -> int:
+        return self.document.lines[:row].count(self.document[row])
 
     def _back_to_top(self) -> None:
         with self._held_still():

@@ -12,14 +12,15 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widgets import Static
 
+from writingagent.brain.destinations import span_in
 from writingagent.brain.project import Project
 from writingagent.brain.sitting import Page, Sitting, recover
+from writingagent.domain.anchors import Anchor, Mark, Span
 from writingagent.domain.critique import Finding
 from writingagent.domain.views import Action
 from writingagent.text.counting import count_words
-from writingagent.text.quotes import locate
 
-from .document import Document, Underline
+from .document import BLOCKING, Document
 from .frame import frame_of
 from .keys import bindings
 from .layout import plain
@@ -94,6 +95,12 @@ class Editor(Vertical):
     def annotate(self, findings: tuple[Finding, ...], verdict: str) -> None:
         self._findings, self._verdict = findings, verdict
         self._mark()
+
+    def span_of(self, anchor: Anchor) -> Span | None:
+        """Return where the anchor's own copy of its words is in the open unit, with whatever has been typed."""
+        if not (anchor.quote and self.page.unit) or self._is_gone():
+            return None
+        return span_in(self.project, self.project.unit(self.page.unit), anchor, self.document.text)
 
     def begin(self) -> None:
         self.sitting, self._touched = Sitting(self.project, self.page), False
@@ -238,9 +245,9 @@ class Editor(Vertical):
         self._caption()
         text, app = self.document.text, frame_of(self)
         spans = [
-            Underline(*span, "finding" if f.blocking else "nit", f"{f.gate.capitalize()}: {f.problem} {f.fix}")
+            Mark(*span, BLOCKING if f.blocking else "nit", f"{f.gate.capitalize()}: {f.problem} {f.fix}")
             for f in self._findings
-            if f.quote and not self.streaming and (span := locate(text, f.quote))
+            if not self.streaming and (span := self.span_of(f.anchor))
         ]
         if self.sitting and self.page.unit and app.settings.craft_marks:
             app.attempt(self._mark_craft(text, spans), "marks")
@@ -249,16 +256,16 @@ class Editor(Vertical):
             self.document.underline(spans)
             self._explain()
 
-    async def _mark_craft(self, text: str, spans: list[Underline]) -> None:
+    async def _mark_craft(self, text: str, spans: list[Mark]) -> None:
         app = frame_of(self)
 
-        def find() -> tuple[list[Underline], str]:
+        def find() -> tuple[list[Mark], str]:
             from writingagent.craft.lint import survey
             from writingagent.craft.registers import register_for
 
             plan, home = self.project.plan, app.session.home
             report = survey(text, register_for(plan, app.settings, home), plan.language or "en", home)
-            return [Underline(mark.start, mark.end, "nit", mark.note) for mark in report.marks], report.summary
+            return list(report.marks), report.summary
 
         found, self._metrics = await asyncio.to_thread(find)
         if self.sitting and text == self.document.text:
@@ -274,7 +281,7 @@ class Editor(Vertical):
         elif "[@" in line[: column + 2] and line.rfind("[@", 0, column + 2) > line.rfind("]", 0, column):
             frame_of(self).attempt(self._quote_source(line, column), "source")
         elif under:
-            self._say(under.note, "bad" if under.style == "finding" else "warn")
+            self._say(under.note, "bad" if under.rule == BLOCKING else "warn")
         else:
             self._say(self._metrics if self.sitting else "", "muted")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from writingagent.domain.anchors import Anchor
 from writingagent.domain.views import Action
 
 
@@ -15,4 +16,4 @@ class Requested(Message):
 @dataclass
 class Jumped(Message):
     unit: int
-    quote: str = ""
+    anchor: Anchor

@@ -58,7 +58,7 @@ class Scorecard(Sheet):
     def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
         event.stop()
         if event.value:
-            self.post_message(Jumped(event.value.unit, event.value.quote))
+            self.post_message(Jumped(event.value.unit, event.value.target))
 
     def action_mend(self) -> None:
         if self.value:
@@ -98,9 +98,18 @@ def _findings(unit: int, critique: Critique) -> Iterator[Row]:
             "" if finding.verified else "Unverified: the quote is not in the text.",
             "" if finding.quote else "About the whole text, or something missing.",
         )
-        mend = Action("Mend", "revise", {"chapter": unit, "instruction": f"{finding} {finding.fix}".strip()})
+        instruction = " ".join(filter(None, (str(finding), finding.fix, finding.anchor.which)))
+        mend = Action("Mend", "revise", {"chapter": unit, "instruction": instruction})
         tone = "bad" if finding.blocking else "warn"
-        item = Item(number + finding.problem, " ".join(filter(None, detail)), unit, finding.quote, tone, (mend,))
+        item = Item(
+            number + finding.problem,
+            " ".join(filter(None, detail)),
+            unit,
+            finding.quote,
+            tone,
+            (mend,),
+            anchor=finding.anchor,
+        )
         return item_row(item, place=False)
 
     if critique.blocking:

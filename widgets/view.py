@@ -46,7 +46,7 @@ class ViewPane(Vertical):
         if item and item.unit and item.project:
             self._request(item.reading)
         elif item and item.unit:
-            self.post_message(Jumped(item.unit, item.quote))
+            self.post_message(Jumped(item.unit, item.target))
         elif item and item.actions and commands()[item.actions[0].command].effect in ("reads", "changes"):
             # Spending or deleting takes its own key, never a stray Enter.
             self._request(item.actions[0])

@@ -7,6 +7,7 @@ from writingagent.widgets.outline import ACTIONS
 
 from tests.cockpit.driving import NARROW, seated
 from writingagent.commands import commands
+from writingagent.domain.anchors import Anchor
 from writingagent.domain.views import Action, Bars, Changes, Fields, Item, Items, Prose, Table, View
 
 
@@ -184,5 +185,5 @@ async def test_escape_leads_from_home_back_to_the_open_project_until_it_is_gone(
 async def test_praise_keeps_the_words_that_are_selected_in_the_text(writer):
     writer.book("Far out, the buoy rang, and nobody looked up from the nets.")
     async with seated(writer) as seat:
-        seat.workspace.go_to(1, "nobody looked up from the nets")
+        seat.workspace.go_to(1, Anchor("nobody looked up from the nets"))
         await seat.press("P", then="Kept 6 words")

@@ -1,11 +1,14 @@
 """Reading the piece a paragraph at a time. The place is kept with the project."""
 
+from ..brain.destinations import destination, span_in
 from ..brain.project import Project
+from ..domain.anchors import Anchor, Span
 from ..domain.book import Unit, named
 from ..domain.errors import BadInput
 from ..domain.views import Action, Item, counted
-from ..text.paragraphs import paragraphs
-from ..text.quotes import locate
+from ..text.anchors import selection
+from ..text.paragraphs import paragraph_spans, paragraphs
+from ..text.quotes import places
 from .speech import closed, sentence, spoken_paragraph
 
 
@@ -20,11 +23,16 @@ class Reader:
         unit_id, number = self.project.state.line_place
         return next(((unit, number) for unit in self.project.units if unit.id == unit_id), None)
 
-    def open(self, chapter: int, quote: str = "") -> list[str]:
+    def open(self, chapter: int) -> list[str]:
         unit = self.project.unit(chapter)
-        blocks = self._paragraphs(unit)
-        opening = next(iter(paragraphs(quote)), "")
-        number = next((n for n, block in enumerate(blocks, 1) if opening and locate(block, opening)), 1)
+        return [self._heading(unit), *self._at(unit, 1)]
+
+    def follow(self, item: Item) -> list[str]:
+        """Go to the paragraph that an item links to, or say why not and open its unit at the start."""
+        unit, text, span, problem = destination(self.project, item.unit, item.target)
+        if not span:
+            return [*filter(None, [problem]), *self.open(unit.number)]
+        number = next((n for n, (_, end) in enumerate(paragraph_spans(text), 1) if span[0] < end), 1)
         return [self._heading(unit), *self._at(unit, number)]
 
     def go_to(self, number: int) -> list[str]:
@@ -56,14 +64,22 @@ class Reader:
     def item(self) -> Item:
         """Return the paragraph in hand, with what can be done to it."""
         unit, number = self._here()
-        chapter, passage = {"chapter": unit.number}, self._paragraphs(unit)[number - 1]
+        chapter, text = {"chapter": unit.number}, self.project.manuscript.text(unit)
+        passage = selection(text, paragraph_spans(text)[number - 1])
         actions = (
             Action("Edit it", "edit", chapter | {"paragraph": number}),
-            Action("Have it revised", "revise", chapter | {"passage": passage, "instruction": "TEXT"}),
+            Action("Have it revised", "revise", {**chapter, **passage, "instruction": "TEXT"}),
             Action("Hear the scorecard", "scorecard", chapter),
             Action("List the versions", "versions", chapter),
         )
         return Item(f"Paragraph {number} of {self.project.name_of(unit)}", actions=actions)
+
+    def _places(self, unit: Unit, anchor: Anchor, text: str) -> list[Span]:
+        """A quote that names no one copy is told of at each."""
+        if not anchor.basis:
+            return places(text, anchor.quote)
+        span = span_in(self.project, unit, anchor, text)
+        return [span] if span else []
 
     def _here(self) -> tuple[Unit, int]:
         if not (place := self.place):
@@ -89,9 +105,11 @@ class Reader:
         with self.project.changing_state() as state:
             state.line_place = (unit.id, number)
         findings = version.critique.findings if version and version.critique else ()
+        text = self.project.manuscript.text(unit)
+        start, end = paragraph_spans(text)[number - 1]
         here = [
             closed(f"{'Blocking finding' if finding.blocking else 'Nit'} here: {finding}")
             for finding in findings
-            if finding.quote and locate(blocks[number - 1], finding.quote)
+            if any(a < end and start < b for a, b in self._places(unit, finding.anchor, text))
         ]
         return [f"Paragraph {number}. {spoken_paragraph(blocks[number - 1])}", *here]

@@ -211,7 +211,7 @@ class Shell:
         if answer.choice == "go" and item.project:
             await self._act(item.reading)
         elif answer.choice == "go":
-            self.say(*self._reader.open(item.unit, item.quote))
+            self.say(*self._reader.follow(item))
         elif answer.choice != "back":
             await self._act(item.actions[int(answer.choice) - 1])
 
