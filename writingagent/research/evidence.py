@@ -4,9 +4,12 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..brain.copies import regenerate
 from ..brain.project import Project
+from ..domain.anchors import Anchor
+from ..text.anchors import anchor_at
 from ..text.paragraphs import joined
 from .claims import Claim, Support, Verdicts, claims_in
 from .escaping import autolink, literal
@@ -27,6 +30,7 @@ class Traced(Struct, frozen=True):
     cites: tuple[str, ...]
     quotes: tuple[Support, ...] = ()
     problem: str = ""
+    anchor: Anchor = Anchor()
 
 
 class Ranked(Struct, frozen=True):
@@ -76,7 +80,7 @@ def trace(project: Project) -> list[Traced]:
         return Traced(number, claim.text, state, claim.ids, quotes, verdict.problem)
 
     return [
-        traced(unit.number, claim)
+        replace(traced(unit.number, claim), anchor=anchor_at(chapter.text, claim.span, unit.id))
         for unit, chapter in project.manuscript.chapters()
         for claim in checkable(chapter.text, fiction=project.plan.fiction)
     ]

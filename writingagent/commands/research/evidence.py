@@ -25,7 +25,7 @@ class Evidence(Result, frozen=True):
             quotes = [f"[@{found.source}] says: “{found.quote}”" for found in claim.quotes]
             tone = "good" if claim.state == "supported" else "warn" if claim.state == "unchecked" else "bad"
             said = claim.problem or f"Supported by {', '.join(labels[name] for name in claim.cites)}."
-            return Item(said, " ".join(quotes), claim.unit, claim.claim, tone)
+            return Item(said, " ".join(quotes), claim.unit, claim.claim, tone, anchor=claim.anchor)
 
         order = [state for state in ("unsupported", "no source", "unchecked", "supported") if states[state]]
         tally = ", ".join(f"{states[state]} {state}" for state in order).replace("no source", "with no source")
