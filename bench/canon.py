@@ -26,8 +26,8 @@ from writingagent.canon.slice import build_slice
 from writingagent.canon.store import Canon
 from writingagent.domain.book import Plan, Unit
 from writingagent.domain.canon import Fact, Reading
-from writingagent.engine.context import take_in_edits
-from writingagent.engine.revise.contradictions import open_contradictions
+from writingagent.engine.assess.continuity import open_contradictions
+from writingagent.engine.intake import take_in_edits
 from writingagent.engine.watcher import watch as watching
 from writingagent.text.paragraphs import joined, paragraphs
 from writingagent.text.similarity import embedder
