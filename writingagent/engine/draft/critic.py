@@ -63,8 +63,11 @@ async def review(desk: Desk, versions: list[int]) -> int:
 
 
 def _anchored(finding: Finding, text: str, unit: str) -> Finding:
-    if not finding.quote or finding.anchor.basis:
+    """Code has placed its findings in the text already. A model's are placed by their quotes."""
+    if not finding.quote:
         return finding
+    if finding.anchor.basis:
+        return replace(finding, anchor=replace(finding.anchor, page=unit))
     return replace(finding, anchor=anchor_of(text, finding.quote, unit))
 
 

@@ -12,6 +12,7 @@ from ...domain.critique import Critique, Finding, Gate
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
+from ...text.anchors import anchor_at
 from .desk import Desk
 
 SCORES = ("insight", "clarity", "structure", "evidence")
@@ -125,13 +126,13 @@ async def critique_of(desk: Desk, judgement: Judgement | RubricJudgement, text: 
 
 def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Finding]:
     """Each criterion must clear the mark alone. A weak hook or ending is local, so it can be patched."""
-    sentences = [text[start:end] for start, end in Prose(text).sentences] or [""]
+    sentences = Prose(text).sentences or [(0, 0)]
     places = {"hook": sentences[0], "ending": sentences[-1]}
     return [
         Finding(
             "substance",
             f"{name.replace('_', '-').capitalize()} is {scores[name]} of 5, and {least} is needed.",
-            Anchor(places.get(name, "")),
+            anchor_at(text, places[name]) if name in places else Anchor(),
             fix,
             structural=name not in places,
             rule=name,
