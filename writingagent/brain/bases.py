@@ -20,3 +20,17 @@ class Bases:
     def text(self, mark: str) -> str | None:
         text = files.load(self._folder / f"{mark}.json", str) if mark.isalnum() else None
         return text if text is not None and digest(text) == mark else None
+
+    def note_move(self, page: str, to: str) -> None:
+        """Say where a page is about to go, so that edits to it can follow."""
+        files.save(self._folder / "moves.json", self._moves() | {page: to})
+
+    def home(self, page: str) -> str:
+        """Return where a page is now, if it has been moved."""
+        project_folder, passed = self._folder.parent.parent, {page}
+        while not (project_folder / page).exists() and (to := self._moves().get(page, page)) not in passed:
+            passed.add(page := to)
+        return page
+
+    def _moves(self) -> dict[str, str]:
+        return files.load(self._folder / "moves.json", dict[str, str]) or {}

@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from ..domain.anchors import Anchor, Span
 from ..domain.changes import Edit, Source
 from ..domain.critique import Borrowing
@@ -84,6 +86,8 @@ class Locator:
         lost = defaultdict[tuple[str, str], list[tuple[int, Splice]]](list)
         for index, edit in enumerate(edits):
             anchor = edit.anchor
+            if not is_unit(anchor.page):
+                anchor = replace(anchor, page=Bases(self._project.folder).home(anchor.page))
             if self._has(anchor.page) and self._is_unchanged(anchor):
                 placed[index] = Placed(anchor.page, Splice(*anchor.span, edit.text), "fits")
             elif (seen := self._follow(anchor, core(anchor))) and self._has(seen.page):
