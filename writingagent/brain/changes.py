@@ -231,9 +231,9 @@ def _version(project: Project, change: Change, unit: str, parent: int, text: str
     for source in own:
         if source.digest == mark and parent in (version.number for version in history.lineage(source.parent)):
             return source.number
-    lenders = [
-        project.history(name).lender(n, named=True) for name, n in change.sources if project.history(name).intact(n)
-    ]
+    # A rename moves no words between units, and comparing each with every other would take minutes.
+    lent = [source for source in change.sources if source.unit == unit or not change.names]
+    lenders = [project.history(name).lender(n, named=True) for name, n in lent if project.history(name).intact(n)]
     if change.origin in AUTHORS and not lenders:
         lenders = project.manuscript.lenders(project.unit(unit), text, history.recalled(parent) if parent else "")
     twin = next((source for source in own if source.digest == mark), None)
