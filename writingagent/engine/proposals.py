@@ -136,7 +136,7 @@ def settle(
             raise Conflict("That change was answered elsewhere meanwhile, so this answer changed nothing.")
         landed = submit(project, replace(change, edits=accepted), verdict)
     assert isinstance(landed, Landed)
-    if change.names:
+    if change.names or change.origin == "rename":
         follow_steps(Canon(project))
     return landed
 
