@@ -90,7 +90,9 @@ async def put_to_author(project: Project, review: Review, author: Author, only: 
     """Show a change and carry out the answer. An absent author settles nothing."""
     proposal = rebased(project, review, only)
     units = [unit for unit in project.units if unit.id in proposal.pages]
-    question = Question("Take this change?", _CHOICES, "later", "diff", view_of(project, proposal))
+    doubted = any(hunk.doubt for hunk in proposal.hunks) and proposal.change.origin == "rename"
+    choices = (Choice("accept", "Accept all that are not in doubt", "a"), *_CHOICES[1:]) if doubted else _CHOICES
+    question = Question("Take this change?", choices, "later", "diff", view_of(project, proposal))
     answer = await author.ask(replace(question, unit=units[0].number if units else 0))
     if answer.choice == "later":
         return None

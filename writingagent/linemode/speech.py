@@ -73,7 +73,8 @@ def spoken_paragraph(paragraph: str) -> str:
 
 
 def spoken_edit(hunk: Hunk, shown: Pair) -> str:
-    return spoken_change(shown) + (f" In doubt: {closed(hunk.doubt)}" if hunk.doubt else "")
+    doubt = f" In doubt: {closed(hunk.doubt)} It reads: {closed(' '.join(shown.before.split()))}"
+    return spoken_change(shown) + (doubt if hunk.doubt else "")
 
 
 def spoken_change(hunk: Pair) -> str:
