@@ -64,8 +64,13 @@ def _person(name: str) -> _Person:
     return _Person(rank, sex, frozenset() if described or plain & _GENERATION else plain)
 
 
+def title_of(word: str) -> tuple[str, str] | None:
+    """Return a title's rank, and whether it is a man's or a woman's."""
+    return _TITLES.get("".join(terms(word)))
+
+
 def is_title(word: str) -> bool:
-    return "".join(terms(word)) in _TITLES
+    return title_of(word) is not None
 
 
 def clash(name: str, other: str) -> bool:

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from ..text.counting import UNSPACED
 
-_LETTER = rf"[^\W_{UNSPACED}]"
+# Accents written apart, and the vowel signs of Indian scripts, belong to their word.
+_MARK = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[{_MARK}])"
 
 
 def respelled(text: str, names: Mapping[str, str]) -> str:
@@ -30,4 +32,6 @@ def pattern(names: tuple[str, ...]) -> re.Pattern[str]:
         before = f"(?<!{_LETTER})" if re.match(_LETTER, name) else ""
         after = f"(?!{_LETTER}|['’]t\\b)" if re.match(_LETTER, name[-1]) else ""
         options.append(before + r"(?:[^\S\n]+\n?|\n)".join(map(re.escape, name.split())) + after)
-    return re.compile("|".join(options) or "(?!)")
+    # Looking at the first letter before anything else is many times quicker on a whole book.
+    firsts = "".join(re.escape(name[0]) for name in names)
+    return re.compile(f"(?=[{firsts}])(?:{'|'.join(options)})" if names else "(?!)")
