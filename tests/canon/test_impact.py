@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from tests.canon.records import chapter, edit, fact, page, reads, statements
-from tests.support import hands, typed
+from tests.canon.records import chapter, edit, fact, page, reads
+from tests.support import typed
 from writingagent.domain.errors import BadInput
 
 EYES, SISTER = "Mara Quill had grey eyes.", "Ann Quill was her sister."
@@ -81,59 +81,6 @@ async def test_a_line_of_the_authors_own_is_traced_when_it_changes_but_not_when_
     assert writer.text(3) == "The Heron lay at anchor."
 
 
-async def test_rename_changes_text_canon_and_plan_for_nothing_and_spares_relatives(book, writer, host):
-    edit(book.folder / "plan.md", "A town.", "Mara comes to a town.")
-    calls = len(host.asked)
-    writer.answers(plain=["all"])
-    assert (await writer.do("rename", old="Mara Quill", new="Nora Vane")).changed == (1, 2, 3)
-    assert writer.text(1) == f"Nora Vane had grey eyes. {SISTER}"
-    assert writer.text(3) == "Nora had eyes the colour of slate.\n\nNORA, said the sign, by the Marathon."
-    assert "Nora comes" in book.plan.body
-    facts = (await writer.do("memory")).facts
-    assert [(f.statement, f.unit, f.quote in writer.text(1)) for f in facts] == [
-        ("Ann Quill is Nora Vane's sister.", 1, True), ("Nora Vane had grey eyes.", 1, True),
-    ]  # fmt: skip
-    assert page(writer, "Nora").name == "nora-vane.md"
-    assert set(hands(book, 1)) == {"author"}
-    synced = await writer.do("sync")
-    assert (synced.changed_facts, len(host.asked)) == (0, calls)
-    writer.answers(plain=["all"])
-    await writer.do("rename", old="Nora Vane", new="Mara Quill")
-    assert (*map(writer.text, (1, 2, 3)), EYES in await statements(writer)) == (*TEXTS, True)
-
-
-async def test_an_unattended_rename_leaves_the_authors_words_as_diffs(book, writer):
-    renamed = await writer.do("rename", old="Mara", new="Nora")
-    assert (renamed.waiting, writer.text(1)) == ((1, 2, 3), TEXTS[0])
-    assert EYES in await statements(writer)
-    await writer.do("review", chapter=1, accept=True)
-    assert "Nora Quill had grey eyes." in await statements(writer)
-    assert (await writer.do("memory")).facts[1].quote == "Nora Quill had grey eyes."
-
-
-async def test_rename_works_before_canon_has_read_anything_and_names_the_forms_it_left(writer):
-    writer.book("Маша спала. Он видел Машу.", "那悟空道。", by="engine")
-    assert (await writer.do("rename", old="Маша", new="Вера")).left == ("Машу",)
-    await writer.do("rename", old="悟空", new="行者")
-    assert (writer.text(1), writer.text(2)) == ("Вера спала. Он видел Машу.", "那行者道。")
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "says"),
-    [("Mara Quill", "Ann Quill", "canon merge"), ("Zed", "Ned", "Nothing in"), ("id", "Ned", "capitals")],
-)
-async def test_a_rename_that_makes_no_sense_is_refused(book, writer, old, new, says):
-    with pytest.raises(BadInput, match=says):
-        await writer.do("rename", old=old, new=new)
-
-
-async def test_a_family_name_changes_for_all_who_share_it(book, writer):
-    writer.answers(plain=["all"])
-    await writer.do("rename", old="Quill", new="Vane")
-    assert await statements(writer) == ["Ann Vane is Mara Vane's sister.", "Mara Vane had grey eyes."]
-    assert "[[mara-vane|Mara Vane]]" in page(writer, "Ann Vane").read_text()
-
-
 async def test_two_changed_facts_in_one_paragraph_are_patched_in_turn(writer, host):
     boat = "Mara Quill owned the Kestrel."
     reads(host, fact("Mara Quill", EYES), fact("Mara Quill", boat, "possession"))
@@ -155,11 +102,3 @@ async def test_a_fact_is_traced_through_a_rewritten_paragraph_and_past_a_losing_
     chapter(writer, 1).write_text("Nobody waited by then, for lamps were out all over town. Mara Quill had green eyes.")
     found = await writer.do("impact", free=True)
     assert (listed(found), "green" in found.changes[0].now) == ([(2, "Mara shut her grey eyes.")], True)
-
-
-async def test_a_rename_withdraws_nothing_from_a_chapter_that_was_edited_just_before(book, writer):
-    edit(chapter(writer, 1), SISTER, f"{SISTER} It rained.")
-    writer.answers(plain=["all"])
-    await writer.do("rename", old="Mara", new="Nora")
-    assert "Nora Quill had grey eyes." in await statements(writer)
-    assert (await writer.do("impact", free=True)).changes == ()

@@ -20,7 +20,7 @@ def follow_steps(canon: Canon) -> None:
     steps = Steps(canon.project.folder)
     with canon.project.writing():
         for step in steps.all(after=steps.reached("canon")):
-            if step.names:
+            if step.names or step.origin == "rename":
                 follow_names(canon, step)
             if step.shape != "edits":
                 _follow(canon, steps, step)

@@ -50,6 +50,11 @@ def write_summary(path: Path, summary: Summary) -> None:
     files.update(path, amended)
 
 
+def count_as_read(path: Path, read: str) -> None:
+    """Let a summary stand for another text, which differs only by a rename. Nothing else on its page changes."""
+    files.update(path, lambda text: amend_page(text, path, {"read": read, "renamed": None}))
+
+
 def remove_summary(path: Path) -> None:
     """Delete a summary. A page that holds anything of the author's is kept first."""
     text = files.read(path)

@@ -62,7 +62,7 @@ class Entity(Struct, frozen=True, eq=False):
 
 
 class Summary(Struct, frozen=True):
-    """`read` fingerprints the text that was summarised, and `renamed` the same text with its `names` changed."""
+    """`read` fingerprints the text that was summarised. A page from format 1 may have it `renamed`, by `names`, too."""
 
     text: str = ""
     read: str = ""
