@@ -77,7 +77,8 @@ def submit(project: Project, change: Change, consent: Verdict | Literal["given",
         if waiting and not (making or change.steps or change.undoes or isinstance(consent, Verdict)):
             return Waiting(_leave(project, locator, replace(change, edits=waiting)))
         texts = _texts(locator, (placed[index] for index in making))
-        step = _with_texts(project, locator, change, step, heads, texts)
+        routes = {(change.edits[index].anchor.page, placed[index].page) for index in making}
+        step = _with_texts(project, locator, change, step, heads, texts, routes)
         renames = bool(making) or not (change.edits or isinstance(consent, Verdict))
         rest = replace(change, edits=waiting, steps=(), undoes=(), names={} if renames else change.names)
         if overruled := _overruled(locator, placed, making, texts):
@@ -202,15 +203,25 @@ def _overruled(
 
 
 def _with_texts(
-    project: Project, locator: Locator, change: Change, step: Step, heads: dict[str, int], texts: dict[str, str]
+    project: Project,
+    locator: Locator,
+    change: Change,
+    step: Step,
+    heads: dict[str, int],
+    texts: dict[str, str],
+    routes: set[tuple[str, str]],
 ) -> Step:
-    """Save each new text, and return the step that puts them in place."""
+    """Save each new text, and return the step that puts them in place.
+
+    `routes` pair the page that an edit was made in with the one that it lands in.
+    """
     bases, pages, heads = Bases(project.folder), [], dict(heads)
     for page, text in texts.items():
         if text == locator.text(page):
             continue
         if is_unit(page):
-            heads[page] = _version(project, change, page, locator.version(page), text)
+            sources = tuple(source for source in change.sources if (source.unit, page) in routes)
+            heads[page] = _version(project, replace(change, sources=sources), page, locator.version(page), text)
         else:
             pages.append(Rewrite(page, bases.keep(locator.text(page)), bases.keep(text)))
     listed = {unit.id: unit for unit in project.units}
@@ -231,9 +242,9 @@ def _version(project: Project, change: Change, unit: str, parent: int, text: str
     for source in own:
         if source.digest == mark and parent in (version.number for version in history.lineage(source.parent)):
             return source.number
-    # A rename moves no words between units, and comparing each with every other would take minutes.
-    lent = [source for source in change.sources if source.unit == unit or not change.names]
-    lenders = [project.history(name).lender(n, named=True) for name, n in lent if project.history(name).intact(n)]
+    lenders = [
+        project.history(name).lender(n, named=True) for name, n in change.sources if project.history(name).intact(n)
+    ]
     if change.origin in AUTHORS and not lenders:
         lenders = project.manuscript.lenders(project.unit(unit), text, history.recalled(parent) if parent else "")
     twin = next((source for source in own if source.digest == mark), None)
