@@ -127,4 +127,5 @@ def _trend(history: Sequence[Version]) -> Iterator[Row]:
         for number, critique in judged:
             blocks = len(critique.blocking)
             left = Text.assemble((f"v{number:<3}", "muted"), (f"✗ {blocks}", "bad") if blocks else ("✓", "good"))
-            yield _line(left, plain("insight ", "muted") + dots(critique.scores.get("insight", 0)))
+            name, score = critique.deciding
+            yield _line(left, plain(f"{name} ", "muted") + dots(score))

@@ -90,6 +90,11 @@ class Answers:
             FLAW in asked.drafts[0]
         )
         scores = {name: 4 for name, field in asked.schema["properties"].items() if field.get("maximum") == 5}
+        scores |= {
+            name: {"note": "It holds.", "score": 4}
+            for name in ("tension", "character", "pace", "surprise", "voice")
+            if name in asked.schema["properties"]
+        }
         passes = {"advances_purpose": True, "engages_counterargument": True}
         return (
             {"blocking": blocking, "verdict": "revise" if blocking else "approve", "confidence": 0.9} | scores | passes

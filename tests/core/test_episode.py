@@ -59,7 +59,7 @@ async def test_each_trigger_escalates(writer, host):
     writer.set(drafts=1, max_revisions=0)
     replies = {
         "confidence": {"confidence": 0.2},
-        "insight": {"insight": 1},
+        "insight": {"surprise": 1},
         "decision": {"verdict": "escalate", "decision": "May she die?"},
         "contradiction": {"blocking": [finding(contradicts="She lives.")]},
     }

@@ -78,9 +78,9 @@ async def test_a_revision_says_which_scores_moved(writer, host):
     host.answers.flawed = {1}
     writer.set(max_revisions=0)
     await writer.write(chapters=1, words=60)
-    host.once("review", {"insight": 5, "clarity": 3})
+    host.once("review", {"tension": 5, "pace": 3})
     shown = (await writer.do("revise", chapter=1, instruction="Mend the tide.")).view().blocks[0].text
-    assert "Insight improved from 4 to 5. Clarity fell from 4 to 3." in shown and "Structure" not in shown
+    assert "Tension improved from 4 to 5. Pace fell from 4 to 3." in shown and "Surprise" not in shown
 
 
 async def test_every_entry_that_the_author_puts_on_the_watch_list_reaches_the_critic(writer, host):
@@ -100,6 +100,6 @@ async def test_a_page_of_the_authors_other_books_closes_the_book_once_it_is_fill
 
 
 async def test_the_closing_summary_gives_the_mean_of_each_score(writer, host):
-    host.once("review", {"insight": 5})
+    host.once("review", {"tension": 5})
     facts = (await writer.write(chapters=2, words=60)).view().blocks[0]
-    assert "insight 4.5, clarity 4.0, structure 4.0, evidence 4.0" in str(facts)
+    assert "tension 4.5, character 4.0, pace 4.0, surprise 4.0, voice 4.0" in str(facts)

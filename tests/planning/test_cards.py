@@ -133,7 +133,7 @@ async def test_a_unit_too_long_for_one_reply_is_written_scene_by_scene(writer, h
 async def test_short_scenes_are_made_up_for_and_the_unit_is_never_asked_for_in_one_reply(writer, host):
     writer.set(planning="outline", longest_reply=200, max_revisions=0)
     host.always("passage", lambda asked: "\n\n".join(filler(100, goal_of(asked))))
-    host.always("review", {"insight": 1})
+    host.always("review", {"tension": 1})
     status = await writer.write(chapters=1, words=600)
     assert [call.words > 250 for call in host.calls("passage")] == [False, True, True]
     assert status.words >= 480 and max(call.words for call in host.asked) <= 300

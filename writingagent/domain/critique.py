@@ -10,6 +10,7 @@ from .fingerprints import digest
 
 Gate = Literal["mechanics", "continuity", "substance", "voice", "grounding"]
 GATES: tuple[Gate, ...] = get_args(Gate)
+STORY_SCORES = ("tension", "character", "pace", "surprise", "voice")
 
 # "edited" is the engine's words in a paragraph that the author changed; "assisted" is the reverse.
 Hand = Literal["engine", "author", "imported", "edited", "assisted", "unknown"]
@@ -82,9 +83,16 @@ class Critique(Struct, frozen=True):
         return {gate: gate not in failed for gate in GATES if gate in self.notes or gate in failed}
 
     @property
-    def rank(self) -> tuple[int, int, float]:
-        """Greater is better."""
-        return -len(self.blocking), self.scores.get("insight", 0), self.confidence
+    def deciding(self) -> tuple[str, int]:
+        """The score that `min_insight` is the mark for: insight, or the lowest of a story's."""
+        name = min((n for n in STORY_SCORES if n in self.scores), key=self.scores.__getitem__, default="insight")
+        return name, self.scores.get(name, 0)
+
+    @property
+    def rank(self) -> tuple[int, list[int], float]:
+        """Greater is better. Of two stories that are alike in their lowest score, the next lowest decides."""
+        story = sorted(self.scores[name] for name in STORY_SCORES if name in self.scores)
+        return -len(self.blocking), story or [self.deciding[1]], self.confidence
 
 
 class Borrowing(Struct, frozen=True, array_like=True):

@@ -75,7 +75,9 @@ class DraftScored(Event, frozen=True):
         name, blocking = f"{self.noun.capitalize()} {self.unit}", self.critique.blocking
         if blocking:
             return f"{name} has {counted(len(blocking), 'blocking finding')}. " + " ".join(f.problem for f in blocking)
-        return f"{name} passed its gates, with insight {self.critique.scores.get('insight', 0)} of 5."
+        quality, score = self.critique.deciding
+        measure = quality if quality == "insight" else "no score under"
+        return f"{name} passed its gates, with {measure} {score} of 5."
 
 
 class ReviewOpened(Event, frozen=True):

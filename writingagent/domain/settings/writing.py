@@ -19,7 +19,9 @@ class Writing:
         Meta(description="Drafts of each chapter, 1 to 5; auto writes two for the first, the last and any weak one."),
     ] = "auto"
     max_revisions: Annotated[int, Meta(ge=0, le=10, description="Revisions of a draft before you are asked.")] = 2
-    min_insight: Annotated[int, Meta(ge=0, le=5, description="The lowest insight score that passes.")] = 3
+    min_insight: Annotated[
+        int, Meta(ge=0, le=5, description="The lowest score that passes: for insight, or for each of a story's five.")
+    ] = 3
     min_confidence: Annotated[
         float, Meta(ge=0, le=1, description="You are asked when the critic is less sure than this.")
     ] = 0.5

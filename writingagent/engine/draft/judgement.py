@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from ...craft.prose import Prose
 from ...domain.anchors import Anchor
 from ...domain.assets import prompt
-from ...domain.critique import Critique, Finding, Gate
+from ...domain.critique import STORY_SCORES, Critique, Finding, Gate
 from ...hosts.calls import Call
 from ...hosts.quoting import located
 from ...hosts.replies import upto
@@ -21,6 +21,13 @@ _CRITERIA = {
     "non_obvious": "Find the claim that an informed reader would not have made already, and build on that.",
     "structure": "Order the paragraphs so that each needs the one before, and cut any that only restates.",
     "ending": "Cut the summary or moral, and stop on a consequence or a particular.",
+}
+_REMEDIES = {
+    "tension": "Give someone a thing to lose in each scene, and hold back the answer that the reader wants.",
+    "character": "Let people choose at a cost, and give each a way of speaking that is theirs alone.",
+    "pace": "Cut what the reader knows already, and play the turn out as a scene.",
+    "surprise": "Replace the first thing that anyone would think of with what only these people would do.",
+    "voice": "Tell it as this narrator would, in the book's own tone, and cut what could be from any book.",
 }
 Score = Annotated[int, Field(ge=1, le=5)]
 _GATE_OF: dict[str, Gate] = {"continuity": "continuity", "voice": "voice", "grounding": "grounding"}
@@ -48,6 +55,16 @@ class _Blocking(BaseModel):
 class _Nit(BaseModel):
     quote: str = upto(200, default="")
     note: str = upto(200)
+    advice: str = upto(200, default="")
+
+
+class _Reasoned(BaseModel):
+    note: str = upto(200, default="")
+    score: Score
+
+
+# A model that gives the bare number has still answered.
+_Quality = Annotated[_Reasoned, BeforeValidator(lambda v: v if isinstance(v, dict) else {"score": v})]
 
 
 class _Reading(BaseModel):
@@ -55,6 +72,17 @@ class _Reading(BaseModel):
     blocking: list[_Blocking] = upto(5)
     nits: list[_Nit] = upto(3, default=[])
     advances_purpose: bool = True
+
+
+class _Story(_Reading):
+    tension: _Quality
+    character: _Quality
+    pace: _Quality
+    surprise: _Quality
+    voice: _Quality
+
+
+class _Argument(_Reading):
     engages_counterargument: bool = True
     insight: Score
     clarity: Score
@@ -65,6 +93,7 @@ class _Reading(BaseModel):
 class _Rubric(BaseModel):
     hook: Score
     non_obvious: Score
+    structure: Score
     ending: Score
 
 
@@ -79,24 +108,37 @@ class Judgement(_Verdict, _Reading):
     pass
 
 
-class RubricJudgement(_Verdict, _Rubric, _Reading):
+class RubricJudgement(Judgement, _Rubric, _Argument):
     pass
 
 
-def task_for(desk: Desk, *, several: bool) -> tuple[str, type[Judgement | RubricJudgement]]:
+class _ArgumentJudgement(Judgement, _Argument):
+    pass
+
+
+class _StoryJudgement(Judgement, _Story):
+    pass
+
+
+class _StoryRubricJudgement(Judgement, _Rubric, _Story):
+    pass
+
+
+def task_for(desk: Desk, *, several: bool) -> tuple[str, type[Judgement]]:
     """Return the critic's task, and the shape of its answer."""
     plan, rubric = desk.project.plan, desk.context.settings.rubric
     task = prompt(
-        "review",
+        "review_story" if plan.fiction else "review",
         noun=plan.noun,
         winner=prompt("review_several") if several else "1.",
-        purpose=prompt("review_story" if plan.fiction else "review_thesis", noun=plan.noun),
         rubric=f"\n{prompt('review_rubric')}" if rubric else "",
     )
-    return task, RubricJudgement if rubric else Judgement
+    if plan.fiction:
+        return task, _StoryRubricJudgement if rubric else _StoryJudgement
+    return task, RubricJudgement if rubric else _ArgumentJudgement
 
 
-async def critique_of(desk: Desk, judgement: Judgement | RubricJudgement, text: str, call: Call) -> Critique:
+async def critique_of(desk: Desk, judgement: Judgement, text: str, call: Call) -> Critique:
     """Turn the answer about the winning text into a critique, with each of its quotes located."""
     models, rubric = desk.context.models, desk.context.settings.rubric
     findings = [
@@ -110,7 +152,9 @@ async def critique_of(desk: Desk, judgement: Judgement | RubricJudgement, text: 
         )
         for item in judgement.blocking
     ]
-    findings += [Finding("substance", nit.note, Anchor(nit.quote.strip()), blocking=False) for nit in judgement.nits]
+    findings += [
+        Finding("substance", nit.note, Anchor(nit.quote.strip()), nit.advice, blocking=False) for nit in judgement.nits
+    ]
     quoted = [finding for finding in findings if finding.quote]
     places = await located(models, text, [(finding.problem, finding.quote) for finding in quoted], call)
     exact = {
@@ -118,10 +162,20 @@ async def critique_of(desk: Desk, judgement: Judgement | RubricJudgement, text: 
     }
     findings = [exact.get(finding, finding) for finding in findings] + _shortfalls(desk, judgement)
     decision = (judgement.decision or "The critic asks for your judgement.") if judgement.verdict == "escalate" else ""
-    notes: dict[Gate, str] = {"continuity": "", "substance": f"insight {judgement.insight}/5"}
-    scores = {name: getattr(judgement, name) for name in (*SCORES, *(_CRITERIA if rubric else ()))}
+    scores = _scores(judgement)
+    name, score = Critique(scores=scores).deciding
+    notes: dict[Gate, str] = {"continuity": "", "substance": f"{name} {score}/5"}
     findings += _below_the_rubric(text, scores, desk.context.settings.min_insight) if rubric else []
     return Critique(tuple(findings), judgement.confidence, scores, notes, decision)
+
+
+def _scores(judgement: Judgement) -> dict[str, int]:
+    if isinstance(judgement, _Story):
+        scores = {name: getattr(judgement, name).score for name in STORY_SCORES}
+    else:
+        scores = {name: getattr(judgement, name) for name in SCORES}
+    criteria = _CRITERIA if isinstance(judgement, _Rubric) else ()
+    return scores | {name: getattr(judgement, name) for name in criteria}
 
 
 def _below_the_rubric(text: str, scores: dict[str, int], least: int) -> list[Finding]:
@@ -154,19 +208,30 @@ def _shortfalls(desk: Desk, judgement: _Reading) -> list[Finding]:
             f"It covers its subject without advancing {aim}.",
             f"Make each part move {aim} forward.",
         ),
-        "counterargument": (
+    }
+    if isinstance(judgement, _Story):
+        faults["insight"] = _weak_qualities(judgement, least)
+    elif isinstance(judgement, _Argument):
+        faults["counterargument"] = (
             desk.unit.counterargument and not judgement.engages_counterargument,
             "It does not answer the counterargument.",
             "State the objection at full strength, then answer it.",
-        ),
-        "insight": (
+        )
+        faults["insight"] = (
             judgement.insight < least,
             f"Insight is {judgement.insight} of 5, and {least} is needed.",
             "Replace what any writer might say with what only this piece can: the exact detail, the unforeseen turn.",
-        ),
-    }
+        )
     return [
         Finding("substance", problem, fix=fix, structural=True, rule=rule)
         for rule, (at_fault, problem, fix) in faults.items()
         if at_fault
     ]
+
+
+def _weak_qualities(judgement: _Story, least: int) -> tuple[bool, str, str]:
+    """Return whether any of a story's scores is under the mark, with the critic's reasons and the remedies."""
+    given: dict[str, _Reasoned] = {name: getattr(judgement, name) for name in STORY_SCORES}
+    weak = {name: quality for name, quality in given.items() if quality.score < least}
+    problems = [f"{name.capitalize()} is {q.score} of 5, and {least} is needed. {q.note}" for name, q in weak.items()]
+    return bool(weak), " ".join(map(str.strip, problems)), " ".join(_REMEDIES[name] for name in weak)

@@ -84,7 +84,7 @@ def _trouble(critique: Critique, progress: Progress, settings: Settings) -> tupl
         return "contradiction", "The draft contradicts what the book has established."
     if blocking and progress.revisions >= settings.max_revisions:
         if all(finding.rule == "insight" for finding in blocking):
-            return "insight", "The draft is sound, but it says little that is its own."
+            return "insight", f"The draft is sound, but it scores too low for {critique.deciding[0]}."
         return (
             "cap",
             f"After {counted(progress.revisions, 'revision')}, it has {counted(len(blocking), 'blocking finding')}.",

@@ -1,6 +1,7 @@
 """Every specialist, in the order in which their sections stand in a prompt and their findings in a critique."""
 
 from ..context import Context
+from .advice import Advice
 from .base import Specialist
 from .continuity import Continuity
 from .figures import Illustration
@@ -26,6 +27,7 @@ def specialists_for(context: Context) -> list[Specialist]:
         Lookups(context),
         Grounding(context),
         Habits(context),
+        Advice(context),
         Lessons(context),
         Mechanics(context),
         Panel(context),
