@@ -16,7 +16,7 @@ LIBRARY = Library()
 
 def test_the_shipped_layers_are_whole_and_distinct():
     registers, fields, personas, emotions = (LIBRARY.all(kind) for kind in (Register, Field, Persona, Emotion))
-    assert list(map(len, (registers, fields, personas, emotions))) == [12, 7, 46, 12]
+    assert list(map(len, (registers, fields, personas, emotions))) == [13, 7, 46, 12]
     ids, exemplars = {register.id for register in registers}, [layer.exemplar for layer in (*registers, *personas)]
     assert all(layer.summary and layer.guidance for layer in (*registers, *fields, *personas, *emotions))
     assert {name for persona in personas for name in persona.registers} == ids

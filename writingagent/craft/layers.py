@@ -23,12 +23,17 @@ class Layer(Struct, frozen=True, kw_only=True):
 
 
 class Register(Layer, frozen=True, kw_only=True):
-    """A kind of prose. `genres` and `readers` are the words of a plan's genre and audience that select it."""
+    """A kind of prose. `genres` and `readers` are the words of a plan's genre and audience that select it.
+
+    `tones` select it whatever the subject, and a layer that suits a register which it is `like` suits it too.
+    """
 
     noun = "register"
     kind: Kind = "nonfiction"
     genres: tuple[str, ...] = ()
     readers: tuple[str, ...] = ()
+    tones: tuple[str, ...] = ()
+    like: tuple[str, ...] = ()
     field: str = ""
     citation_style: str = ""
     grade: tuple[int, int] = (6, 14)
@@ -41,7 +46,7 @@ class Inner(Layer, frozen=True, kw_only=True):
     registers: tuple[str, ...] = ()
 
     def suits(self, register: Register) -> bool:
-        return not self.registers or register.id in self.registers
+        return not self.registers or any(name in self.registers for name in (register.id, *register.like))
 
 
 class Field(Inner, frozen=True, kw_only=True):

@@ -36,6 +36,11 @@ class Plan(Struct, frozen=True):
         """The thesis or premise, in a line."""
         return " ".join((self.section("Claim") or self.section("Premise") or self.section("Topic")).split())
 
+    @property
+    def brief(self) -> str:
+        """What the author asked for, in their own words."""
+        return "\n".join([self.section("Topic"), self.section("The author's brief")]).strip()
+
     def section(self, heading: str) -> str:
         """Return the text under a heading of the body."""
         found = re.search(rf"^#+ *{re.escape(heading)} *\n(.*?)(?=^#+ |\Z)", self.body, re.M | re.S | re.I)

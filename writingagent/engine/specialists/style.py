@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ...craft.cards import shortfall
 from ...craft.compositor import Style, compose, emotion_in, linter_for, voice_for
+from ...craft.conventions import Conventions, conventions_of
 from ...craft.exemplars import copied
 from ...craft.lexicon import lexicon_of
 from ...craft.library import Library
@@ -27,6 +28,7 @@ from ..draft.desk import Desk
 from .base import Specialist
 
 _OPENING_UNITS = 3
+_MOST_PATCHED = 12
 _ALWAYS_SHOWN = ("rhythm", "dialogue", "specificity")
 
 
@@ -46,6 +48,11 @@ class Stylist(Specialist):
     @property
     def language(self) -> str:
         return base_code(self.project.plan.language or "en")
+
+    @property
+    def conventions(self) -> Conventions:
+        standing = [instruction.text for instruction in self.project.instructions if not instruction.unit]
+        return conventions_of(self.project.plan, standing)
 
     @property
     def voice(self) -> Voice | None:
@@ -72,12 +79,15 @@ class Stylist(Specialist):
         style = self.style
         voice = self.voice
         english = self.language == "en"
+        conventions = self.conventions
         register, persona = style.register, style.persona
         avoided = lexicon_of(Library(self.context.home)).to_avoid(self.project.plan.fiction, style.allowed)
-        avoid = prompt("craft_avoid", habits="; ".join(avoided)) if english else ""
+        avoid = prompt("craft_avoid", habits=conventions.spelled("; ".join(avoided))) if english else ""
         sections = [Section(f"Register: {register.id}", joined([register.guidance, avoid]), "the register")]
+        if rule := conventions.rule:
+            sections.append(Section("Spelling and quotation marks", rule, "the brief"))
         if persona:
-            example = self._shown([persona.exemplar]) if english else ""
+            example = self._shown([conventions.applied(persona.exemplar)]) if english else ""
             manner = joined([prompt("craft_persona", manner=persona.guidance), example])
             sections.append(Section(f"Manner: {persona.id}", manner, "the persona"))
         elif voice and voice.card and voice.card.portrait:
@@ -85,7 +95,8 @@ class Stylist(Specialist):
         elif self._imported():
             sections.append(Section("The author's voice", prompt("craft_continuing"), "the imported text"))
         elif not voice and register.exemplar and english:
-            sections.append(Section("The standard to meet", self._shown([register.exemplar]), "the register"))
+            example = self._shown([conventions.applied(register.exemplar)])
+            sections.append(Section("The standard to meet", example, "the register"))
         if self.context.settings.rubric:
             sections.append(Section("How a draft is judged", prompt("review_anchors"), "the rubric"))
         return sections
@@ -96,7 +107,7 @@ class Stylist(Specialist):
         if (emotion := style.emotion or own) and emotion.suits(style.register):
             denied = "; ".join(map(_readable, emotion.deny)) if self.language == "en" else ""
             cue = f"{emotion.guidance} Never write: {denied}." if denied else emotion.guidance
-            sections.append(Section(f"Writing {emotion.id}", cue, "the emotion"))
+            sections.append(Section(f"Writing {emotion.id}", self.conventions.spelled(cue), "the emotion"))
         passages = self._passages(unit)
         while passages and count_tokens(joined([*map(str, sections), self._shown(passages)])) > room:
             passages.pop()
@@ -113,6 +124,7 @@ class Stylist(Specialist):
         mending = operations(report, linter) if settings.craft_passes else []
         findings = [f for f in mending if not any(f.quote in p or p in f.quote for p in theirs)]
         findings += _whole_text_faults(report, mended=any(finding.blocking for finding in findings))
+        findings += self._departures(text, report.prose, theirs)
         binds = settings.voice_gate == "strict" or (settings.voice_gate == "once" and not desk.progress.revisions)
         if not binds or self.project.demo:
             findings = [replace(finding, blocking=False) for finding in findings]
@@ -121,6 +133,20 @@ class Stylist(Specialist):
         findings += self._copies(desk, text, theirs)
         evidence = [str(m) for m in report.measures if m.fault or m.name in _ALWAYS_SHOWN] + self._drift(desk, report)
         return [Check("voice", tuple(findings), self._note(report), "; ".join(evidence), _merit(report, findings))]
+
+    def _departures(self, text: str, prose: Prose, theirs: list[str]) -> list[Finding]:
+        """Return where the engine's words leave the brief's spelling or quotation marks."""
+        spared = [(start, start + len(p)) for p in theirs if (start := text.find(p)) >= 0]
+        marks = [m for m in self.conventions.departures(prose) if not any(a <= m.start < b for a, b in spared)]
+        findings = []
+        for rule in ("spelling", "quotation-marks"):
+            broken = [mark for mark in marks if mark.rule == rule]
+            if len(broken) > _MOST_PATCHED:
+                problem = f"It leaves the brief in {len(broken)} places. {broken[0].note}"
+                findings.append(Finding("voice", problem, fix=self.conventions.rule, structural=True, rule=rule))
+            else:
+                findings += [Finding("voice", m.note, anchor_at(text, (m.start, m.end)), rule=rule) for m in broken]
+        return findings
 
     def _imported(self) -> bool:
         opening = (self.project.history(unit).versions[:1] for unit in self.project.units[:_OPENING_UNITS])
@@ -145,7 +171,7 @@ class Stylist(Specialist):
     def _copies(self, desk: Desk, text: str, theirs: list[str]) -> list[Finding]:
         """What the chapter already had is no copy, since a sample may have been taken from it."""
         style, chapter = self.style, self.project.manuscript.chapter(desk.unit)
-        shown = [*self._passages(desk.unit), (style.persona or style.register).exemplar]
+        shown = [*self._passages(desk.unit), self.conventions.applied((style.persona or style.register).exemplar)]
         had = normalised(joined([chapter.text if chapter else "", *theirs, self.project.plan.body]))
         problem = "This copies an example that was shown only for its manner."
         fix = "Say it afresh, or cut it."
