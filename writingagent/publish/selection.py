@@ -9,6 +9,7 @@ from ..canon.store import Canon
 from ..domain.canon import Entity
 from ..research.escaping import literal
 from ..text.terms import terms
+from ..text.wishes import asks_for
 from .matter import BOOK_FACTS, usual_text
 
 _INVENTED_WORLD = r"fantasy|science.fiction|sci-?fi|speculative|space opera|cyberpunk|steampunk|dystop|xianxia|wuxia"
@@ -58,7 +59,7 @@ def chosen_matter(project: Project) -> list[str]:
         "epigraph": adult and not (factual and is_a(_REFERENCE)),
         "figures": factual and has("!["),
         "preface": factual and adult,
-        "afterword": plan.fiction and adult and is_a("histor"),
+        "afterword": asks_for(plan.brief, "afterword|historical note"),
         "appendix": factual and is_a(_REFERENCE),
         "notes": factual and is_a(_NARRATIVE_HISTORY) and has("[^"),
         "glossary": named and (is_a(_INVENTED_WORLD) if plan.fiction else is_a(_REFERENCE) or not adult),

@@ -133,7 +133,11 @@ def check_delivery(session: Session, output: Path | None) -> None:
 
 async def deliver(session: Session, output: Path | None) -> Exported:
     """End a `write`: export the finished piece, without stopping to ask."""
-    if session.settings.auto_promote and not session.project.demo:
+    promoting = session.settings.auto_promote
+    if promoting == "auto":
+        # To set a search phrase is to ask for the audit of it.
+        promoting = not session.project.plan.fiction or bool(session.settings.keyword)
+    if promoting and not session.project.demo:
         await _promote(session)
     usual = ["md", "epub" if session.project.plan.mode == "book" else "html"]
     unattended = session.branch()

@@ -53,6 +53,8 @@ def checked(values: Mapping[str, Any], source: str = "") -> dict[str, Any]:
 
 def _choices(key: str) -> tuple[str, ...]:
     kind = get_args(_FIELDS[key].type)[0]
+    if kind == Literal["auto"] | bool:
+        return "auto", "true", "false"
     return ("true", "false") if kind is bool else get_args(kind) if get_origin(kind) is Literal else ()
 
 

@@ -26,10 +26,14 @@ class Publishing:
         bool, Meta(description="When an article is written, patch the joins between its sections.")
     ] = True
     table_read: Annotated[
-        Literal["off", "report", "revise"],
-        Meta(description="A sceptical cold read when the piece is finished. revise also applies its top fix."),
-    ] = "off"
+        Literal["auto", "off", "report", "revise"],
+        Meta(
+            description="The cold read of a finished piece. auto reads, checks and mends a story, and leaves "
+            "nonfiction; report changes nothing; revise also revises for the top fix."
+        ),
+    ] = "auto"
     keyword: Annotated[str, Meta(description="The search phrase that the piece is written and audited for.")] = ""
-    auto_promote: Annotated[bool, Meta(description="After write, also make the keyword pack and promotional copy.")] = (
-        True
-    )
+    auto_promote: Annotated[
+        Literal["auto"] | bool,
+        Meta(description="After write, make the keyword pack and promotional copy. auto does so for nonfiction."),
+    ] = "auto"

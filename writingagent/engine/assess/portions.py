@@ -21,6 +21,8 @@ from ..context import Context
 # Models attend less well to the middle of a very long prompt, whatever their window.
 _LONGEST, _SHORTEST = 24_000, 300
 ANSWER_TOKENS = 2400
+# A reading that must see both ends of a book at once may take this much.
+WHOLE = 36_000
 
 
 class Said(Protocol):
@@ -51,13 +53,18 @@ class Portion(Struct, frozen=True):
         return _packed(self.passages, self.tokens * 6 // 10)
 
 
-async def portions(context: Context, beside: str) -> list[Portion]:
+async def room_for(context: Context, beside: str, longest: int) -> int:
+    """Return the tokens of text that one prompt can hold. `beside` is what else it holds."""
+    room = await context.models.window("critic") - count_tokens(beside) - ANSWER_TOKENS - 1200
+    return max(_SHORTEST, min(longest, room))
+
+
+async def portions(context: Context, beside: str, longest: int = _LONGEST) -> list[Portion]:
     """Divide the committed text. `beside` is what else each prompt holds."""
     chapters = [(unit, chapter.text) for unit, chapter in context.project.manuscript.chapters() if chapter.text.strip()]
     if not chapters:
         raise BadInput(f"No {context.project.plan.noun} is written yet, so there is nothing to read. `run` writes one.")
-    room = await context.models.window("critic") - count_tokens(beside) - ANSWER_TOKENS - 1200
-    return _packed(chapters, max(_SHORTEST, min(_LONGEST, room)))
+    return _packed(chapters, await room_for(context, beside, longest))
 
 
 async def pinned(context: Context, portion: Portion, remarks: Sequence[Said], call: Call) -> list[Remark]:

@@ -16,18 +16,19 @@ from ...publish.reports import Report, saved
 from ...text.fitting import cut
 from ...text.language import language_name
 from ..context import Context
-from .portions import ANSWER_TOKENS, pinned, portions
+from .portions import ANSWER_TOKENS, WHOLE, pinned, portions
 
 _TOP_FIX = "The one fix that matters most"
+PRAISE = "What held me"
 _HEADINGS = {
     "bored": "Where I got bored", "doubted": "Where I stopped believing it", "lost": "Where I was lost",
-    "missing": "What I wanted and did not get", "gripped": "What held me",
+    "foresaw": "What I saw coming", "missing": "What I wanted and did not get", "gripped": PRAISE,
 }  # fmt: skip
 _MEMORY_TOKENS = 600
 
 
 class _Reaction(BaseModel):
-    kind: Literal["bored", "doubted", "lost", "missing", "gripped"]
+    kind: Literal["bored", "doubted", "lost", "foresaw", "missing", "gripped"]
     unit: int = 0
     quote: str = upto(300, default="")
     note: str = upto(400)
@@ -48,7 +49,8 @@ async def table_read(context: Context, persona: str = "") -> Report:
     reader = persona.strip() or usual
     language = language_name(language_of(project))
     system = prompt("tableread", reader=reader, title=plan.title, noun=plan.noun, language=language)
-    waiting = await portions(context, system + prompt("tableread_task", place=""))
+    task = "tableread_story" if plan.fiction else "tableread_task"
+    waiting = await portions(context, system + prompt(task, place=""), WHOLE)
     points: list[Remark] = []
     memory = impression = ""
     read = 0
@@ -57,9 +59,7 @@ async def table_read(context: Context, persona: str = "") -> Report:
         portion = waiting.pop(0)
         place = "More follows." if waiting else "This is the end." if finished else "The rest is not written yet."
         earlier = f"What you remember of the earlier pages:\n{memory}" if memory else "You are at the beginning."
-        call = Call(
-            "critic", "tableread", system, (earlier, portion.text, prompt("tableread_task", place=place)), ANSWER_TOKENS
-        )
+        call = Call("critic", "tableread", system, (earlier, portion.text, prompt(task, place=place)), ANSWER_TOKENS)
         context.notice(f"Reading from {plan.noun} {portion.passages[0][0].number}.")
         try:
             answer = await context.models.structured(call, TableRead)
