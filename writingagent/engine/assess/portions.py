@@ -22,7 +22,7 @@ from ..context import Context
 _LONGEST, _SHORTEST = 24_000, 300
 ANSWER_TOKENS = 2400
 # A reading that must see both ends of a book at once may take this much.
-WHOLE = 36_000
+WHOLE = 37_500
 
 
 class Said(Protocol):
