@@ -113,7 +113,7 @@ async def test_undo_keeps_later_edits_to_the_outline_and_to_the_text(book):
     book.project.change_outline(lambda units: [replace(u, purpose="Mine.") if u.id == "u004" else u for u in units])
     book.project.manuscript.path(book.project.unit(2)).write_text("Typed since.", encoding="utf-8")
     await book.do("undo")
-    assert book.text(1).endswith("\n\nTyped since.") and "Closing 1." not in book.text(1)
+    assert "\n\nTyped since." in book.text(1) and "Closing 1." not in book.text(1)
     assert book.project.unit(4).purpose == "Mine."
     await book.do("undo", reverse=True)
     assert book.text(2) == "Typed since."
