@@ -21,8 +21,8 @@ from ..context import Context
 # Models attend less well to the middle of a very long prompt, whatever their window.
 _LONGEST, _SHORTEST = 24_000, 300
 ANSWER_TOKENS = 2400
-# A reading that must see both ends of a book at once may take this much.
-WHOLE = 37_500
+# A reading that must see both ends of a book may take this much, which keeps its prompt under 40,000 tokens.
+WHOLE = 38_500
 
 
 class Said(Protocol):
