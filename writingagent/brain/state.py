@@ -21,10 +21,12 @@ class State(Struct, omit_defaults=True):
     table_read: bool = False
     seams: list[str] = []
 
-    # The plan. `as_outlined` fingerprints the blueprints as the engine made them.
+    # The plan. `as_outlined` fingerprints the blueprints as the engine made them. `bible_reaches` is the last unit
+    # whose people and clues have been drawn up.
     direction: int = 0
     given_direction: dict[str, str] = {}
     directions_take: int = 0
+    bible_reaches: int = 0
     outlined: bool = False
     outline_accepted: bool = False
     outline_take: int = 0

@@ -15,17 +15,23 @@ from msgspec.structs import replace
 from ..brain import files
 from ..brain.pages import amend_page, render_page, split_page
 from ..domain.anchors import Anchor
-from ..domain.canon import Entity, Fact, FactKind
+from ..domain.canon import Entity, Entry, Fact, FactKind
 from ..domain.errors import Damaged
 from ..domain.fingerprints import digest
 from ..text.paragraphs import one_line, paragraphs
 
 FOLDERS = {kind: f"{kind}s" for kind in ("character", "location", "object", "faction", "thread", "event")}
-SINGLE_PAGES = {"rules": ("world_rules.md", "World rules"), "timeline": ("timeline.md", "Timeline")}
+SINGLE_PAGES = {
+    "rules": ("world_rules.md", "World rules"),
+    "timeline": ("timeline.md", "Timeline"),
+    "bible": ("bible.md", "Story bible"),
+}
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
 _BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+\.)[ \t\xa0]+(?=\S)")
 _HEADING = re.compile("#+ ")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(?:.*?^---[ \t]*$|(?:[^\n]+\n)*)\n?", re.S | re.M)
+_BIBLE = re.compile(r"^## +bible[ \t]*$\n?(.*?)(?=^#{1,2} |\Z)", re.S | re.M | re.I)
+_ENTRY_KEYS = ("ledger", "plant", "payoff", "known")
 _OUR_KEYS = ("type", "name", "aliases", "distinct", "formerly", "tags", "cssclasses")
 
 
@@ -82,10 +88,12 @@ def read_page(path: Path) -> Entity:
         name or _text(front.get("name")) or (heading[1] if heading else re.sub("[-_]", " ", path.stem).title())
     )
     facts = []
-    prose = [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in _OUR_KEYS and _text(v)]
+    entry = _entry(front) if kind == "thread" else None
+    ours = (*_OUR_KEYS, *(_ENTRY_KEYS if entry else ()))
+    prose = [f"{k}: {_text(v)}\n" for k, v in front.items() if k not in ours and _text(v)]
     for line, under, fact in _lines(body, name, kind):
         facts += [fact] if fact else []
-        is_prose = line.strip() and not fact and not _HEADING.match(line)
+        is_prose = under and line.strip() and not fact and not _HEADING.match(line)
         prose.append("" if not is_prose else f"Voice: {line}" if under == "voice" else line)
     noted = (Fact(name, one_line(plain(p)), by_author=True, links=_links(p)) for p in paragraphs("\n".join(prose)))
     return Entity(
@@ -99,17 +107,44 @@ def read_page(path: Path) -> Entity:
         distinct=_names(front.get("distinct")),
         formerly=_names(front.get("formerly")),
         problem=problem,
+        planned="\n\n".join(part.strip() for part in _BIBLE.findall(body)).strip(),
+        entry=entry,
     )
 
 
-def _lines(body: str, name: str, kind: str) -> Iterator[tuple[str, FactKind, Fact | None]]:
-    """Yield each line with its fact, if it has one, and the kind that a line of the author's has in that place."""
+def with_planned(page: str, planned: str) -> str:
+    """Return a page with this as its part of the bible, which stands before its facts."""
+    section = "## Bible\n\n" + re.sub(r"^#{1,2}(?= )", "###", planned.strip(), flags=re.M) + "\n"
+    head, body = parts(page)
+    found = _BIBLE.search(body) or re.search(r"(?=^## )|\Z", body, re.M)
+    before, after = (body[: found.start()], body[found.end() :]) if found else (body, "")
+    return head + "\n".join(filter(None, (before.rstrip("\n") + "\n", section, after)))
+
+
+def _entry(front: Mapping[str, Any]) -> Entry | None:
+    def place(value: Any) -> str:
+        return _text(value).lower().removeprefix("chapter").strip()
+
+    known = front.get("known")
+    pairs = known.items() if isinstance(known, dict) else ((name, "") for name in _names(known))
+    who = tuple((str(name), place(since)) for name, since in pairs)
+    kind = _text(front.get("ledger")).lower()
+    return Entry(kind, place(front.get("plant")), place(front.get("payoff")), who) if kind else None
+
+
+def _lines(body: str, name: str, kind: str) -> Iterator[tuple[str, FactKind | None, Fact | None]]:
+    """Yield each line with its fact, if it has one, and the kind that a line of the author's has in that place.
+
+    A line of the bible has no kind, and is no fact.
+    """
     usual: FactKind = "rule" if kind == "rules" else "event" if kind == "timeline" else "trait"
-    under = usual
+    under: FactKind | None = usual
     for line in body.rstrip("\n").split("\n"):
-        if _HEADING.match(line):
+        if _BIBLE.fullmatch(line):
+            under = None
+        elif _HEADING.match(line) and (under or not line.startswith("###")):
             under = "voice" if line.strip("# ").lower().startswith("voice") else usual
-        yield line, under, fact_on(line, name, under)
+        yield line, under, fact_on(line, name, under) if under else None
 
 
 @lru_cache(maxsize=1 << 16)
@@ -179,7 +214,7 @@ def rewrite(
                 place = len(lines) if (order or {}).get(fact.unit, 0) <= last else place
         added = [line_for(fact, show(fact, "")) for fact in new]
         if first is None and added:
-            has_heading = lines[-1] == "## Facts" or entity.kind in SINGLE_PAGES
+            has_heading = lines[-1] == "## Facts" or (entity.kind in SINGLE_PAGES and not entity.planned)
             lines += ["", *added] if has_heading else ["", "## Facts", "", *added]
         else:
             lines[place or first or 0 : place or first or 0] = added

@@ -157,7 +157,7 @@ def _record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
 
 
 def _is_authors(page: Entity) -> bool:
-    return bool(page.noted or page.problem) or any(fact.by_author for fact in page.facts)
+    return bool(page.noted or page.planned or page.problem) or any(fact.by_author for fact in page.facts)
 
 
 def _record_endings(canon: Canon, unit: Unit, text: str, endings: dict[str, str]) -> None:

@@ -55,10 +55,24 @@ class Fact(Struct, frozen=True):
         return replace(self, unit=anchor.page, quote=anchor.quote, before=before, after=after)
 
 
+class Entry(Struct, frozen=True):
+    """What makes a thread's page a planned clue, promise or secret.
+
+    Its places are unit ids, or numbers where the unit is not outlined yet. `known` gives who knows a secret, and from
+    which unit; one who has known all along has none.
+    """
+
+    kind: str
+    plant: str = ""
+    payoff: str = ""
+    known: tuple[tuple[str, str], ...] = ()
+
+
 class Entity(Struct, frozen=True, eq=False):
     """A canon page. `noted` is the prose that the author wrote on it, and `problem` says why it must not be written.
 
-    `distinct` names those it must never merge with, and `formerly` the names that it had before a rename.
+    `distinct` names those it must never merge with, and `formerly` the names that it had before a rename. `planned`
+    is its part of the story bible: what is meant to be so, which the text may not have shown.
     """
 
     name: str
@@ -71,6 +85,8 @@ class Entity(Struct, frozen=True, eq=False):
     distinct: tuple[str, ...] = ()
     formerly: tuple[str, ...] = ()
     problem: str = ""
+    planned: str = ""
+    entry: Entry | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

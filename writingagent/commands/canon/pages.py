@@ -9,7 +9,7 @@ from ...domain.canon import Fact
 from ...domain.errors import BadInput, Damaged
 from ...domain.events import FilesChanged
 from ...domain.questions import Choice
-from ...domain.views import Action, Block, Done, Fields, Item, Items, Note, Result, View, counted
+from ...domain.views import Action, Block, Done, Fields, Item, Items, Note, Prose, Result, View, counted
 from ..session import Session
 from ..table import Chapter, command
 
@@ -140,7 +140,7 @@ def browse(session: Session, *, as_of: AsOf = None) -> Pages:
     pages = [
         Listed(e.name, e.kind, e.aliases, sizes[e.name] + len(e.noted), weights.get(e.name, 0), e.path)
         for e in canon.entities()
-        if as_of is None or sizes[e.name] or e.noted
+        if as_of is None or sizes[e.name] or e.noted or e.planned
     ]
     return Pages(tuple(sorted(pages, key=lambda page: -page.salience)), tuple(canon.problems()), len(canon.unread()))
 
@@ -157,6 +157,7 @@ class Page(Result, frozen=True):
     over: tuple[Remembered, ...]
     backlinks: tuple[Remembered, ...]
     problem: str
+    planned: str = ""
 
     def view(self) -> View:
         fields = {"Kind": self.kind, "Also called": ", ".join(self.aliases), "Appears in": ranges(self.appears_in)}
@@ -169,16 +170,18 @@ class Page(Result, frozen=True):
         blocks = [
             *_warnings((self.problem,) if self.problem else ()),
             Fields((*((name, value) for name, value in fields.items() if value), ("File", self.path))),
+            *([Prose(self.planned)] if self.planned else []),
             *(Items(tuple(items), heading) for heading, items in lists.items() if items),
         ]
         steps = (
             Action("Add a fact", "canon add", {"name": self.name}),
+            Action("Develop it", "canon develop", {"name": self.name}),
             Action("Its links", "canon graph", {"name": self.name}),
             Action("Rename", "rename", {"old": self.name}),
             Action("Merge another page into it", "canon merge", {"name": self.name}),
             Action("Split someone off", "canon split", {"name": self.name}),
         )
-        return View(self.name, tuple(blocks), steps if self.kind in _HEADINGS else steps[:1])
+        return View(self.name, tuple(blocks), steps if self.kind in _HEADINGS else steps[:2])
 
 
 def ranges(numbers: tuple[int, ...]) -> str:
@@ -209,7 +212,7 @@ def show(session: Session, name: Name, *, as_of: AsOf = None) -> Page:
     backlinks = [pair for pair in holding if page in named_in(pair[1], names)]
     facts, ended, linking = (tuple(remembered(*pair) for pair in found) for found in (own, over, backlinks))
     units = tuple(sorted(appearances(canon, as_of).get(page.name, ())))
-    return Page(page.name, page.kind, page.aliases, page.path, units, facts, ended, linking, page.problem)
+    return Page(page.name, page.kind, page.aliases, page.path, units, facts, ended, linking, page.problem, page.planned)
 
 
 def _changed(session: Session, message: str, name: str) -> Done:

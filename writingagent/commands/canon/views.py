@@ -3,10 +3,12 @@
 from typing import Annotated
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...domain.anchors import Anchor, Quoting
 from ...domain.errors import BadInput
 from ...domain.views import Action, Block, Item, Items, Note, Result, Table, View, counted
+from ...text.paragraphs import one_line
 from ..session import Session
 from ..table import Chapter, command
 from .pages import AsOf, Remembered, canon_of, ranges, remembered
@@ -33,7 +35,11 @@ def timeline(session: Session, *, as_of: AsOf = None) -> Timeline:
 
 
 class ThreadStatus(Struct, Quoting, frozen=True):
-    """`loose` says that it is open and has gone quiet, or that the book has ended."""
+    """`loose` says that it is open and has gone quiet, that the book has ended, or that it has a `fault`.
+
+    One that is in the ledger has a `kind`, the units that are to `plant` it and give its `payoff`, and its `planned`
+    detail. `known` gives the unit from which each person knows a secret, or 0 for all along.
+    """
 
     name: str
     state: str
@@ -41,33 +47,57 @@ class ThreadStatus(Struct, Quoting, frozen=True):
     loose: bool
     latest: str
     anchor: Anchor
+    kind: str = ""
+    plant: int = 0
+    payoff: int = 0
+    planned: str = ""
+    known: dict[str, int] = {}
+    fault: str = ""
+
+    @property
+    def detail(self) -> str:
+        text = f"in {ranges(self.units)}. {self.latest}" if self.units else "not begun"
+        if not self.kind:
+            return text
+        due = [f"planted in {self.plant}" * bool(self.plant), f"pays off in {self.payoff}" * bool(self.payoff)]
+        who = ", ".join(f"{name} from {since}" if since else name for name, since in self.known.items())
+        parts = [self.fault, f"A {', '.join(filter(None, (self.kind, *due)))}.", self.planned]
+        parts += [f"Known to {who}." * bool(who), f"Found {text}" * bool(self.units)]
+        return " ".join(filter(None, parts))
 
 
 class Threads(Result, frozen=True):
     threads: tuple[ThreadStatus, ...]
 
     def view(self) -> View:
-        groups: dict[str, list[Item]] = {"With no payoff": [], "Open": [], "Paid off": [], "Closed by you": []}
+        groups: dict[str, list[Item]] = {
+            "Not as planned": [],
+            "With no payoff": [],
+            "Open": [],
+            "Paid off": [],
+            "Closed by you": [],
+        }
         for thread in self.threads:
-            detail = f"in {ranges(thread.units)}. {thread.latest}" if thread.units else "not begun"
             opening = (Action("Open its page", "canon show", {"name": thread.name}),)
             item = Item(
                 text=thread.name,
-                detail=detail,
+                detail=thread.detail,
                 unit=max(thread.units, default=0),
                 quote=thread.quote,
                 tone="warn" if thread.loose else "",
                 actions=opening,
                 anchor=thread.anchor,
             )
-            groups["With no payoff" if thread.loose else thread.state.capitalize()].append(item)
+            groups[
+                "Not as planned" if thread.fault else "With no payoff" if thread.loose else thread.state.capitalize()
+            ].append(item)
         blocks = tuple(Items(tuple(items), heading) for heading, items in groups.items() if items)
         return View("Threads", blocks or (Note("There are no threads yet. They are found as a story is read."),))
 
 
 @command("Canon")
 def threads(session: Session, *, as_of: AsOf = None) -> Threads:
-    """Show each thread of the story: where it runs, and whether it has paid off."""
+    """Show each thread of the story: the planned clues, promises and secrets too, and whether it has paid off."""
     from ...canon import threads
 
     canon = canon_of(session, as_of)
@@ -77,7 +107,11 @@ def threads(session: Session, *, as_of: AsOf = None) -> Threads:
         units = tuple(sorted({n for n, _ in thread.steps if n}))
         last = [fact for _, fact in thread.steps[-1:]]
         latest = (last[0].statement, last[0].anchor) if last else ("", Anchor())
-        found.append(ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest))
+        status = ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest)
+        if promise := thread.promise:
+            status = replace(status, kind=promise.kind, plant=promise.plant, payoff=promise.payoff, fault=thread.fault)
+            status = replace(status, planned=one_line(thread.entity.planned), known=dict(promise.known))
+        found.append(status)
     return Threads(tuple(found))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import replace
 
+from ...brain import files
 from ...domain.book import Mode
 from ...domain.errors import BadInput, Conflict, Paused
 from ...domain.events import Noticed
@@ -28,10 +29,12 @@ Language = Annotated[str, "The language to write in. Default: the topic's."]
 Audience = Annotated[str, "Who it is for."]
 Requirements = Annotated[str, "Anything that it must include or avoid."]
 Sources = Annotated[Sequence[str], "A file, folder or URL of your own material. Repeat it for more."]
+Notes = Annotated[Path | None, "A file of your own notes on the people, world or plot, for the bible to build on."]
 Pick = Annotated[int | None, "Take direction 1, 2 or 3 without asking."]
 Title = Annotated[str, "Your own title. Default: the chosen direction's."]
 Pitch = Annotated[str, "A direction of your own, or one from `directions`, in place of the three proposed."]
 
+_LONGEST_NOTES = 60_000
 _OWN_STORY = Noticed("The demo has one story of its own, so your topic is not used.", "warn")
 
 
@@ -47,6 +50,7 @@ async def write(
     audience: Audience = "",
     requirements: Requirements = "",
     source: Sources = (),
+    notes: Notes = None,
     pick: Pick = None,
     title: Title = "",
     pitch: Pitch = "",
@@ -61,7 +65,7 @@ async def write(
     check_delivery(session, output)
     session = session.branch()
     wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
-    await start(session, wishes, source, pick, deliver=str(output or ""))
+    await start(session, wishes, source, pick, notes, deliver=str(output or ""))
     return await run(session)
 
 
@@ -77,6 +81,7 @@ async def new(
     audience: Audience = "",
     requirements: Requirements = "",
     source: Sources = (),
+    notes: Notes = None,
     pick: Pick = None,
     title: Title = "",
     pitch: Pitch = "",
@@ -84,7 +89,7 @@ async def new(
     """Plan and outline a piece, for `run` to write."""
     session = session.branch()
     wishes = Wishes(topic, mode, chapters, words, language, audience, requirements, title, pitch)
-    project = await start(session, wishes, source, pick)
+    project = await start(session, wishes, source, pick, notes)
     try:
         with project.running():
             async with session.context() as context:
@@ -142,13 +147,20 @@ def pause(session: Session) -> Done:
 
 
 async def start(
-    session: Session, wishes: Wishes, sources: Sequence[str], pick: int | None, *, deliver: str | None = None
+    session: Session,
+    wishes: Wishes,
+    sources: Sequence[str],
+    pick: int | None,
+    notes: Path | None = None,
+    *,
+    deliver: str | None = None,
 ) -> "Project":
     """Interview the author and make the project. Nothing is made if the host is not set up or a source is missing.
 
     With `deliver`, its runs are autonomous, and the one that finishes exports there.
     """
     from ...craft.compositor import check_names
+    from ...text.decoding import read_text
     from ..research.sources import add_sources, check_sources
 
     if pick not in (None, 1, 2, 3):
@@ -158,6 +170,11 @@ async def start(
         session.turn_to(new_demo(session.home))
         return session.project
     check_sources(sources)
+    if notes and not notes.is_file():
+        raise BadInput(f"There is no file {notes}. Check the path.")
+    noted = read_text(notes) if notes else ""
+    if len(noted) > _LONGEST_NOTES:
+        raise BadInput(f"{notes} has over {_LONGEST_NOTES:,} characters. Give so much with --source instead.")
     check_names(session.home, session.overrides)
     await session.check_host()
     plan = await interview(session.author, wishes)
@@ -168,5 +185,7 @@ async def start(
     with project.changing_state() as state:
         state.deliver, state.given_direction = deliver, wishes.direction
         state.direction = pick or int(bool(wishes.pitch))
+    if noted.strip():
+        files.write(project.folder / "canon" / "your-notes.md", f"# Your notes\n\n{noted.strip()}\n")
     await add_sources(session, sources)
     return project

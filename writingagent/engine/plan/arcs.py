@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from ...brain.outline import ARC
 from ...brain.project import Project
+from ...canon.bible import story_section
 from ...domain.assets import prompt
 from ...hosts.calls import Call
 from ...hosts.replies import upto
@@ -59,7 +60,7 @@ async def plan_arcs(context: Context, guidance: str) -> None:
             last=min(len(ranges), done + _AT_ONCE),
         )
         parts = (
-            str(the_plan(plan)),
+            joined(list(map(str, (the_plan(plan), *story_section(context.canon))))),
             joined(["## The arcs so far", "\n".join(_lines(project)[-8:])]) if done else "",
             guidance,
             task,

@@ -1,4 +1,4 @@
-"""From a topic to a plan: three directions, then the premise or thesis of the one chosen."""
+"""From a topic to a plan: three directions, the story worked out from one, and the plan and bible drawn from it."""
 
 from contextlib import suppress
 
@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pydantic import BaseModel
 
+from ...canon.bible import authors_notes, plan_page, story_page
 from ...domain.assets import prompt
 from ...domain.book import Plan
 from ...domain.errors import Unreadable
@@ -14,10 +15,12 @@ from ...domain.questions import Choice, Question
 from ...domain.views import counted
 from ...hosts.calls import Call
 from ...hosts.replies import upto
-from ...text.language import detect, language_code, language_name
+from ...text.language import detect, language_code
 from ...text.paragraphs import joined, one_line
 from ...text.tags import tagged
 from ..context import Context
+from .bible import draw_bible, file_bible
+from .story import language_of, thought_through
 
 
 class _Direction(BaseModel):
@@ -40,6 +43,7 @@ class _Named(BaseModel):
 
 
 class _Planned(_Named):
+    title: str | None = upto(80, default=None)
     genre: str = upto(60)
     audience: str = upto(150)
     tone: str = upto(300)
@@ -75,7 +79,7 @@ def is_planned(plan: Plan) -> bool:
 async def propose_directions(context: Context) -> list[Direction]:
     plan = context.project.plan
     what = f"{context.settings.kind} {plan.mode}".removeprefix("auto ")
-    task = prompt("directions", kind=what, language=_language(plan))
+    task = prompt("directions", kind=what, language=language_of(plan))
     take = context.project.state.directions_take
     found = await context.models.structured(
         _call(context, "directions", task, attempt=take, temperature=1.0), Directions
@@ -89,16 +93,29 @@ async def make_plan(context: Context) -> None:
     project = context.project
     context.began("planning")
     direction = replace(await _chosen(context), **project.state.given_direction)
-    plan = project.plan
+    free = not (project.state.direction or project.state.given_direction.get("pitch") or project.demo)
     chosen = f"The author chose this direction.\n{direction.title}: {direction.pitch}"
-    task = prompt("plan_story" if direction.fiction else "plan_thesis", language=_language(plan))
-    found = await context.models.structured(
-        _call(context, "plan", chosen, task), StoryPlan if direction.fiction else ThesisPlan
-    )
+    if free:
+        chosen = f"A first thought, which you are free to better or to drop.\n{direction.title}: {direction.pitch}"
+    if not project.demo and not story_page(context.canon):
+        story = await thought_through(context, (_brief(context), chosen), fiction=direction.fiction)
+        plan_page(context.canon, "Story bible", "bible", story)
+    page = story_page(context.canon)
+    about = tagged("plan", page.planned) if page else chosen
+    task = prompt("plan_story" if direction.fiction else "plan_thesis", language=language_of(project.plan))
+    naming = prompt("plan_title", title=direction.title) if page else ""
+    shape = StoryPlan if direction.fiction else ThesisPlan
+    # The two are drawn from the same story, so neither waits for the other.
+    drawing = context.beside(draw_bible(context, (_brief(context), about))) if page and direction.fiction else None
+    found = await context.models.structured(_call(context, "plan", about, f"{task}\n{naming}".strip()), shape)
+    if drawing:
+        file_bible(context, await drawing)
+    own = project.state.given_direction.get("title") or not free
+    title = direction.title if own else one_line(found.title or "") or direction.title
     project.change_plan(
         lambda plan: replace(
             plan,
-            title=_own_title(plan) or direction.title,
+            title=_own_title(plan) or title,
             fiction=direction.fiction,
             genre=plan.genre or one_line(found.genre),
             language=plan.language or _code(found.language) or detect(plan.section("Topic")) or "en",
@@ -126,7 +143,7 @@ async def name_language(context: Context) -> None:
 
 
 def plan_sections(found: StoryPlan | ThesisPlan) -> list[str]:
-    sections = found.model_dump(exclude={"language", "genre", "audience"})
+    sections = found.model_dump(exclude={"title", "language", "genre", "audience"})
     if isinstance(found, StoryPlan):
         sections["people"] = [f"**{person.name}**: {person.sketch}" for person in found.people]
     return [
@@ -160,13 +177,13 @@ def _code(given: str) -> str:
     return code if code.replace("-", "").isalpha() and len(code.partition("-")[0]) in (2, 3) else ""
 
 
-def _language(plan: Plan) -> str:
-    return language_name(plan.language) or "the language in which the topic is written"
+def _brief(context: Context) -> str:
+    plan = context.project.plan
+    size = f"The whole is about {counted(plan.words, 'word')} long, in {counted(plan.units, plan.noun)}."
+    material = map(str, (*context.research.overview(), *authors_notes(context.canon)))
+    return joined([plan.body, f"Audience: {plan.audience}" if plan.audience else "", size, *material])
 
 
 def _call(context: Context, step: str, *parts: str, attempt: int = 0, temperature: float = 0.7) -> Call:
-    plan = context.project.plan
-    size = f"The whole is about {counted(plan.words, 'word')} long, in {counted(plan.units, plan.noun)}."
-    sources = map(str, context.research.overview())
-    brief = joined([plan.body, f"Audience: {plan.audience}" if plan.audience else "", size, *sources])
-    return Call("planner", step, prompt("planner"), (brief, *parts), 4000, attempt=attempt, temperature=temperature)
+    parts = _brief(context), *parts
+    return Call("planner", step, prompt("planner"), parts, 4000, attempt=attempt, temperature=temperature)

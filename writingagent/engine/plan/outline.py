@@ -1,6 +1,6 @@
 """The outline: blueprints saved as they arrive, and the gate at which the author approves them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,19 +11,26 @@ from ...brain import files
 from ...brain.copies import keep_copy
 from ...brain.outline import parse_outline
 from ...brain.project import Project
+from ...brain.saves import save
+from ...canon.bible import cast_and_places, story_page
+from ...canon.pages import with_planned
+from ...canon.promises import promises, tie_to_units, untie_from_units
+from ...canon.store import Canon
 from ...domain.assets import prompt
 from ...domain.book import Unit, named
+from ...domain.canon import Entity
 from ...domain.errors import Conflict, Unreadable
 from ...domain.events import FilesChanged
 from ...domain.fingerprints import digest_of
 from ...domain.questions import Choice, Question
-from ...domain.views import Item, Items, Note, Prose, View, counted
+from ...domain.views import Action, Block, Item, Items, Note, Prose, View, counted
 from ...hosts.calls import Call
 from ...hosts.replies import upto
 from ...text.paragraphs import joined, one_line
 from ..context import Context
 from ..draft.briefing import outline_notes, the_plan
 from .arcs import LONGEST_ARC, arcs_near, forget_arcs, plan_arcs, spans
+from .bible import grow_bible
 from .titles import skips_ahead, without_number
 
 _RECALLED = 12
@@ -67,6 +74,8 @@ async def extend_outline(context: Context, on_unit: Callable[[], None] = lambda:
     await plan_arcs(context, _guidance(project))
     last = next(span[-1] for span in spans(project.plan.units) if span[-1] > len(project.units))
 
+    if project.units:
+        await grow_bible(context, len(project.units) + 1, last, _about(context, len(project.units) + 1))
     astray, fruitless = False, 0
 
     def add(found: Blueprint) -> None:
@@ -93,8 +102,10 @@ async def extend_outline(context: Context, on_unit: Callable[[], None] = lambda:
                 f"The planner keeps skipping {project.plan.noun} {first}. The outline so far is saved. "
                 "`run` tries again, and `models set planner` chooses another model."
             )
+    tie_to_units(context.canon)
     with project.changing_state() as state:
         state.outlined = not missing(project)
+        state.bible_reaches = max(state.bible_reaches, last)
 
 
 def untouched_by_author(project: Project) -> bool:
@@ -122,6 +133,7 @@ def discard_unwritten(project: Project, guidance: Sequence[str] = (), hint: str 
     The author's `guidance` and the controller's `hint` take the place of whatever was asked of the last outline.
     """
     count = len(project.units)
+    untie_from_units(Canon(project))
 
     def written(units: list[Unit]) -> list[Unit]:
         # The copy is made here so that it is made again if the file is saved meanwhile.
@@ -153,7 +165,19 @@ def outline_view(project: Project) -> View:
         else ()
     )
     arcs = (Prose(project.outline.preamble.removeprefix("# Outline").strip()),) if later else ()
-    return View(plan.title, (Note(plan.goal), *arcs, Items(items, heading), *later))
+    return View(plan.title, (Note(plan.goal), *arcs, Items(items, heading), *later, *_bible_blocks(Canon(project))))
+
+
+def _bible_blocks(canon: Canon) -> Iterator[Block]:
+    def item(page: Entity, detail: str) -> Item:
+        return Item(page.name, one_line(detail), actions=(Action("Develop it", "canon develop", {"name": page.name}),))
+
+    if pages := [item(page, page.planned.partition("\n")[0].removeprefix("- ")) for page in cast_and_places(canon)]:
+        yield Items(tuple(pages), "People and places")
+    if ledger := [item(p.page, f"A {p.kind} for {p.payoff}. {p.page.planned}") for p in promises(canon)]:
+        yield Items(tuple(ledger), "Clues, promises and secrets")
+    if story := story_page(canon):
+        yield Prose(f"## The story bible\n\n{story.planned}")
 
 
 async def outline_gate(context: Context) -> None:
@@ -171,12 +195,18 @@ async def outline_gate(context: Context) -> None:
             Choice("regenerate", "Regenerate it", "r"),
             Choice("guide", "Regenerate with guidance", "g", asks="What should be different?"),
         )
+        if story := story_page(context.canon):
+            choices += (
+                Choice("bible", "Edit the story bible", "b", asks="Edit it.", prefill=story.planned, long=True),
+            )
         answer = await context.author.ask(
             Question("Is this the outline?", choices, "accept", "outline", outline_view(project))
         )
         if answer.choice == "accept":
             break
-        if answer.choice != "edit":
+        if answer.choice == "bible" and story:
+            _save_story(context, story, answer.text)
+        elif answer.choice != "edit":
             discard_unwritten(project, [*project.state.outline_guidance, answer.text.strip()])
             await extend_outline(context)
         else:
@@ -184,6 +214,14 @@ async def outline_gate(context: Context) -> None:
     with project.changing_state() as state:
         state.outline_accepted = True
     drop_spent_guidance(project)
+
+
+def _save_story(context: Context, page: Entity, planned: str) -> None:
+    path = Path(page.path)
+    if planned.strip() not in ("", page.planned):
+        text, name = files.read(path), path.relative_to(context.project.folder).as_posix()
+        save(context.project, name, with_planned(text, planned), base=with_planned(text, page.planned))
+        context.notice("The story bible is saved. Regenerate the outline if it should follow.")
 
 
 def _save_edited(context: Context, text: str, shown: str) -> None:
@@ -233,20 +271,28 @@ def _guidance(project: Project) -> str:
     return joined([*map(str, outline_notes(project)), guidance])
 
 
-def _call(context: Context, first: int, last: int, *, again: bool) -> Call:
+def _about(context: Context, first: int) -> tuple[str, ...]:
+    """What the planner is told before it plans from that unit on."""
     project, plan = context.project, context.project.plan
     guides = [str(section) for specialist in context.specialists for section in specialist.planning()]
     earlier = [
         f"{u.number}. {u.title}: {context.canon.summary(u).text[:500] or u.purpose}" for u in project.units[-_RECALLED:]
     ]
     arcs, hint = arcs_near(project, first), project.state.outline_hint
-    objection = _answers_objection(project)
-    parts = (
+    return (
         joined([str(the_plan(plan)), *guides]),
         joined(["## What comes before", "\n".join(earlier)]) if earlier else "",
         f"## This arc and its neighbours\n{arcs}" if arcs else "",
         f"## An editor's note\n{hint}" if hint else "",
         _guidance(project),
+    )
+
+
+def _call(context: Context, first: int, last: int, *, again: bool) -> Call:
+    project, plan = context.project, context.project.plan
+    objection = _answers_objection(project)
+    parts = (
+        *_about(context, first),
         prompt("outline_detailed") if context.settings.pace == "fast" else "",
         prompt("outline_again", noun=plan.noun, first=first) if again else "",
         prompt(

@@ -8,7 +8,7 @@ from functools import partial
 from ...brain.requests import drop_spent_redos
 from ...domain.errors import Paused, WritingAgentError
 from ..context import Context
-from ..plan.arcs import LONGEST_ARC
+from ..plan.arcs import LONGEST_ARC, spans
 from ..plan.directions import is_planned, make_plan, name_language
 from ..plan.divergence import ask_which_wins, divergences, let_win
 from ..plan.interview import finish_interview
@@ -56,6 +56,13 @@ class Run:
         await self._plan()
         if context.asks and not project.state.outline_accepted and not project.manuscript.paths():
             await outline_gate(context)
+        elif (
+            missing(project)
+            and not project.manuscript.paths()
+            and len(project.units) < spans(project.plan.units)[0][-1]
+        ):
+            # The writer of the first unit is to see where the others go.
+            await extend_outline(context)
         with project.changing_state() as state:
             state.outline_accepted = True
         drop_spent_guidance(project)

@@ -2,6 +2,7 @@
 
 from ..context import Context
 from .base import Specialist
+from .bible import Bible
 from .continuity import Continuity
 from .figures import Illustration
 from .forecast import Forecaster
@@ -20,6 +21,7 @@ from .style import Stylist
 def specialists_for(context: Context) -> list[Specialist]:
     researcher = Researcher(context)
     return [
+        Bible(context),
         Continuity(context),
         Illustration(context, researcher),
         Forecaster(context),
