@@ -50,7 +50,11 @@ def _pair(
     runs = cache(lambda: word_runs(pair.before, pair.after))
 
     def side(*kinds: str) -> Text:
-        return Text.assemble(*((words, kind if kind != "same" else "") for kind, words in runs() if kind in kinds))
+        text, last = Text(), ""
+        for kind, words in (run for run in runs() if run[0] in kinds):
+            text.append(" " * ((last, kind) == ("removed", "added"))).append(words, "" if kind == "same" else kind)
+            last = kind
+        return text
 
     def lay(width: int) -> list[Text]:
         what = "added" if not pair.before else "removed" if not pair.after else "changed"

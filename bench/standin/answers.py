@@ -45,6 +45,8 @@ class Answers:
     def prose(self, asked):
         if partial := "".join(m["content"] for m in asked.body["messages"] if m["role"] == "assistant"):
             return next((d[len(partial) :] for d in reversed(self._drafts) if d.startswith(partial)), "It ended there.")
+        if asked.step == "story":
+            return "First thoughts.\n\n<settled>The keeper has hidden the tide tables.</settled>"
         if asked.step == "rewrite":
             text = asked.drafts[-1].replace(FLAW, MENDED)
         elif asked.step == "draft":

@@ -21,6 +21,8 @@ _PROSE_STEPS = {
     "falls short": "extend",
     "write only the": "passage",
     "settle the": "think",
+    "work this": "story",
+    "mend the plan": "story",
 }
 
 

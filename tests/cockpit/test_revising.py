@@ -19,7 +19,7 @@ async def test_any_two_versions_are_compared_and_one_is_restored_by_hunk_or_whol
         await seat.press("v", then="From version 2 to version 3")
         assert seat.style_of("noon").strike and seat.style_of("dusk").underline and "forty" not in seat.screen
         await seat.press("end", "m", "home", then="From version 1 to version 3")
-        await seat.press("s", then="fortyninety")
+        await seat.press("s", then="forty ninety")
         await seat.press("end", "h", then="undecided")
         await seat.press("n", "y", "enter", then="version 1 is back")
         assert writer.text(1) == OLD.replace("forty", "ninety")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import textwrap
 
 import pytest
 
@@ -313,3 +314,46 @@ async def test_authorship_survives_a_clone_and_what_it_cannot_know_is_unknown(wr
     after = await writer.do("authorship")
     assert (after.words, after.models) == (before.words | {"unknown": 8}, before.models)
     assert "unknown origin" in after.declaration
+
+
+@pytest.mark.parametrize("order", [(1, 2, 3), (1, 3, 2), (2, 1, 3), (3, 1, 2), (2, 3, 1)])
+async def test_cuts_undone_in_any_order_stand_in_their_old_order(writer, order):
+    writer.book(chapter(1, 5))
+    for _ in order:
+        await writer.do("edit", chapter=1, paragraph=2, text="")
+    for step in order:
+        await writer.do("undo", step=step)
+    assert writer.text(1) == chapter(1, 5)
+
+
+async def test_a_paragraph_that_is_cut_a_second_time_stays_cut(book):
+    await book.do("edit", chapter=1, after=2, text="A paragraph that I come to regret.")
+    for _ in range(2):
+        path(book, 1).write_text(wanted := chapter(1).replace("c1p0", "seven"))
+        await book.do("status")
+    assert book.text(1) == wanted
+
+
+async def test_undoing_a_merge_keeps_what_a_stale_editor_added_and_the_link_that_it_was(book, tmp_path):
+    link, real = path(book, 3), tmp_path / "three.md"
+    link.rename(real)
+    link.symlink_to(real)
+    await book.do("chapter merge", chapter=2)
+    path(book, 2).write_text(chapter(2) + "\n\nNew words tonight.")
+    await book.do("edit", chapter=2, find="c3p0", text="seven")
+    await book.do("undo", step=1)
+    assert book.text(2).endswith("New words tonight.") and link.is_symlink() and "seven" in real.read_text()
+
+
+@pytest.mark.parametrize(("command", "arguments"), [("chapter merge", {}), ("chapter split", {"at": "3"})])
+async def test_no_restore_drops_or_doubles_a_chapter(book, command, arguments):
+    await book.do(command, chapter=1, **arguments)
+    with pytest.raises(BadInput, match="Take back that step first"):
+        await book.do("restore", chapter=1, v=1)
+
+
+async def test_curling_quotes_and_wrapping_lines_leave_the_engines_words_its_own(writer):
+    project = writer.book(text := "\n\n".join(filler(200, 1)) + " It's the keeper's.", by="engine")
+    blocks = (textwrap.fill(block, 50) for block in text.replace("'", "’").replace('"', "“").split("\n\n"))
+    path(writer, 1).write_text("\n\n".join(blocks))
+    assert set(hands(project, 1)) == {"engine"}

@@ -67,7 +67,8 @@ def submit(project: Project, change: Change, consent: Verdict | Literal["given",
     with project.writing():
         recover(project)
         change = replace(change, id=change.id or os.urandom(6).hex())
-        step = Step(Steps(project.folder).next_number(), change.reason, now(), change.origin, change.id)
+        what = f"Revise: {change.instruction}" if change.origin == "revision" and change.instruction else change.reason
+        step = Step(Steps(project.folder).next_number(), what, now(), change.origin, change.id)
         step = replace(step, remarks=change.remarks, undoes=change.undoes, request=REQUEST.get())
         step, heads = restructured(project, change, step) if change.steps else (step, {})
         locator = Locator(project, heads)
@@ -232,8 +233,15 @@ def _with_texts(
         if progress and progress.drafts and change.origin != "draft" and step.shape == "edits":
             swaps.append(Swap(unit, progress.current or progress.drafts[0], after, draft=True))
         else:
-            swaps.append(Swap(unit, before, after))
+            swaps.append(Swap(unit, before, after, link="" if before and after else _link(project, step, unit)))
     return replace(step, swaps=tuple(swaps), pages=tuple(pages))
+
+
+def _link(project: Project, step: Step, unit: str) -> str:
+    if (path := project.manuscript.paths().get(unit)) and path.is_symlink():
+        return str(path.readlink())
+    undone = filter(None, map(Steps(project.folder).get, step.undoes))
+    return next((swap.link for other in undone for swap in other.swaps if swap.unit == unit), "")
 
 
 def _version(project: Project, change: Change, unit: str, parent: int, text: str) -> int:

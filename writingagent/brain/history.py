@@ -27,6 +27,7 @@ _WRITERS: dict[Origin, Writer] = {
     "restore": "kept",
     "undo": "kept",
     "merge": "kept",
+    "rebase": "kept",
 }
 
 
@@ -181,6 +182,9 @@ class History:
             hands, borrowed, models = self._attributed(text, origin, parent, list(lenders))
             version = replace(
                 _first(number, text, origin, why),
+                by="engine"
+                if {hand for hand, _ in spans or hands} == {"engine"} and origin == "restore"
+                else _hand_of(origin),
                 spans=spans or hands,
                 root=self[parent].root if patch else number,
                 parent=parent,

@@ -1,5 +1,6 @@
 """Carrying out a step, which is the only writing of the book. Doing any part of it twice does no harm."""
 
+import os
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -91,13 +92,26 @@ def _put(project: Project, unit: Unit, swap: Swap) -> None:
             progress.current, progress.accepted = swap.after, False
             project.save_progress(unit, progress)
         return
+    relinked = swap.link and _relink(project, unit, swap.link)
     chapter = manuscript.chapter(unit)
-    if not chapter or (swap.before and chapter.digest == history[swap.before].digest):
+    if not chapter or relinked or (swap.before and chapter.digest == history[swap.before].digest):
         with suppress(Conflict):
             files.write(
                 manuscript.path(unit), history.text(swap.after) + "\n", replacing=chapter.saved if chapter else ""
             )
     manuscript.set_head(unit, swap.after)
+
+
+def _relink(project: Project, unit: Unit, link: str) -> bool:
+    """Make a unit's file a link again, if what it led to still holds a text of that unit. Return whether it is."""
+    path = project.manuscript.path(unit)
+    target, known = path.parent / link, {version.digest for version in project.history(unit).versions}
+    if not target.is_file() or digest(files.read(target).strip("\n")) not in known:
+        project.notice(f"{path} is no longer a link to {link}, which has changed or gone since.")
+        return False
+    if not os.path.lexists(path):
+        path.symlink_to(link)
+    return path.is_symlink()
 
 
 def _rewrite(project: Project, rewrite: Rewrite) -> None:

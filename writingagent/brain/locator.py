@@ -1,5 +1,6 @@
 """Following anchors from the text that they were made in to the book as it now stands."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ from ..domain.anchors import Anchor, Span
 from ..domain.changes import Edit, Source
 from ..domain.critique import Borrowing
 from ..domain.fingerprints import digest
-from ..text.anchors import core, find, fitted, widened
+from ..text.anchors import core, find, fitted, is_paragraph, widened
 from ..text.quotes import occurrences
 from ..text.trace import Splice, is_telling, traced
 from . import files
@@ -96,7 +97,7 @@ class Locator:
             elif (seen := self._follow(anchor, core(anchor))) and self._has(seen.page):
                 splice = fitted(edit, seen.text, seen.span)
                 if splice and self._is_present(seen):
-                    placed[index] = Placed(seen.page, splice, "fits")
+                    placed[index] = Placed(seen.page, self._in_old_order(edit, seen.page, splice), "fits")
                 elif anchor.quote:
                     lost[seen.page, seen.text].append((index, splice or Splice(*seen.span, edit.text.strip())))
                 else:
@@ -109,6 +110,20 @@ class Locator:
                 placed[own[min(members)][0]] = Placed(page, splice, "clashes" if there else "cut")
         placed = [p if self.text(p.page)[p.splice.start : p.splice.end] != p.splice.text else _GONE for p in placed]
         return _apart(_with_moves_tied(edits, placed))
+
+    def _in_old_order(self, edit: Edit, page: str, splice: Splice) -> Splice:
+        """A paragraph that comes back goes after any that are back in its place and once stood before it."""
+        if not (is_unit(page) and is_paragraph(edit) and (words := edit.text.strip())):
+            return splice
+        history, text, at = self._project.history(page), self.text(page), splice.start
+        texts = {version.digest: history.recalled(version.number) for version in history.versions[-_MOST_STRIDES:]}
+        then, earlier = texts.get(edit.anchor.basis, text), [old for old in texts.values() if words in old]
+        following = re.compile(r"\s*(.+)" if splice.text.startswith("\n") else r"(.+)\s*")
+        while (found := following.match(text, at)) and found[1] not in then:
+            if not any(0 <= old.find(found[1]) < old.find(words) for old in earlier):
+                break
+            at = found.end()
+        return fitted(edit, text, (at, at)) or splice if at != splice.start else splice
 
     def _has(self, page: str) -> bool:
         if is_unit(page):

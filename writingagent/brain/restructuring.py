@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from ..domain.book import Unit
 from ..domain.changes import Change, Instate, Join, Rearrange, Split
-from ..domain.errors import Conflict
+from ..domain.errors import BadInput, Conflict
 from ..text.footnotes import joined_with_notes, with_their_notes
 from ..text.paragraphs import joined, paragraphs
 from .locator import Locator
@@ -48,6 +49,17 @@ def committed_version(project: Project, unit: str) -> int:
     return head.number if head else 0
 
 
+def reshaping(project: Project, unit: Unit, base: int, head: int) -> tuple[set[str], set[str]] | None:
+    """Return the units that were joined to this one between two of its versions, and those that were split from it."""
+    history = project.history(unit)
+    missed = {v.number for v in history.lineage(head)} - {v.number for v in history.lineage(base)}
+    joined, split = set[str](), set[str]()
+    for step in Steps(project.folder).all():
+        if step.shape in ("split", "join") and step.swaps[0].unit == unit.id and step.swaps[0].after in missed:
+            (split if step.shape == "split" else joined).symmetric_difference_update({step.swaps[1].unit})
+    return (joined - split, split - joined) if joined != split else None
+
+
 def _with_outline(project: Project, step: Step, rearrange: Rearrange) -> Step:
     plan, before = project.plan, project.units
     after = tuple(replace(unit, number=number) for number, unit in enumerate(rearrange.units, 1))
@@ -62,6 +74,15 @@ def _instated(project: Project, change: Change, locator: Locator, instate: Insta
     old = history[instate.version]
     if change.origin != "restore":
         return old.number
+    unit, current = project.unit(instate.unit), locator.version(instate.unit)
+    if current and (reshaped := reshaping(project, unit, old.number, current)):
+        harm = (
+            "take the chapter that was merged into it out of the book" if reshaped[0] else "repeat what was split off"
+        )
+        raise BadInput(
+            f"Nothing was changed: version {old.number} of “{unit.title}” would {harm}. Take back that step first "
+            "(`undo --list` shows it), or bring back only some edits with --hunks."
+        )
     return history.add(
         history.text(old.number),
         "restore",

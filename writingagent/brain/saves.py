@@ -1,17 +1,20 @@
 """The author's own saves, as changes: from the app's editor, and from one outside that had an older text."""
 
 from datetime import UTC, datetime, timedelta
+from textwrap import shorten
 
 from ..domain.book import Unit
 from ..domain.changes import Change, Instate, Origin, Source
 from ..domain.fingerprints import digest
 from ..text.anchors import edits_between
+from ..text.paragraphs import one_line
 from . import files
 from .bases import Bases
 from .changes import Landed, Waiting, submit
 from .landing import recover
 from .locator import Locator, is_unit
 from .project import Project
+from .restructuring import reshaping
 from .steps import REQUEST, Steps
 
 # An editor that lacks an older change than this has more likely had it cut than missed it, so the author is asked.
@@ -29,7 +32,11 @@ def save(
             base, text = base.strip("\n"), text.strip("\n")
         if base != now:
             Bases(project.folder).keep(base)
-        return submit(project, Change(origin, why, edits_between(base, text, page)))
+        edits = edits_between(base, text, page)
+        if origin == "edit" and edits:
+            words = one_line(edits[0].text) or one_line(edits[0].anchor.quote)
+            why += f": {'' if edits[0].text.strip() else 'cut '}“{shorten(words, 48, placeholder='…')}”"
+        return submit(project, Change(origin, why, edits))
 
 
 def take_in(project: Project) -> list[Unit]:
@@ -57,11 +64,11 @@ def _merge(project: Project, unit: Unit) -> None:
         if not (stale := history.stale) or not (saved := project.manuscript.current(unit)):
             return
         base, hidden = history[stale[0]], history[stale[1]]
-        reshaped = _reshaping(project, unit, base.number, hidden.number)
+        reshaped = reshaping(project, unit, base.number, hidden.number)
         text, before = history.text(saved.number), history.recalled(base.number)
         if not history.intact(hidden.number) or (reshaped and _is_reverted(project, *reshaped)):
             return history.set_head(saved.number)
-        if not reshaped and saved.digest == base.digest and base in history.lineage(hidden.number):
+        if not reshaped and saved.digest == base.digest:
             project.notice(
                 f"{name.capitalize()} was saved as it stood at version {base.number}. If that was not meant, "
                 f"`restore --chapter {unit.number} --v {hidden.number}` brings back the later text."
@@ -78,13 +85,13 @@ def _merge(project: Project, unit: Unit) -> None:
                 project.notice(f"{name.capitalize()} was saved without some earlier changes. They wait in `review`.")
             return history.set_head(saved.number)
         change = Change(
-            "merge",
+            "rebase" if reshaped else "merge",
             f"Merge a save of {name} with the changes that its editor had not seen",
             edits_between(before, text, unit.id),
             (Instate(unit.id, hidden.number),),
             (Source(unit.id, saved.number),),
         )
-        _merged(project, change, name, "`undo` leaves it as it was saved.")
+        _merged(project, change, name, "" if reshaped else "If you meant it as it was saved, `undo`.")
 
 
 def _merge_joined(project: Project, unit: str) -> list[Unit]:
@@ -106,7 +113,7 @@ def _merge_joined(project: Project, unit: str) -> list[Unit]:
         history.set_head(saved.number)
         title = next(old.title for old in step.before if old.id == unit)
         reason = f"Merge a save of “{title}” into the chapter that it had been joined to"
-        change = Change("merge", reason, edits, (Instate(unit, 0),), (Source(unit, saved.number),))
+        change = Change("rebase", reason, edits, (Instate(unit, 0),), (Source(unit, saved.number),))
         landed = _merged(project, change, f"“{title}”", f"Its words are no longer in {path.name}.")
         return [listed for listed in project.units if isinstance(landed, Landed) and listed.id in landed.versions]
 
@@ -115,21 +122,10 @@ def _merged(project: Project, change: Change, name: str, then: str) -> Landed | 
     outcome = submit(project, change)
     clashes = " Where they clash yours stand, and the others wait in `review`." if outcome.waiting else ""
     project.notice(
-        f"{name[0].upper()}{name[1:]} was saved by an editor that had an older text. Your edits were merged with the "
-        f"changes since.{clashes} Reload it there. {then}"
+        f"{name[0].upper()}{name[1:]} was saved without its latest changes, as an editor with an older text would. "
+        f"Your edits were merged with them.{clashes} Reload it there. {then}".rstrip()
     )
     return outcome
-
-
-def _reshaping(project: Project, unit: Unit, base: int, head: int) -> tuple[set[str], set[str]] | None:
-    """Return the units that were joined to this one between two of its versions, and those that were split from it."""
-    history = project.history(unit)
-    missed = {v.number for v in history.lineage(head)} - {v.number for v in history.lineage(base)}
-    joined, split = set[str](), set[str]()
-    for step in Steps(project.folder).all():
-        if step.shape in ("split", "join") and step.swaps[0].unit == unit.id and step.swaps[0].after in missed:
-            (split if step.shape == "split" else joined).symmetric_difference_update({step.swaps[1].unit})
-    return (joined - split, split - joined) if joined != split else None
 
 
 def _is_reverted(project: Project, joined: set[str], split: set[str]) -> bool:

@@ -12,7 +12,7 @@ _MOST_VERSIONS = 40
 # A change and its undoing can lie between a text and its base, so the search outlasts a few versions that do not fit.
 _PATIENCE = 8
 # To take words that were pasted back for ones that were never cut would lose text, so most of them must be there.
-_MOSTLY = 0.75
+_MOSTLY, _PARTLY = 0.75, 0.4
 
 
 def base_of(history: History, head: Version, text: str) -> Version:
@@ -22,7 +22,7 @@ def base_of(history: History, head: Version, text: str) -> Version:
     for later, earlier in _steps_back(history, head):
         if misses == _PATIENCE or not now:
             break
-        reshaped = reshaped or later.origin in ("structure", "merge")
+        reshaped = reshaped or later.origin in ("structure", "rebase")
         if before := history.recalled(earlier.number):
             signs = set(_signs(before, now, text))
             misses = misses + 1 if "has" in signs else 0
@@ -60,7 +60,7 @@ def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lack
         shift += len(new) - len(old)
         has_old = from_earlier.share_kept(start, end) if old.strip() else 0
         has_new = from_later.share_kept(*made) if new.strip() else 0
-        if has_old > max(_MOSTLY, has_new):
+        if has_old > max(_PARTLY if new.strip() else _MOSTLY, has_new):
             yield "lacks"
         elif has_new > 0.5 or (old.strip() and not new.strip()) or _keeps_a_phrase(from_later, *made):
             yield "has"

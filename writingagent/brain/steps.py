@@ -26,12 +26,16 @@ Shape = Literal["edits", "units", "split", "join"]
 
 
 class Swap(Struct, frozen=True, omit_defaults=True):
-    """The version of a unit before and after, or 0 for none: in the book, or if it is a `draft` in hand."""
+    """The version of a unit before and after, or 0 for none: in the book, or if it is a `draft` in hand.
+
+    `link` is where its file led, if that is a link which goes or comes back.
+    """
 
     unit: str
     before: int
     after: int
     draft: bool = False
+    link: str = ""
 
 
 class Rewrite(Struct, frozen=True):

@@ -33,6 +33,10 @@ def steps_to_undo(project: Project, number: int | None = None, *, reverse: bool 
     chosen = standing[-1] if number is None else next((step for step in standing if step.number == number), None)
     if not chosen:
         raise BadInput(f"There is no step {number} to undo. `undo --list` shows those that there are.")
+    units = {swap.unit for swap in chosen.swaps if chosen.shape != "edits"}
+    for later in (step for step in reversed(standing) if step.number > chosen.number and step.shape != "edits"):
+        if units & {swap.unit for swap in later.swaps}:
+            raise BadInput(f"Step {later.number} builds on that one: {later.what}. Undo it first.")
     return [step for step in reversed(standing) if step is chosen or (step.change and step.change == chosen.change)]
 
 
@@ -108,5 +112,5 @@ def _require(project: Project, step: Step, *swaps: Swap) -> None:
     listed = {unit.id for unit in project.units}
     if not all(swap.unit in listed and committed_version(project, swap.unit) for swap in swaps):
         raise BadInput(
-            f"“{step.what}” cannot be undone while a chapter that it made is out of the book. Undo that first."
+            f"“{step.what}” cannot be undone while a chapter that it made is not in the book. Put it back first."
         )

@@ -126,8 +126,9 @@ def _entry(front: Mapping[str, Any]) -> Entry | None:
         return _text(value).lower().removeprefix("chapter").strip()
 
     known = front.get("known")
-    pairs = known.items() if isinstance(known, dict) else ((name, "") for name in _names(known))
-    who = tuple((str(name), place(since)) for name, since in pairs)
+    listed = known if isinstance(known, list) else _names(known)
+    items = (item if isinstance(item, dict) else {"who": item} for item in listed)
+    who = tuple((name, place(item.get("since"))) for item in items if (name := _text(item.get("who"))))
     kind = _text(front.get("ledger")).lower()
     return Entry(kind, place(front.get("plant")), place(front.get("payoff")), who) if kind else None
 

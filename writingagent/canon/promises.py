@@ -84,8 +84,8 @@ def _replace_places(canon: Canon, new: dict[str, str] | dict[str, int]) -> None:
             if page.entry and not page.problem:
                 places = {"plant": page.entry.plant, "payoff": page.entry.payoff}
                 front: dict[str, object] = {key: new[place] for key, place in places.items() if place in new}
-                if known := {who: new[place] for who, place in page.entry.known if place in new}:
-                    front["known"] = known
+                if any(place in new for _, place in page.entry.known):
+                    front["known"] = [{"who": who, "since": new.get(at, at or 0)} for who, at in page.entry.known]
                 if front:
                     _amend(Path(page.path), front)
 

@@ -10,8 +10,9 @@ from .book import Unit
 Origin = Literal[
     # The author's new words: typed in the app, saved from another editor, given to a command, or imported.
     "typing", "outside", "edit", "import",
-    # Words that were there before, rearranged or brought back. A merge brings two sides of a text together.
-    "structure", "restore", "undo", "merge", "rename",
+    # Words that were there before, rearranged or brought back. A merge brings two sides of a text together, and a
+    # rebase does so across a split or a join.
+    "structure", "restore", "undo", "merge", "rebase", "rename",
     # The engine's. A revision is on the author's instruction, and a patch on the engine's own motion.
     "draft", "cards", "revision", "patch", "restyle",
     # Found with no history.
@@ -21,9 +22,10 @@ ENGINES: tuple[Origin, ...] = ("draft", "cards", "revision", "patch", "restyle")
 # These change the author's words only once they are accepted.
 GUARDED: tuple[Origin, ...] = (*ENGINES, "rename")
 # Where one of these clashes with what was done meanwhile, it stands, and the other side waits for review.
-AUTHORS: tuple[Origin, ...] = ("typing", "outside", "edit", "merge")
-# Typing has its editor's own undo, and a first draft is taken out by `chapter redo`.
-UNLISTED: tuple[Origin, ...] = ("typing", "outside", "draft")
+AUTHORS: tuple[Origin, ...] = ("typing", "outside", "edit", "merge", "rebase")
+# Typing has its editor's own undo, and a first draft is taken out by `chapter redo`. To undo a rebase would lose or
+# double a chapter.
+UNLISTED: tuple[Origin, ...] = ("typing", "outside", "draft", "rebase")
 
 
 class Edit(Struct, frozen=True, omit_defaults=True):

@@ -23,6 +23,12 @@ def excerpts(text: str, splices: Iterable[Splice]) -> list[Pair]:
         left = starts[first] if first >= 0 and ends[first] >= low and not apart else low
         right = ends[last] if last < len(ends) and starts[last] <= high and not apart else high
         before, after = text[min(left, start) : max(right, end)], text[left:start] + new + text[end:right]
+        if not (old + new).strip():
+            # A change of spacing alone would otherwise show as nothing.
+            before, after = (
+                f"{text[left:start]}{gap.replace(chr(10), '¶').replace(' ', '·')}{text[end:right]}"
+                for gap in (old, new)
+            )
         found.append(Pair(bisect_left(paragraph_ends, low + apart) + 1, before.strip(), after.strip()))
     return found
 

@@ -1,5 +1,6 @@
 """Whose words a new text holds, worked out from the texts that it came from."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,11 +12,13 @@ from ..domain.anchors import Span
 from ..domain.critique import Hand, Hands
 from .counting import count_words
 from .paragraphs import paragraph_spans, sentence_spans
+from .quotes import straightened
 from .trace import LINE, Block, copies, is_telling, traced
 
 # Who wrote the words that come from nowhere. "neighbour" is for a new name or note mark, which makes no text anyone
 # else's, and "kept" for words that are brought back or rearranged.
 Writer = Hand | Literal["neighbour", "kept"]
+_WRAP = re.compile(r"(?<=[^\n])\n(?=[^\n])")
 _PRECEDENCE: tuple[Hand, ...] = ("unknown", "edited", "assisted", "author", "imported", "engine")
 
 
@@ -75,6 +78,8 @@ def attributed(
     A sentence is the writer's unless most of it was there before. Words that stay in a paragraph which the other side
     has changed become "edited" or "assisted".
     """
+    text, parent = _level(text), parent and parent._replace(text=_level(parent.text))
+    sources = (source._replace(text=_level(source.text)) for source in sources)
     sheet = _Sheet(text)
     trace = traced(parent.text if parent else "", text)
     blocks = [*trace.kept, *trace.moved]
@@ -105,6 +110,11 @@ def attributed(
         if changed or (any(start <= cut <= end for cut in cuts) and not any(start <= a < end for a, _ in whole)):
             sheet.settle(start, end, writer, cut=any(start <= cut <= end for cut in cuts))
     return sheet.hands(writer), borrowed
+
+
+def _level(text: str) -> str:
+    """Curling quotation marks and wrapping lines make no words anyone else's. The length stays as it is."""
+    return _WRAP.sub(" ", straightened(text))
 
 
 class _Sheet:

@@ -11,9 +11,13 @@ _EMPHASIS, _EMPHASIS_RUN = re.compile(r"[*_]"), re.compile(r"[*_]+")
 _PLAIN = str.maketrans(dict.fromkeys(_DOUBLE, '"') | dict.fromkeys(_SINGLE, "'"))
 
 
+def straightened(text: str) -> str:
+    return text.translate(_PLAIN)
+
+
 def normalised(text: str) -> str:
     """Return the text with one kind of space and of quotation mark."""
-    return " ".join(text.translate(_PLAIN).split())
+    return " ".join(straightened(text).split())
 
 
 def occurrences(text: str, quote: str) -> list[Span]:

@@ -15,7 +15,7 @@ LINE = re.compile(r"[^\n]*\S[^\n]*")
 # In bytes, so that it means as much in Chinese as in English. Anything shorter may be the same by chance.
 TELLING = 30
 _CLAUSE = re.compile(r"\w[^.!?。！？\n]*\w")
-_NO_WORD = re.compile(r"[^\w\n.!?。！？]*")
+_NEXT_TO_NOTHING = re.compile(r"[^\w\n.!?。！？]*(?:[a-z]{1,3} )?")
 
 
 class Splice(NamedTuple):
@@ -95,10 +95,10 @@ class Trace:
 
     @cached_property
     def edits(self) -> list[Splice]:
-        """The splices as an author would count them: those with no word between them are one."""
+        """The splices as an author would count them: those with hardly a word between them are one."""
         found: list[Splice] = []
         for splice in self.splices:
-            if found and _NO_WORD.fullmatch(between := self.old[found[-1].end : splice.start]):
+            if found and _NEXT_TO_NOTHING.fullmatch(between := self.old[found[-1].end : splice.start]):
                 splice = Splice(found[-1].start, splice.end, found.pop().text + between + splice.text)
             found.append(splice)
         return found

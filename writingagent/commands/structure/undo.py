@@ -26,8 +26,8 @@ class Undoables(Result, frozen=True):
     def view(self) -> View:
         items = tuple(
             Item(
-                f"Step {each.step}: {each.what}",
-                each.at[:16].replace("T", " ") + " UTC",
+                each.what,
+                f"step {each.step}, {each.at[:16].replace('T', ' ')} UTC",
                 actions=(Action("Undo", "undo", {"step": each.step}),),
             )
             for each in self.steps

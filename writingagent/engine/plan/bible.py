@@ -109,7 +109,7 @@ def file_bible(context: Context, bible: Bible, first: int = 1) -> None:
     for entry in (entry for entry in bible.ledger if entry.name.strip()):
         payoff = min(max(entry.payoff, first), total)
         front = {"ledger": entry.kind, "plant": entry.plant and min(max(entry.plant, first), payoff), "payoff": payoff}
-        known = {one_line(knower.name): max(0, knower.since) for knower in entry.known_by or ()}
+        known = [{"who": one_line(knower.name), "since": max(0, knower.since)} for knower in entry.known_by or ()]
         labelled = {"Detail": entry.detail, "Passes as": entry.passes_as, "Means": entry.meaning}
         text = joined([f"{label}: {one_line(words)}" for label, words in labelled.items() if words])
         plan_page(canon, entry.name, "thread", text, {k: v for k, v in (front | {"known": known}).items() if v})
