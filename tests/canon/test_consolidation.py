@@ -14,11 +14,12 @@ ONLY, BROTHER, DEAD = "Mara Quill was an only child.", "Mara Quill had a brother
 FACTS = *(fact("Mara Quill", line) for line in (GREY, GREEN, ONLY, BROTHER)), fact("Tom Ash", DEAD, "status")
 
 
-def judges(host, verdict, *words):
+def judges(host, verdict, *words, shown_by=None):
     def answer(asked):
         pairs = re.findall(r"^(\d+)\. (.*\n.*)", asked.text, re.M)
         numbers = [int(number) for number, pair in pairs if all(word in pair for word in words)]
-        return {"checks": [{"pair": number, "verdict": verdict, "reason": "So it reads."} for number in numbers]}
+        check = {"verdict": verdict, "reason": "So it reads.", "shown_by": shown_by}
+        return {"checks": [check | {"pair": number} for number in numbers]}
 
     host.always("compare", answer)
 
@@ -80,16 +81,19 @@ async def test_only_facts_that_could_clash_are_compared_and_each_pair_once(write
         assert (clash.first.quote, clash.second.quote) == (ONLY, BROTHER)
     (asked,) = host.calls("compare")
     assert "lamp" not in asked.text and "cart" not in asked.text
-    typed(writer.project, writer.project.unit(3), GREY)
+    sister = "Mara Quill wrote to her sister."
+    reads(host, *FACTS, fact("Mara Quill", sister))
+    typed(writer.project, writer.project.unit(3), f"{GREY} {sister}")
     await writer.do("sync")
     await writer.do("consolidate")
-    assert all(GREY in pair for pair in re.findall(r"^\d+\. .*\n.*", host.calls("compare")[1].text, re.M))
+    pairs = re.findall(r"^\d+\. .*\n.*", host.calls("compare")[1].text, re.M)
+    assert [(sister in pair, GREY in pair) for pair in pairs] == [(True, False)] * 2
 
 
 @pytest.mark.parametrize(("verdict", "left"), [("duplicate", ONLY), ("change", BROTHER)])
 async def test_a_repeat_is_shown_once_and_a_change_ends_the_earlier_fact(writer, host, verdict, left):
     await read(writer, host, ONLY, BROTHER)
-    judges(host, verdict)
+    judges(host, verdict, shown_by="had a brother")
     before = Canon(writer.project).fingerprint(2)
     await writer.do("consolidate")
     assert (await statements(writer), await statements(writer, as_of=1)) == ([left], [ONLY])
@@ -101,7 +105,8 @@ async def test_a_canon_larger_than_the_window_is_checked_in_batches(writer, host
         [f"Mara Quill was known in port {n}x{k} for a long and well told story." for k in range(8)] for n in range(8)
     ]
     host.window = 3000
-    await read(writer, host, *map(" ".join, lines), facts=[fact("Mara Quill", line) for some in lines for line in some])
+    facts = [fact("Mara Quill", line, topic="past") for some in lines for line in some]
+    await read(writer, host, *map(" ".join, lines), facts=facts)
     await writer.do("consolidate")
     asked = host.calls("compare")
     assert len(asked) > 3 and all(call.answered for call in asked)
@@ -144,7 +149,8 @@ async def test_a_run_consolidates_on_its_cadence_and_before_the_end(writer, host
         "quote": "Then the clock struck",
     }
     host.always(
-        "extract", lambda asked: {"facts": [fact("Town", re.search(r"e\d+x time", asked.text)[0])], "threads": [thread]}
+        "extract",
+        lambda asked: {"facts": [fact("Town", re.findall(r"e\d+x time", asked.text)[-1])], "threads": [thread]},
     )
     writer.set(consolidate_every=every, drafts=1)
     await writer.write(4)

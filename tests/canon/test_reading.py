@@ -27,11 +27,12 @@ async def test_a_script_can_ask_the_price_alone(writer, host):
     assert not host.asked
 
 
-async def test_chapters_are_read_at_the_same_time(writer, host):
-    writer.book("One.", "Two.", "Three.")
+async def test_chapters_after_the_first_are_read_at_the_same_time(writer, host):
+    writer.book("One.", "Two.", "Three.", "Four.")
+    host.once("extract", {"summary": "Read alone."})
     all_here = threading.Barrier(3)
     host.always("extract", lambda _: {"summary": f"Arrived as number {all_here.wait(30)}."})
-    assert (await writer.do("sync")).read == (1, 2, 3)
+    assert (await writer.do("sync")).read == (1, 2, 3, 4)
     assert not all_here.broken
 
 

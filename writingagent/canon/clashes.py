@@ -14,6 +14,7 @@ from ..domain.fingerprints import digest
 from ..text.anchors import anchor_at
 from ..text.paragraphs import sentence_spans
 from ..text.terms import stems
+from .chronology import time_faults
 from .names import Names
 from .store import Canon
 
@@ -55,11 +56,15 @@ def pair_id(first: Fact, second: Fact) -> str:
 
 
 def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
-    """Yield each trait that has two values at once, and each time that someone dead acts or is alive."""
+    """Yield each trait that has two values at once, each time that the dead act or live, and each fault of time."""
     names, numbers = canon.names(), canon.numbers()
     known: dict[tuple[str, str], Fact] = {}
     dead: dict[str, tuple[int, Fact]] = {}
-    for number, fact in canon.established():
+    facts = canon.established()
+    false = {fact.mark for _, fact in facts if fact.is_false}
+    for number, fact in facts:
+        if fact.is_false or (fact.repeats and fact.repeats in false):
+            continue
         attribute, value = measure(fact, names)
         if attribute == "life":
             death = dead.pop(fact.entity, None) if value == "alive" else None
@@ -67,7 +72,7 @@ def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
                 dead.setdefault(fact.entity, (number, fact))
             elif death and death[0] < number and _holds(death[1], number, numbers):
                 yield contradiction(f"{fact.entity} is dead, and later alive.", death[1], fact)
-        elif attribute not in ("", "age") and fact.kind == "trait":
+        elif attribute not in ("", "age") and fact.kind == "trait" and not fact.repeats:
             first = known.get((fact.entity, attribute))
             if first is None or not _holds(first, number, numbers):
                 known[fact.entity, attribute] = fact
@@ -79,6 +84,8 @@ def plain_clashes(canon: Canon) -> Iterator[Contradiction]:
         for name, span in acts(chapter.text, names, {name: gone[name] for name in gone.keys() - planned}):
             act = anchor_at(chapter.text, span, unit.id)
             yield contradiction(f"{name} acts after dying.", gone[name], Fact(name, act.quote, "event").at(act))
+    for fault in time_faults(canon):
+        yield contradiction(*fault)
 
 
 def cast_of(unit: Unit, names: Names) -> set[str]:

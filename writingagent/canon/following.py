@@ -127,6 +127,7 @@ def _divided(whole: Remembered, first: str, second: str, second_text: str, first
                 tuple(pair for pair in moved.reading.facts if pair[1].unit == unit),
                 (),
                 tuple(ending for ending in moved.reading.endings if home(Anchor(ending[1])) == unit),
+                moved.reading.revealed,
             ),
             whole.summary if unit == first else Summary(),
             tuple(fact for fact in moved.own if fact.unit == unit),
@@ -144,7 +145,8 @@ def _united(first: Remembered, second: Remembered, ids: tuple[str, str], text: s
         digest(text) if read else a.summary.read,
         by_author=a.summary.by_author or b.summary.by_author,
     )
-    reading = Reading("", a.reading.facts + b.reading.facts, (), a.reading.endings + b.reading.endings)
+    endings, revealed = a.reading.endings + b.reading.endings, a.reading.revealed + b.reading.revealed
+    reading = Reading("", a.reading.facts + b.reading.facts, (), endings, revealed)
     return Remembered(reading, summary, a.own + b.own)
 
 

@@ -12,23 +12,27 @@ from ..hosts.replies import upto
 from ..text.language import language_name
 from ..text.paragraphs import joined, one_line
 
-Verdict = Literal["fine", "contradiction", "duplicate", "change"]
+Verdict = Literal["fine", "contradiction", "duplicate", "change", "revelation"]
 
 
 class _Check(BaseModel):
     pair: int
     reason: str = upto(200, default="")
     verdict: Annotated[Verdict, BeforeValidator(lambda value: str(value).lower())]
+    shown_by: str | None = upto(160, default=None)
 
 
 class Comparison(BaseModel):
     checks: list[_Check] = upto(48)
 
 
-async def verdicts(models: Models, plan: Plan, pairs: list[str]) -> dict[int, tuple[Verdict, str]]:
-    """Return the verdict and its reason for each pair, by number, that is anything but fine."""
+async def verdicts(models: Models, plan: Plan, pairs: list[str]) -> dict[int, tuple[Verdict, str, str]]:
+    """Return the verdict, its reason and the words that show it for each pair, by number, that is anything but fine."""
     if not pairs:
         return {}
     system = prompt("compare", noun=plan.noun, language=language_name(plan.language) or "the language of the facts")
     found = await models.structured(Call("auditor", "compare", system, (joined(pairs),), temperature=0), Comparison)
-    return {c.pair: (c.verdict, one_line(c.reason) or "These cannot both be true.") for c in found.checks}
+    return {
+        check.pair: (check.verdict, one_line(check.reason) or "These cannot both be true.", check.shown_by or "")
+        for check in found.checks
+    }

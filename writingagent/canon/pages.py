@@ -48,6 +48,13 @@ class _Source(msgspec.Struct, omit_defaults=True):
     repeats: str = ""
     verified: bool = True
     withdrawn: bool = False
+    revealed: bool = False
+    against: str = ""
+    topic: str = ""
+    date: str = ""
+    weekday: str = ""
+    days_later: int | None = None
+    flashback: bool = False
 
 
 def mark_of(statement: str) -> str:

@@ -21,6 +21,8 @@ from .quotations import anchored
 from .store import Canon
 from .summaries import remove_summary, write_summary
 
+NARRATOR = "Narrator"
+
 
 def filed(canon: Canon, unit: str) -> list[Fact]:
     """Return the facts as readings of the unit gave them, before the author changed or deleted any."""
@@ -56,8 +58,9 @@ def _record_reading(canon: Canon, unit: Unit, text: str, reading: Reading) -> No
         files.save(filed_path(canon, unit.id), overruled)
     wanted = [(kind, fact) for kind, fact in reading.facts if not any(_same(o, fact) for o in overruled)]
     filing.file([(kind, anchored(fact, text)) for kind, fact in wanted], old)
-    _record_aliases(canon, reading.aliases)
-    _record_endings(canon, unit, text, dict(reading.endings))
+    record_aliases(canon, reading.aliases)
+    _record_endings(canon, unit, text, reading)
+    canon.note_narrator(unit, reading.narrator)
     now = [f for entity in canon.entities() for f in entity.facts if f.unit == unit.id and not f.by_author]
     files.save(filed_path(canon, unit.id), overruled + now)
     if committed and summary.read and digest(text) not in (summary.read, summary.renamed):
@@ -81,7 +84,7 @@ def _overruled(canon: Canon, unit: Unit) -> list[Fact]:
 
 def _after_reading(fact: Fact, new: list[Fact], text: str, untouched: str) -> Fact | None:
     """Return what becomes of a fact now that its unit is read again. If it is among the `new`, it is taken out."""
-    marks = {"ended": fact.ended, "ending": fact.ending, "lapsed": fact.lapsed}
+    marks = {"ended": fact.ended, "ending": fact.ending, "lapsed": fact.lapsed, "revealed": fact.revealed}
     twins = [other for other in new if other.mark == fact.mark] or [other for other in new if _same(fact, other)]
     if twins:
         new.remove(twins[0])
@@ -106,13 +109,19 @@ def readings_of(canon: Canon, units: Sequence[Unit]) -> dict[str, Reading]:
     """Return, by id, what is on file from each unit, in the form in which `record_reading` puts it back."""
     facts: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     endings: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    revealed: dict[str, list[str]] = defaultdict(list)
     for entity in canon.entities():
         for fact in entity.facts:
             if not fact.by_author:
                 facts[fact.unit].append((entity.kind, fact))
             if not fact.lapsed:
                 endings[fact.ended].append((fact.mark, fact.ending))
-    return {u.id: Reading(canon.summary(u).text, tuple(facts[u.id]), (), tuple(endings[u.id])) for u in units}
+            if fact.is_false:
+                revealed[fact.ended].append(fact.mark)
+    return {
+        u.id: Reading(canon.summary(u).text, tuple(facts[u.id]), (), tuple(endings[u.id]), tuple(revealed[u.id]))
+        for u in units
+    }
 
 
 def forget(canon: Canon, units: Sequence[Unit]) -> None:
@@ -121,7 +130,7 @@ def forget(canon: Canon, units: Sequence[Unit]) -> None:
 
     def without(fact: Fact) -> Fact | None:
         if fact.ended in gone and fact.ended != fact.unit:
-            fact = replace(fact, ended="", ending="", lapsed=False)
+            fact = replace(fact, ended="", ending="", lapsed=False, revealed=False)
         if fact.unit in gone:
             return replace(fact, unit="") if fact.by_author else None
         return fact
@@ -140,7 +149,8 @@ def forget(canon: Canon, units: Sequence[Unit]) -> None:
                 Path(page.path).unlink()
 
 
-def _record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
+def record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
+    """Give each pair of names one page. The caller holds the project's write lock."""
     for pair in aliases:
         name, other = pair if canon.find(pair[0]) else pair[::-1]
         if not (entity := canon.find(name)) or entity.kind not in FOLDERS:
@@ -151,23 +161,32 @@ def _record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
             continue
         if twin is None:
             set_front(entity, aliases=[*entity.aliases, other])
-        # A page that the author has written on is merged only by the author.
-        elif twin is not entity and twin.kind == entity.kind and not (entity.problem or _is_authors(twin)):
-            merge_pages(canon, entity, twin)
+        elif twin is not entity and twin.kind == entity.kind:
+            kept, gone = sorted((entity, twin), key=_precedence)
+            # A page that the author has written on is merged only by the author.
+            if not (kept.problem or _is_authors(gone)):
+                merge_pages(canon, kept, gone)
+
+
+def _precedence(page: Entity) -> tuple[bool, bool]:
+    """A page that was there before any reading keeps its name, and one for an unnamed narrator gives its own up."""
+    return any(fact.unit for fact in page.facts), key(page.name) == key(NARRATOR)
 
 
 def _is_authors(page: Entity) -> bool:
     return bool(page.noted or page.problem) or any(fact.by_author for fact in page.facts)
 
 
-def _record_endings(canon: Canon, unit: Unit, text: str, endings: dict[str, str]) -> None:
+def _record_endings(canon: Canon, unit: Unit, text: str, reading: Reading) -> None:
+    endings = dict(reading.endings)
     earlier = {"", *canon.numbers(unit.number - 1)}
 
     def ended(fact: Fact) -> Fact:
         if fact.ended == unit.id and fact.ending and fact.lapsed == bool(locate(text, fact.ending)):
             fact = replace(fact, lapsed=not fact.lapsed)
         if fact.mark and fact.mark in endings and fact.unit in earlier and (not fact.ended or fact.lapsed):
-            return replace(fact, ended=unit.id, ending=endings[fact.mark], lapsed=False)
+            revealed = fact.mark in reading.revealed
+            return replace(fact, ended=unit.id, ending=endings[fact.mark], lapsed=False, revealed=revealed)
         return fact
 
     canon.change(ended)

@@ -9,6 +9,7 @@ from ..brain.project import Project
 from ..domain.canon import Contradiction, Fact
 from ..text.paragraphs import joined, one_line
 from .audit import provenance
+from .coverage import Coverage, coverage
 from .graph import salience
 from .search import wording
 from .store import Canon
@@ -20,6 +21,7 @@ class Report(Struct, frozen=True):
     duplicates: tuple[Fact, ...]
     loose_threads: tuple[Thread, ...]
     salience: tuple[tuple[str, float], ...]
+    coverage: Coverage
 
 
 def report(canon: Canon, contradictions: list[Contradiction]) -> Report:
@@ -30,7 +32,15 @@ def report(canon: Canon, contradictions: list[Contradiction]) -> Report:
         tuple(fact for _, fact in canon.established() if fact.repeats),
         tuple(without_payoff(canon)),
         tuple(nlargest(12, weights.items(), key=lambda item: item[1])),
+        coverage(canon),
     )
+
+
+def all_clear(seen: Coverage) -> str:
+    """Return what may be said when no contradiction is open."""
+    if not seen.facts:
+        return "Nothing has been checked for contradictions."
+    return "No contradiction is open in what was checked." + ("" if seen.is_current else " The check is not finished.")
 
 
 def write_report(project: Project, found: Report) -> None:
@@ -46,6 +56,8 @@ def write_report(project: Project, found: Report) -> None:
         "Facts that repeat earlier ones": [f"- {wording(f)} ({provenance(project, f)})" for f in found.duplicates],
         "What matters most now": [f"- {name}: {weight:.2f}" for name, weight in found.salience],
     }
-    blocks = [f"## {heading}\n\n" + ("\n".join(lines) or "None.") for heading, lines in sections.items()]
-    text = joined(["# Continuity", "Each check writes this page afresh.", *blocks]) + "\n"
+    sections["Contradictions"] = sections["Contradictions"] or [all_clear(found.coverage)]
+    scope = f"Checked: {found.coverage.checked}", f"Not checked: {found.coverage.unchecked}"
+    blocks = [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]
+    text = joined(["# Continuity", "Each check of canon writes this page afresh.", *scope, *blocks]) + "\n"
     regenerate(project, project.folder / "reports" / "continuity.md", text)

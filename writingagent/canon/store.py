@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..brain import files
 from ..brain.manuscript import Chapter
 from ..brain.project import Project
@@ -21,6 +23,7 @@ from .summaries import read_summary
 
 Numbered = tuple[int, Fact]
 _RECENT_FOR, _MOST_EDITS = 2, 8
+_PASSING = frozenset(("whereabouts", "location", "place", "condition", "health", "mood", "clothing"))
 
 
 class Canon:
@@ -62,8 +65,18 @@ class Canon:
         return {unit.id: unit.number for unit in self.project.units[:as_of] if unit.id in written}
 
     def facts(self, as_of: int | None = None) -> list[Numbered]:
-        """Return what holds at the end of unit `as_of`, each fact with its unit's number, or 0 if it has none."""
-        return list(_holding(self.entities(), tuple(self.numbers(as_of).items())))
+        """Return what holds at the end of unit `as_of`, each fact with its unit's number, or 0 if it has none.
+
+        A fact that has been revealed false by then is given as a belief.
+        """
+        return list(_holding(self.entities(), tuple(self.numbers(as_of).items()), self._noun()))
+
+    def _noun(self) -> str:
+        """Canon can be looked at while the plan is broken."""
+        try:
+            return self.project.plan.noun
+        except Damaged:
+            return "chapter"
 
     def planned(self) -> list[Fact]:
         """Return the plan's people and rules. Prompts get the plan whole, so these are not copied to the pages."""
@@ -90,6 +103,15 @@ class Canon:
 
     def reading_path(self, unit: str) -> Path:
         return self.project.run_folder / "readings" / f"{unit}.json"
+
+    def narrators(self) -> dict[str, str]:
+        """Map the ids of the units that are told in the first person to their narrators."""
+        return files.load(self.project.run_folder / "narrators.json", dict[str, str]) or {}
+
+    def note_narrator(self, unit: Unit, name: str) -> None:
+        known = self.narrators()
+        if name and known.get(unit.id) != name:
+            files.save(self.project.run_folder / "narrators.json", known | {unit.id: name})
 
     def unread(self) -> list[Unit]:
         """Return the committed units whose present text canon has not seen."""
@@ -167,6 +189,12 @@ class Canon:
             files.save(path, [other for other in filed if other.mark != fact.mark] + gained)
 
 
+def gives_way(fact: Fact) -> bool:
+    """Whether the next status of its sort replaces a fact, with no need for the text to show a change."""
+    is_alive = fact.attribute == "life" and fact.value.lower() == "alive"
+    return fact.kind == "status" and (fact.attribute in _PASSING or is_alive)
+
+
 @lru_cache(maxsize=1 << 13)
 def _summary_path(folder: Path, unit: str) -> Path:
     return folder / "summaries" / f"{unit}.md"
@@ -188,15 +216,20 @@ def _established(entities: tuple[Entity, ...], numbers: dict[str, int]) -> list[
 
 
 @lru_cache(maxsize=4)
-def _holding(entities: tuple[Entity, ...], units: tuple[tuple[str, int], ...]) -> list[Numbered]:
+def _holding(entities: tuple[Entity, ...], units: tuple[tuple[str, int], ...], noun: str) -> list[Numbered]:
     numbers = dict(units)
-    found = [
-        (number, fact)
-        for number, fact in _established(entities, numbers)
-        if fact.lapsed or numbers.get(fact.ended, -1) < number
-    ]
-    # A status, such as where someone is, gives way to a later one of its sort.
+    found = []
+    for number, fact in _established(entities, numbers):
+        if fact.is_false and fact.ended in numbers:
+            found.append((number, _as_belief(fact, f"{noun} {numbers[fact.ended]}")))
+        elif fact.lapsed or numbers.get(fact.ended, -1) < number:
+            found.append((number, fact))
     latest = {(f.entity, f.attribute): f for _, f in found if f.kind == "status" and f.attribute}
-    found = [(n, f) for n, f in found if f.kind != "status" or latest.get((f.entity, f.attribute), f) is f]
+    found = [(n, f) for n, f in found if not gives_way(f) or latest[f.entity, f.attribute] is f]
     originals = {fact.mark for _, fact in found if not fact.repeats}
     return [(number, fact) for number, fact in found if fact.repeats not in originals or not fact.repeats]
+
+
+def _as_belief(fact: Fact, until: str) -> Fact:
+    statement = f"Believed until {until}, but never true: {fact.statement}"
+    return replace(fact, statement=statement, kind="knowledge", attribute="", value="")

@@ -22,6 +22,9 @@ class Fact(Struct, frozen=True):
     fact that says the same. `named` is the name it was found under, `links` the pages it links to, and `mark` a
     fingerprint of the statement as it was first written. Only a quote that is repeated has `before` and `after`.
     `read_in` is the unit that the quote has moved from, until its present one is read.
+
+    `revealed` says that its ending showed it never to have been true. `against` is the mark of an earlier fact that its
+    reader found it at odds with. An event has the `date`, `weekday` and `days_later` that the text gives it.
     """
 
     entity: str
@@ -44,6 +47,18 @@ class Fact(Struct, frozen=True):
     before: str = ""
     after: str = ""
     read_in: str = ""
+    revealed: bool = False
+    against: str = ""
+    topic: str = ""
+    date: str = ""
+    weekday: str = ""
+    days_later: int | None = None
+    flashback: bool = False
+
+    @property
+    def is_false(self) -> bool:
+        """Whether the book has revealed that this was only believed."""
+        return self.revealed and bool(self.ended) and not self.lapsed
 
     @property
     def anchor(self) -> Anchor:
@@ -103,12 +118,17 @@ class Summary(Struct, frozen=True):
 
 
 class Reading(Struct, frozen=True):
-    """What one unit establishes: facts with the kinds of their entities, aliases by name, and endings by mark."""
+    """What one unit establishes: facts with the kinds of their entities, aliases by name, and endings by mark.
+
+    `revealed` holds the marks of the endings that are revelations, and `narrator` names whoever says "I".
+    """
 
     summary: str
     facts: tuple[tuple[str, Fact], ...]
     aliases: tuple[tuple[str, str], ...] = ()
     endings: tuple[tuple[str, str], ...] = ()
+    revealed: tuple[str, ...] = ()
+    narrator: str = ""
 
 
 class Contradiction(Struct, frozen=True):

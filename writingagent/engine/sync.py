@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from ..canon.doubles import doubles
 from ..canon.extraction import read_unit
-from ..canon.recording import record_reading
+from ..canon.recording import record_aliases, record_reading
 from ..domain.book import Unit
 from ..domain.errors import Overflow, Paused, Unreadable
 from ..domain.events import FilesChanged
@@ -21,10 +22,15 @@ async def read_unread(context: Context) -> list[Unit]:
 
 
 async def read_units(context: Context, units: Sequence[Unit]) -> list[Unit]:
-    """Read several at once, in the book's order, so that each knows the names and threads of most before it."""
-    waiting, done = list(reversed(units)), []
+    """Read several at once, in the book's order, so that each knows the names and threads of most before it.
 
-    async def reader() -> None:
+    A story's first unit is read alone, since the rest need to know who tells it and who is in it.
+    """
+    canon, is_story = context.canon, context.project.plan.fiction
+    old = {page.path for page in canon.entities()}
+    done: list[Unit] = []
+
+    async def reader(waiting: list[Unit]) -> None:
         while waiting:
             unit = waiting.pop()
             text = context.project.manuscript.text(unit)
@@ -41,9 +47,30 @@ async def read_units(context: Context, units: Sequence[Unit]) -> list[Unit]:
                 await asyncio.to_thread(record_reading, context.canon, unit, text, reading)
                 done.append(unit)
 
-    await context.together(*(reader() for _ in range(min(_AT_ONCE, len(units)))))
+    rest = list(reversed(units))
+    if rest and is_story and not any(canon.summary(unit).read for unit in context.project.units):
+        await reader([rest.pop()])
+    at_once = min(_AT_ONCE, len(rest))
+    await context.together(*(reader(rest) for _ in range(at_once)))
+    if is_story and at_once > 1 and done:
+        await _join_doubles(context, old)
     if done:
         # A unit may have been saved again while it was being read.
         take_in_edits(context.project, context.emit)
         context.emit(FilesChanged())
     return sorted(done, key=lambda unit: unit.number)
+
+
+async def _join_doubles(context: Context, old: set[str]) -> None:
+    """Units that are read together cannot learn each other's names."""
+    canon = context.canon
+    try:
+        found = await doubles(context.models, canon, old)
+    except (Unreadable, Overflow) as error:
+        return context.notice(f"Someone may have two pages in canon; `canon merge` joins them. {error}", "warn")
+    with context.project.writing():
+        for name, other in found:
+            was_apart = canon.find(name) is not canon.find(other)
+            record_aliases(canon, [(name, other)])
+            if was_apart and canon.find(name) is canon.find(other):
+                context.notice(f"{name} and {other} now share a page. `canon split` parts them.")

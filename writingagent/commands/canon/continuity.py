@@ -35,12 +35,18 @@ class Clash(Struct, frozen=True):
 
 
 class Audit(Result, frozen=True):
+    """`checked` and `unchecked` say what was compared and what was not. `waiting` counts facts yet to be compared."""
+
     contradictions: tuple[Clash, ...]
     duplicates: tuple[Side, ...]
     loose_threads: tuple[Side, ...]
     salience: dict[str, float]
     unread: int
     mended: int = 0
+    waiting: int = 0
+    verdict: str = ""
+    checked: str = ""
+    unchecked: str = ""
 
     def view(self) -> View:
         def item(side: Side, *actions: Action) -> Item:
@@ -54,21 +60,23 @@ class Audit(Result, frozen=True):
             )
 
         blocks: list[Block] = [Note(f"Mended {counted(self.mended, 'contradiction')}.", "good")] if self.mended else []
-        blocks += [Items(sides(c), f"{c.reason} ({c.id})") for c in self.contradictions] or [
-            Note("No contradiction is open.", "good")
-        ]
+        blocks += [Items(sides(c), f"{c.reason} ({c.id})") for c in self.contradictions] or [Note(self.verdict)]
+        blocks.append(Note(f"Checked: {self.checked}"))
+        blocks.append(Note(f"Not checked: {self.unchecked}", "warn" if self.unread or self.waiting else ""))
         lists = {"Threads with no payoff": self.loose_threads, "Facts that repeat earlier ones": self.duplicates}
         blocks += [Items(tuple(map(item, found)), heading) for heading, found in lists.items() if found]
         bars = tuple((name, weight, f"{weight:.2f}") for name, weight in self.salience.items())
         if bars:
             blocks.append(Bars(bars, "What matters most now"))
-        if self.unread:
-            blocks.append(Note(f"This leaves out {self.unread:,} that canon has not read yet.", "warn"))
-        return View("Continuity", tuple(blocks), (Action("Read what is new", "sync"),) if self.unread else ())
+        steps = (Action("Read what is new", "sync"),) if self.unread else ()
+        if self.waiting:
+            steps += (Action("Compare the rest", "consolidate"),)
+        return View("Continuity", tuple(blocks), steps)
 
 
 def _audit(project: Project, found: "Report", mended: int = 0) -> Audit:
     from ...canon.audit import provenance
+    from ...canon.report import all_clear
     from ...canon.store import Canon
 
     canon = Canon(project)
@@ -92,8 +100,12 @@ def _audit(project: Project, found: "Report", mended: int = 0) -> Audit:
         duplicates=tuple(map(side, found.duplicates)),
         loose_threads=tuple(loose),
         salience=dict(found.salience),
-        unread=len(canon.unread()),
+        unread=found.coverage.unread,
         mended=mended,
+        waiting=found.coverage.waiting,
+        verdict="" if found.contradictions else all_clear(found.coverage),
+        checked=found.coverage.checked,
+        unchecked=found.coverage.unchecked,
     )
 
 

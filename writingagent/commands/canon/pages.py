@@ -203,9 +203,8 @@ def show(session: Session, name: Name, *, as_of: AsOf = None) -> Page:
     holding = canon.facts(as_of)
     holding += [(0, note) for entity in canon.entities() for note in entity.noted]
     own = {pair: None for pair in holding if pair[1].entity == page.name}
-    over = [
-        (n, f) for n, f in canon.established(as_of) if f.entity == page.name and (n, f) not in own and not f.repeats
-    ]
+    gone = [(n, f) for n, f in canon.established(as_of) if f.entity == page.name and (n, f) not in own]
+    over = [(n, f) for n, f in gone if not f.repeats and not f.is_false]
     backlinks = [pair for pair in holding if page in named_in(pair[1], names)]
     facts, ended, linking = (tuple(remembered(*pair) for pair in found) for found in (own, over, backlinks))
     units = tuple(sorted(appearances(canon, as_of).get(page.name, ())))
@@ -253,7 +252,9 @@ def end(
     if (since := numbers.get(found[0].unit, 0)) > chapter:
         raise BadInput(f"That fact begins in {session.project.plan.noun} {since}, so it cannot end before then.")
     with session.project.writing():
-        rewrite(page, lambda f: replace(f, ended=unit.id, ending="", lapsed=False) if f == found[0] else f)
+        rewrite(
+            page, lambda f: replace(f, ended=unit.id, ending="", lapsed=False, revealed=False) if f == found[0] else f
+        )
     return _changed(session, f"This ends in {session.project.plan.noun} {chapter}: {found[0].statement}", page.name)
 
 

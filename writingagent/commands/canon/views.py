@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ...domain.anchors import Anchor, Quoting
 from ...domain.errors import BadInput
@@ -14,12 +15,20 @@ from .pages import AsOf, Remembered, canon_of, ranges, remembered
 _COLUMNS = 12
 
 
+class Event(Remembered, frozen=True):
+    """`date` is as 1891-03-14, with ???? for an unknown year, and `when` says all that is known in words."""
+
+    date: str = ""
+    when: str = ""
+
+
 class Timeline(Result, frozen=True):
-    events: tuple[Remembered, ...]
+    events: tuple[Event, ...]
 
     def view(self) -> View:
         items = tuple(
-            Item(e.statement, "" if e.unit else "yours", e.unit, e.quote, anchor=e.anchor) for e in self.events
+            Item(e.statement, e.when or ("" if e.unit else "yours"), e.unit, e.quote, anchor=e.anchor)
+            for e in self.events
         )
         block = Items(items) if items else Note("The timeline is empty. It fills as the chapters of a story are read.")
         return View("Timeline", (block,), (Action("Add an event", "canon add", {"name": "Timeline"}),))
@@ -28,8 +37,13 @@ class Timeline(Result, frozen=True):
 @command("Canon")
 def timeline(session: Session, *, as_of: AsOf = None) -> Timeline:
     """Show the main events in the order in which the book tells them, with when they happen."""
-    facts = canon_of(session, as_of).facts(as_of)
-    return Timeline(tuple(remembered(number, fact) for number, fact in facts if fact.entity == "Timeline"))
+    from ...canon.dates import label, moments
+
+    events = (
+        Event(*astuple(remembered(moment.number, moment.fact)), date=moment.date.written, when=label(moment))
+        for moment in moments(canon_of(session, as_of), as_of)
+    )
+    return Timeline(tuple(events))
 
 
 class ThreadStatus(Struct, Quoting, frozen=True):

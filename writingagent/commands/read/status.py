@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from ...brain.project import Project
 from ...domain.book import Phase
 from ...domain.errors import WritingAgentError
@@ -44,6 +46,7 @@ class Status(Result, frozen=True):
     files: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     instructions: tuple[str, ...] = ()
+    continuity: str = ""
 
     @property
     def exit_status(self) -> int:
@@ -90,6 +93,8 @@ class Status(Result, frozen=True):
         if self.instructions:
             standing = counted(len(self.instructions), "standing instruction")
             blocks.append(Note(f"This piece has {standing}, which `steer` lists."))
+        if self.continuity:
+            blocks.append(Note(self.continuity))
         blocks += [Note(warning, "warn") for warning in self.warnings]
         if left:
             blocks.append(Items(tuple(left), "Unresolved"))
@@ -141,7 +146,9 @@ def status_of(project: Project) -> Status:
 @command("Read")
 def status(session: Session) -> Status:
     """Show where the piece stands, what it has cost and what waits for you."""
-    return status_of(session.project)
+    from ...engine.assess.continuity import continuity_status
+
+    return replace(status_of(session.project), continuity=continuity_status(session.project))
 
 
 class Brief(Result, frozen=True):

@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from ...canon.clashes import cast_of, in_draft, name_slips
+from ...canon.coverage import coverage
 from ...domain.book import Unit
 from ...domain.critique import Check, Finding
 from ...domain.errors import Conflict, Paused
@@ -77,6 +78,7 @@ class Continuity(Specialist):
             await self._working
         await self._read_edits()
         await self._consolidate()
+        self.context.notice(str(await asyncio.to_thread(coverage, self.context.canon)))
 
     async def _keep_up(self) -> None:
         """The writing goes on whatever happens here: what is left undone is done before the end."""
