@@ -109,8 +109,12 @@ class Extraction(BaseModel):
     facts: list[_Fact] = upto(24)
 
 
-class StoryExtraction(Extraction):
+class _Telling(BaseModel):
     narrator: str | None = upto(80, default=None)
+
+
+# The last base's fields come first, so the narrator is settled before any fact is filed under a name.
+class StoryExtraction(Extraction, _Telling):
     aliases: list[_Alias] = upto(6, default=[])
     threads: list[_Thread] = upto(4, default=[])
     timeline: list[_Moment] = upto(4, default=[])
@@ -223,7 +227,7 @@ def _under_known_names(
 
     def known(name: str) -> str:
         name = name.partition(" | ")[0].partition(" (also ")[0]
-        if key(name) in _FIRST_PERSON and canon.project.plan.fiction:
+        if key(name) in _FIRST_PERSON and not names.exact(name) and canon.project.plan.fiction:
             name = narrator
         person = None if names.find(name) else planned.find(name)
         return person.name if person and len(person.name) > len(name) else name

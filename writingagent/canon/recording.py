@@ -157,7 +157,8 @@ def record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
             continue
         twin = canon.names().exact(other)
         theirs = twin.names if twin else (other,)
-        if {*map(key, entity.distinct)} & {*map(key, theirs)} or any(clash(a, b) for a in entity.names for b in theirs):
+        are_namesakes = entity.kind != "thread" and any(clash(a, b) for a in entity.names for b in theirs)
+        if are_namesakes or {*map(key, entity.distinct)} & {*map(key, theirs)}:
             continue
         if twin is None:
             set_front(entity, aliases=[*entity.aliases, other])

@@ -96,7 +96,7 @@ def _telling(canon: Canon, unit: Unit) -> list[str]:
 def _latest_event(canon: Canon, unit: Unit) -> list[str]:
     """Days can only be counted on from the unit just before."""
     present = [m for m in moments(canon, unit.number - 1) if m.stretch and m.number == unit.number - 1]
-    return [f"{last.fact.statement} {label(last)}".strip() for last in present[-1:]]
+    return [" | ".join(filter(None, (last.fact.statement, label(last)))) for last in present[-1:]]
 
 
 def _earlier_facts(canon: Canon, unit: Unit, text: str, named: list[Entity]) -> list[str]:
