@@ -175,7 +175,7 @@ def _precedence(page: Entity) -> tuple[bool, bool]:
 
 
 def _is_authors(page: Entity) -> bool:
-    return bool(page.noted or page.problem) or any(fact.by_author for fact in page.facts)
+    return bool(page.noted or page.planned or page.problem) or any(fact.by_author for fact in page.facts)
 
 
 def _record_endings(canon: Canon, unit: Unit, text: str, reading: Reading) -> None:
