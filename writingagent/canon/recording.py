@@ -169,9 +169,9 @@ def record_aliases(canon: Canon, aliases: Iterable[tuple[str, str]]) -> None:
                 merge_pages(canon, kept, gone)
 
 
-def _precedence(page: Entity) -> tuple[bool, bool]:
-    """A page that was there before any reading keeps its name, and one for an unnamed narrator gives its own up."""
-    return any(fact.unit for fact in page.facts), key(page.name) == key(NARRATOR)
+def _precedence(page: Entity) -> tuple[bool, bool, bool]:
+    """A page of the bible, or one that no reading made, keeps its name. An unnamed narrator's gives its own up."""
+    return not page.planned, any(fact.unit for fact in page.facts), key(page.name) == key(NARRATOR)
 
 
 def _is_authors(page: Entity) -> bool:
