@@ -7,8 +7,10 @@ from msgspec import Struct
 from ..brain.copies import regenerate
 from ..brain.project import Project
 from ..domain.canon import Contradiction, Fact
+from ..domain.views import counted
 from ..text.paragraphs import joined, one_line
-from .audit import provenance
+from .audit import Ledger, provenance
+from .clashes import plain_clashes
 from .coverage import Coverage, coverage
 from .graph import salience
 from .search import wording
@@ -22,6 +24,24 @@ class Report(Struct, frozen=True):
     loose_threads: tuple[Thread, ...]
     salience: tuple[tuple[str, float], ...]
     coverage: Coverage
+
+
+def open_contradictions(project: Project) -> list[Contradiction]:
+    """Return the contradictions that code sees now or a model found before, as far as they still stand. It is free."""
+    canon = Canon(project)
+    ledger = Ledger(project)
+    found = {clash.id: clash for clash in (*ledger.contradictions(canon), *plain_clashes(canon))}
+    return [clash for clash in found.values() if clash.id not in ledger.dismissed]
+
+
+def continuity_status(project: Project) -> str:
+    """Say what is open, what was compared and what was not. It is free, and empty while nothing is written."""
+    seen = coverage(Canon(project))
+    if not seen.units:
+        return ""
+    found = open_contradictions(project)
+    verdict = f"{counted(len(found), 'contradiction')} open: see `contradictions`." if found else all_clear(seen)
+    return f"{verdict} {seen}"
 
 
 def report(canon: Canon, contradictions: list[Contradiction]) -> Report:

@@ -143,7 +143,7 @@ async def resolve(
 ) -> Done:
     """Say which side of a contradiction is right. The other is patched to agree."""
     from ...canon.audit import Ledger
-    from ...engine.assess.continuity import open_contradictions
+    from ...canon.report import open_contradictions
     from ...engine.revise.contradictions import decide
 
     if not (clash := next((c for c in open_contradictions(session.project) if c.id == contradiction), None)):

@@ -146,7 +146,7 @@ def status_of(project: Project) -> Status:
 @command("Read")
 def status(session: Session) -> Status:
     """Show where the piece stands, what it has cost and what waits for you."""
-    from ...engine.assess.continuity import continuity_status
+    from ...canon.report import continuity_status
 
     return replace(status_of(session.project), continuity=continuity_status(session.project))
 

@@ -4,33 +4,11 @@ import asyncio
 
 from ...brain.project import Project
 from ...canon import audit
-from ...canon.clashes import plain_clashes
-from ...canon.coverage import coverage
-from ...canon.report import Report, all_clear, report, write_report
+from ...canon.report import Report, open_contradictions, report, write_report
 from ...canon.store import Canon
-from ...domain.canon import Contradiction
 from ...domain.errors import Overflow, Unreadable
-from ...domain.views import counted
 from ..context import Context
 from ..intake import take_in_edits
-
-
-def open_contradictions(project: Project) -> list[Contradiction]:
-    """Return the contradictions that code sees now or a model found before, as far as they still stand. It is free."""
-    canon = Canon(project)
-    ledger = audit.Ledger(project)
-    found = {clash.id: clash for clash in (*ledger.contradictions(canon), *plain_clashes(canon))}
-    return [clash for clash in found.values() if clash.id not in ledger.dismissed]
-
-
-def continuity_status(project: Project) -> str:
-    """Say what is open, what was compared and what was not. It is free, and empty while nothing is written."""
-    seen = coverage(Canon(project))
-    if not seen.units:
-        return ""
-    found = open_contradictions(project)
-    verdict = f"{counted(len(found), 'contradiction')} open: see `contradictions`." if found else all_clear(seen)
-    return f"{verdict} {seen}"
 
 
 async def consolidate(context: Context) -> Report:

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from ....brain.authorship import is_authors
 from ....brain.requests import outline_requests
+from ....canon.report import open_contradictions
 from ....domain.book import Unit
 from ....domain.critique import Critique
-from ...assess.continuity import consolidate, open_contradictions
+from ...assess.continuity import consolidate
 from ...assess.table_read import table_read
 from ...context import Context
 from ...finish.matter import produce

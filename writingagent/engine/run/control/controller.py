@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from ....brain import files
 from ....brain.history import now
+from ....canon.report import open_contradictions
 from ....domain.book import Section
 from ....domain.fingerprints import digest, digest_of
 from ....domain.views import dollars
-from ...assess.continuity import open_contradictions
 from ...context import Context
 from ...draft.briefing import blueprint
 from ...draft.desk import Desk
