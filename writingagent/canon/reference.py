@@ -6,7 +6,7 @@ from itertools import accumulate
 from ..domain.book import Unit
 from ..domain.canon import Entity, Fact
 from ..text.counting import count_tokens
-from ..text.paragraphs import joined, one_line
+from ..text.paragraphs import joined, one_line, paragraphs
 from ..text.terms import stems
 from .dates import label, moments
 from .names import Names
@@ -36,14 +36,19 @@ def reference(canon: Canon, unit: Unit, text: str, room: int) -> str:
 
 
 def thread_lines(canon: Canon, as_of: int) -> list[str]:
-    """Return a line for every thread page that is not closed, begun or not, the liveliest first."""
+    """Return a line for every thread page that is not closed, begun or not, those due next and the liveliest first."""
     begun = {thread.entity.path: thread for thread in threads(canon, as_of)}
     found = []
     for page in canon.entities():
         thread = begun.get(page.path)
         if page.kind == "thread" and (thread is None or thread.state == "open"):
             about = [fact for _, fact in thread.steps] if thread else []
-            found.append((thread.last if thread else 0, _line(page.name, [*about, *page.noted])))
+            line, last = _line(page.name, [*about, *page.noted]), thread.last if thread else 0
+            if thread and (promise := thread.promise):
+                # What it means is left out, so that it is not recorded before the text has shown it.
+                line = f"- {page.name} (planned): {one_line(next(iter(paragraphs(page.planned)), ''))}"
+                last = as_of + 1 if as_of + 1 in (promise.plant, promise.payoff) else last
+            found.append((last, line))
     return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
 
 
