@@ -46,7 +46,7 @@ def thread_lines(canon: Canon, as_of: int) -> list[str]:
             line, last = _line(page.name, [*about, *page.noted]), thread.last if thread else 0
             if thread and (promise := thread.promise):
                 # What it means is left out, so that it is not recorded before the text has shown it.
-                line = f"- {page.name} (planned): {one_line(next(iter(paragraphs(page.planned)), ''))}"
+                line = f"{page.name} | planned: {one_line(next(iter(paragraphs(page.planned)), ''))}"
                 last = as_of + 1 if as_of + 1 in (promise.plant, promise.payoff) else last
             found.append((last, line))
     return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
