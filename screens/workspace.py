@@ -188,6 +188,6 @@ class Workspace(Panes):
         if self.status and self.status.reviews:
             here = self.unit.number if self.unit else 0
             review = min(self.status.reviews, key=lambda review: review.unit != here)
-            result = await self.dispatcher.request(Action("Answer", "review", {"chapter": review.unit}))
+            result = await self.dispatcher.request(Action("Answer", "review", {"number": review.number}))
             if result and review.kind != "diff" and review.id not in [r.id for r in self.project.reviews.waiting()]:
                 await self.run_action("run")

@@ -41,7 +41,7 @@ def continuity_status(project: Project) -> str:
         return ""
     found = open_contradictions(project)
     verdict = f"{counted(len(found), 'contradiction')} open: see `contradictions`." if found else all_clear(seen)
-    return f"{verdict} {seen}"
+    return f"{verdict} {seen}" if seen.facts else verdict
 
 
 def report(canon: Canon, contradictions: list[Contradiction]) -> Report:

@@ -29,6 +29,7 @@ class ReviewStatus(Struct, frozen=True):
     kind: ReviewKind
     reason: str
     path: str
+    number: int
 
 
 def book_fingerprint(project: Project) -> str:
@@ -54,7 +55,11 @@ def review_statuses(project: Project) -> tuple[ReviewStatus, ...]:
             number = next((unit.number for unit in units_of(project, review)), 0)
         elif not (number := numbers.get(review.unit, 0)):
             continue
-        found.append(ReviewStatus(review.id, number, review.kind, review.reason, str(project.reviews.path(review))))
+        found.append(
+            ReviewStatus(
+                review.id, number, review.kind, review.reason, str(project.reviews.path(review)), review.number
+            )
+        )
     return tuple(found)
 
 

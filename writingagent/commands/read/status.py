@@ -99,7 +99,8 @@ class Status(Result, frozen=True):
         if left:
             blocks.append(Items(tuple(left), "Unresolved"))
         if waiting := [
-            Item(r.reason, "", r.unit, actions=(Action("Answer", "review", {"chapter": r.unit}),)) for r in self.reviews
+            Item(r.reason, f"review {r.number}", r.unit, actions=(Action("Answer", "review", {"number": r.number}),))
+            for r in self.reviews
         ]:
             blocks.append(Items(tuple(waiting), "Waiting for you"))
         if self.phase == "done" and self.target and abs(self.words - self.target) > self.target / 10:

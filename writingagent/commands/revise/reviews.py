@@ -55,7 +55,6 @@ def waiting(project: Project, review: Review, only: Unit | None = None, *, left:
 
 def outcome(project: Project, landed: Landed, refused: int = 0) -> Done:
     """Say what an answer to a change has done, and no more."""
-    numbers = [unit.number for unit in project.units if unit.id in landed.versions]
     said = [f"{counted(landed.made, 'edit')} made." if landed.made else "The text is unchanged."]
     if refused:
         said.append(f"{counted(refused, 'edit')} in doubt {'was' if refused == 1 else 'were'} left out.")
@@ -63,9 +62,8 @@ def outcome(project: Project, landed: Landed, refused: int = 0) -> Done:
         said.append(f"{counted(landed.lost, 'edit')} had no place in the text any more.")
     if landed.waiting:
         said.append("The rest is still waiting in `review`.")
-    steps = [Action("Read it", "read", {"chapter": number}) for number in numbers[:1]]
-    steps += [Action("Undo", "undo", {"step": landed.step})] if landed.step else []
-    steps += [Action("Review", "review")] if project.reviews.waiting() else []
+    steps = [Action("Undo", "undo", {"step": landed.step})] if landed.step else []
+    steps = [Action("Review", "review")] if project.reviews.waiting() else steps
     return Done(" ".join(["That change is settled." if not landed.waiting else "", *said]).strip(), tuple(steps))
 
 
