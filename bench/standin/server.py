@@ -53,8 +53,12 @@ class Asked:
         contents = (m["content"] or "" for m in self.body["messages"])
         self.text = "\n".join(c if isinstance(c, str) else "".join(part["text"] for part in c) for c in contents)
         named = self.body.get("response_format", {}).get("json_schema", {})
+        if not named and (written := re.search(r'^\{"title":"(\w+)",.*\}\Z', self.text, re.M)):
+            named = {"name": written[1], "schema": json.loads(written[0])}
         self.schema, task = named.get("schema"), self.text.rpartition("Your task:")[2][:60]
         self.step = named.get("name") or next((step for words, step in _PROSE_STEPS.items() if words in task), "prose")
+        # A host puts an enforced schema ahead of the prompt, so requests with different ones share no prefix.
+        self.ahead = json.dumps(self.schema) if self.schema and "response_format" in self.body else ""
         self.unit = int([0, *re.findall(r"Blueprint of \w+ (\d+)", self.text)][-1])
         self.words = int([0, *re.findall(r"Length: (\d+) words", self.text)][-1])
         self.drafts = re.findall(r"<draft[^>\n]*>\n(.*?)\n</draft[^>\n]*>", self.text, re.S)
@@ -112,7 +116,7 @@ class StandIn(ThreadingHTTPServer):
         return reply if isinstance(reply, Raw) else Raw(reply if isinstance(reply, str) else self.usual(asked, reply))
 
     def cached_tokens(self, asked):
-        running, hits = hash(asked.body["model"]), 0
+        running, hits = hash((asked.body["model"], asked.ahead)), 0
         with self.lock:
             for end in range(_BLOCK, len(asked.text) + 1, _BLOCK):
                 running = hash((running, asked.text[end - _BLOCK : end]))
@@ -176,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, asked, reply):
         host = self.server
         first, rate, (fresh_price, cached_price, output_price) = MODELS.get(asked.body["model"], MODELS["strong"])
-        prompt, cached = (len(asked.text) + len(json.dumps(asked.schema or ""))) // 4, host.cached_tokens(asked)
+        prompt, cached = len(asked.ahead + asked.text) // 4, host.cached_tokens(asked)
         self._head(reply, "text/event-stream")
         self.wfile.write(b": keep-alive\n\n")
         time.sleep(reply.wait)

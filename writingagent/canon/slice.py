@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, islice, zip_longest
 from typing import TypeVar
 
 from msgspec import Struct
@@ -38,30 +38,57 @@ class _Line(Struct, frozen=True):
     place: int
     text: str
     why: str
+    subject: str = ""
 
 
-def build_slice(canon: Canon, unit: Unit, as_of: int, budget: int, model: Embedder | None = None) -> list[Section]:
+def build_slice(
+    canon: Canon,
+    unit: Unit,
+    as_of: int,
+    budget: int,
+    model: Embedder | None = None,
+    *,
+    summarised: Collection[int] = (),
+    verbatim: Collection[int] = (),
+) -> list[Section]:
     """Return the best of canon as of unit `as_of` that fits in `budget` tokens.
 
-    A section's `why` has a line for each line of its text. Each tier first gets no more than its share, so that none
-    crowds out the rest, and what is left over then goes to them in the same order.
+    Each tier first gets no more than its share, so that none crowds out the rest, and what is left over then goes to
+    them in the same order. `summarised` and `verbatim` are the numbers of the units that the prompt tells already.
     """
-    tiers = [(share, list(lines)) for share, lines in _Ranking(canon, unit, as_of, model).tiers()] if budget > 0 else []
-    taken: dict[str, _Line] = {}
+    ranking = _Ranking(canon, unit, as_of, model)
+    tiers = [(share, list(lines)) for share, lines in ranking.tiers(summarised, verbatim)] if budget > 0 else []
+    subjects: set[tuple[str, str]] = set()
+    taken: set[str] = set()
     headings: dict[str, list[_Line]] = defaultdict(list)
     left = budget
     for share, lines in [*tiers, *((1.0, lines) for _, lines in tiers)]:
         allowed = round(budget * share)
         for line in lines:
             cost = count_tokens(line.text) + 1 + (0 if line.heading in headings else count_tokens(line.heading) + 2)
-            if line.text not in taken and cost <= min(left, allowed):
-                left, allowed, taken[line.text] = left - cost, allowed - cost, line
+            if line.subject and (line.heading, line.subject) not in subjects:
+                cost += count_tokens(line.subject) + 1
+            if f"{line.subject}{line.text}" not in taken and cost <= min(left, allowed):
+                left, allowed = left - cost, allowed - cost
+                taken.add(f"{line.subject}{line.text}")
+                subjects.add((line.heading, line.subject))
                 headings[line.heading].append(line)
-    return [
-        Section(heading, "\n".join(f"- {line.text}" for line in lines), reasons=tuple(line.why for line in lines))
-        for heading in (_AUTHOR, _STORY, _EDITS, _CANON, _THREADS, _UNKNOWN, _PASSAGES)
-        if (lines := sorted(headings.get(heading, ()), key=lambda line: line.place))
-    ]
+    order = (_AUTHOR, _STORY, _EDITS, _CANON, _THREADS, _UNKNOWN, _PASSAGES)
+    return [_grouped(heading, headings[heading]) for heading in order if heading in headings]
+
+
+def fact_line(number: int, fact: Fact, noun: str) -> str:
+    """Return a fact as it stands under its subject, with the unit that it is from."""
+    return one_line(fact.statement) + (f" ({noun} {number})" if number else "")
+
+
+def _grouped(heading: str, lines: list[_Line]) -> Section:
+    rows = []
+    ordered = sorted(lines, key=lambda line: (line.subject, line.place))
+    for subject, group in groupby(ordered, lambda line: line.subject):
+        rows += [(f"{subject}:", "")] if subject else []
+        rows += [(f"- {line.text}", line.why) for line in group]
+    return Section(heading, "\n".join(text for text, _ in rows), reasons=tuple(why for _, why in rows))
 
 
 class _Ranking:
@@ -86,9 +113,11 @@ class _Ranking:
         self.earlier = [u for u in canon.project.units[: min(as_of, max(0, unit.number - 2))] if u.id in self.numbers]
         self._witnessed: dict[int, bool] = {}
 
-    def tiers(self) -> Iterator[tuple[float, Iterable[_Line]]]:
+    def tiers(self, summarised: Collection[int], verbatim: Collection[int]) -> Iterator[tuple[float, Iterable[_Line]]]:
         """Yield each tier's share of the budget and its lines, the most needed first."""
         near = [u for u in self.earlier if u.id in self.unit.depends_on][-2:] + self.earlier[-2:]
+        near = [u for u in near if u.number not in summarised and u.number not in verbatim]
+        far = [] if summarised else [u for u in self.earlier if u not in near and u.number not in verbatim]
         yield 0.5, self._authors_own()
         yield 0.3, self._edits()
         yield 0.3, self._in_turn(_STANDING, "a standing trait of the cast", 16)
@@ -99,22 +128,21 @@ class _Ranking:
         yield 0.1, self._threads()
         yield 0.25, (self._summary(u, "recent or depended on") for u in reversed(near) if self.canon.summary(u).text)
         yield 0.1, self._neighbours()
-        yield 0.2, self._far_story([u for u in self.earlier if u not in near])
+        yield 0.2, self._far_story(far)
         yield 0.1, self._in_turn(("relationship", "knowledge", "possession", "event"), "lately, about the cast", 6)
         yield 0.05, (self._line(pair, "the latest on the timeline") for pair in self.about["Timeline"][:-3:-1])
-        yield 0.15, self._passages()
+        yield 0.15, self._passages(verbatim)
 
     def _line(self, pair: Numbered, why: str) -> _Line:
         number, fact = pair
         if fact.by_author:
             return _Line(_AUTHOR, number, wording(fact), "you wrote it")
+        text, name = fact_line(number, fact, self.canon.project.plan.noun), self._name(number)
         if self.viewpoint and fact.kind == "unaware" and fact.entity == self.viewpoint.name:
-            return _Line(_UNKNOWN, number, wording(fact), f"the text says so in {self._name(number)}")
+            return _Line(_UNKNOWN, number, text, f"the text says so in {name}", fact.entity)
         if self.viewpoint and fact.kind in ("event", "cause", "knowledge", "status") and not self._saw(number, fact):
-            return _Line(
-                _UNKNOWN, number, wording(fact), f"{why}; {self.viewpoint.name} is not in {self._name(number)}"
-            )
-        return _Line(_CANON, number, wording(fact), f"{why}, from {self._name(number)}" if number else why)
+            return _Line(_UNKNOWN, number, text, f"{why}; {self.viewpoint.name} is not in {name}", fact.entity)
+        return _Line(_CANON, number, text, f"{why}, from {name}" if number else why, fact.entity)
 
     def _name(self, number: int) -> str:
         return f"{self.canon.project.plan.noun} {number}"
@@ -231,8 +259,8 @@ class _Ranking:
             if text := one_line(self.canon.summary(unit).text):
                 yield _Line(_STORY, unit.number, f"{unit.number}. {text[: sentence_spans(text)[0][1]][:240]}", why)
 
-    def _passages(self) -> Iterator[_Line]:
-        numbers = {unit.id: unit.number for unit in self.earlier}
+    def _passages(self, verbatim: Collection[int]) -> Iterator[_Line]:
+        numbers = {unit.id: unit.number for unit in self.earlier if unit.number not in verbatim}
         for hit in passages_about(self.canon, self.query, 2, numbers) if numbers else ():
             text = f"From {self._name(numbers[hit.source])}: {one_line(around(hit.text, self.words)[0])}"
             yield _Line(_PASSAGES, numbers[hit.source], text, "shares words with the blueprint")

@@ -66,12 +66,12 @@ class Surgeon:
         others = [_places(text, f) for f in findings if f.rule not in PASSES]
         self._theirs = [span for spans in others for span in spans]
         self._only_surgery = not others and not instructed
-        self._instructed = instructed
+        self.instructed = instructed
         self._anchors = [finding.anchor for finding in findings if finding.quote]
         self._names = names_in(text) if self._flagged else set[str]()
 
     def permits(self, words: str, replacement: str) -> bool:
-        if not self._flagged or self._instructed:
+        if not self._flagged or self.instructed:
             return True
         return all(self._permits(*span, replacement) for span in aimed(self._text, words, self._anchors))
 

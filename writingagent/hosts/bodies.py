@@ -18,6 +18,8 @@ _MARKS = {"cache_control": {"type": "ephemeral"}, "prompt_cache_breakpoint": {"m
 _ESSENTIAL = ("model", "messages", "stream", "response_format", "prompt_cache_options", *_LIMITS)
 _EFFORTS = ("minimal", "low", "medium", "high")
 _LEAST_CEILING = 256
+# Hosts take four marks, and one goes on the system prompt.
+_MARKS_IN_A_MESSAGE = 3
 
 
 def session_of(request: Request) -> str:
@@ -32,8 +34,9 @@ def body_for(request: Request, spec: HostSpec, learnt: Learnt, listed: Json) -> 
     limit_field = _other(spec.limit_field) if spec.limit_field in omit else spec.limit_field
     mark = "" if spec.cache_mark in omit else spec.cache_mark
     messages = list(request.messages)
-    if request.schema and ("json_schema" in omit or learnt.ignores_schema):
-        told = prompt("schema", schema=json.dumps(request.schema))
+    if request.schema and (not request.enforced or "json_schema" in omit or learnt.ignores_schema):
+        schema = request.schema if request.enforced else {"title": request.step, **request.schema}
+        told = prompt("schema", schema=json.dumps(schema, separators=(",", ":")))
         messages[-1] = replace(messages[-1], parts=(*messages[-1].parts, told))
     optional = {
         "stream_options": {"include_usage": True},
@@ -81,7 +84,7 @@ def after_refusal(failure: HostFailure, body: Json, spec: HostSpec, learnt: Lear
 def ignores_schema(request: Request, reply: Reply) -> bool:
     """Whether a finished answer has none of the fields that its schema asks for."""
     fields = request.schema["properties"] if request.schema and reply.finish == "complete" and reply.text else ()
-    return bool(fields) and not any(f'"{field}"' in reply.text for field in fields)
+    return request.enforced and bool(fields) and not any(f'"{field}"' in reply.text for field in fields)
 
 
 def _other(limit_field: str) -> str:
@@ -97,6 +100,8 @@ def _quiet(fields: Json, listed: Json) -> Json:
 
 
 def _form(request: Request, spec: HostSpec, omit: set[str]) -> Json | None:
+    if not request.enforced:
+        return None
     if request.schema and "json_schema" not in omit:
         named = {"name": request.step, "strict": True, "schema": _without(request.schema, spec.schema_omit)}
         return {"type": "json_schema", "json_schema": named}
@@ -112,9 +117,15 @@ def _without(node: Any, keywords: tuple[str, ...]) -> Any:
 
 
 def _content(message: Message, mark: str) -> str | list[Json]:
-    """Where a host must be told what to cache, mark the system prompt and the stable first part of the user's."""
-    first, *rest = [part for part in message.parts if part] or [""]
-    if not mark or not (rest or (first and message.role == "system")):
+    """Where a host must be told what to cache, mark the system prompt and the last shared parts of the user's.
+
+    Each shared part is a block of its own, since such a host looks for an earlier prefix only where a block ends.
+    """
+    shared = [part for part in message.parts[: message.shared] if part]
+    rest = "".join(f"\n\n{part}" for part in message.parts[message.shared :] if part)
+    if not mark or not shared or not (rest or message.role == "system"):
         return message.text
-    tail = [{"type": "text", "text": message.text[len(first) :]}] if rest else []
-    return [{"type": "text", "text": first, mark: _MARKS[mark]}, *tail]
+    blocks: list[Json] = [{"type": "text", "text": f"\n\n{part}" if n else part} for n, part in enumerate(shared)]
+    for block in blocks[-_MARKS_IN_A_MESSAGE:]:
+        block[mark] = _MARKS[mark]
+    return [*blocks, {"type": "text", "text": rest}] if rest else blocks

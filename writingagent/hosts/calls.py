@@ -24,6 +24,7 @@ Sleep = Callable[[float], Awaitable[None]]
 _TRIES = 5
 _LONGEST_WAIT = 300
 _MOST_OF = 0.6
+_SMALL_WINDOW = 32_000
 _SAVED = "Everything so far is saved."
 
 
@@ -31,7 +32,8 @@ class Call(Struct, frozen=True):
     """One thing asked of a model. `parts` make up the user's message, the most stable first.
 
     The journal knows a call by its unit, step, attempt, variant and `basis`: a fingerprint of the inputs that the
-    author can edit. With no basis, the prompt itself is the fingerprint.
+    author can edit. With no basis, the prompt itself is the fingerprint. The first `shared` parts are a prefix that
+    calls of other kinds have too.
     """
 
     role: Role
@@ -44,6 +46,7 @@ class Call(Struct, frozen=True):
     variant: int = 0
     basis: str = ""
     temperature: float | None = None
+    shared: int = 0
 
     @property
     def key(self) -> str:
@@ -51,7 +54,7 @@ class Call(Struct, frozen=True):
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return Message("system", (self.system,)), Message("user", self.parts)
+        return Message("system", (self.system,)), Message("user", self.parts, self.shared or 1)
 
 
 class Conversation:
@@ -66,6 +69,7 @@ class Conversation:
         self.usd: float | None = 0.0
         self._turn = self._failures = self._sent = 0
         self._live = False
+        self.enforcing = not call.shared
 
     async def reply(
         self, more: tuple[Message, ...], on_text: Callable[[str], None], schema: dict[str, Any] | None = None
@@ -97,6 +101,7 @@ class Conversation:
         call = self.call
         while True:
             route = self._routes[0]
+            info = await route.host.describe(route.model)
             request = Request(
                 model=route.model,
                 messages=call.messages + more,
@@ -108,8 +113,8 @@ class Conversation:
                 attempt=call.attempt,
                 variant=call.variant,
                 tuning=route.tuning,
+                enforced=self.enforcing or _needs_enforcing(info),
             )
-            info = await route.host.describe(route.model)
             if salvaged := _salvaged(*self._journal.take_arrived(key), request, info):
                 return salvaged
             self._live, self._sent = True, self._sent + 1
@@ -179,6 +184,11 @@ def _fitted(request: Request, route: Route, info: ModelInfo) -> Request:
     if (room := window - request.tokens) < min(request.limit, 300):
         raise Overflow(_too_long(route, f"about {request.tokens:,} tokens for a window of {window:,}"))
     return replace(request, limit=min(request.limit, room))
+
+
+def _needs_enforcing(info: ModelInfo) -> bool:
+    """Small models follow a schema only if their server holds them to it."""
+    return info.local or (info.window or _SMALL_WINDOW) < _SMALL_WINDOW
 
 
 def _may_be_cut(request: Request, info: ModelInfo) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
@@ -30,6 +31,7 @@ from .routes import Router
 
 _USUAL_WINDOW = 32_000
 _UPDATES_A_SECOND = 15
+_MOST_LAPSES = 2
 _MOST_PIECES, _MOST_ECHOES = 24, 3
 
 
@@ -48,6 +50,8 @@ class Models:
         self, router: Router, journal: Journal, meter: Meter, emit: Listener, sleep: Sleep = asyncio.sleep
     ) -> None:
         self.router, self.meter, self._journal, self._emit, self._sleep = router, meter, journal, emit, sleep
+        # How often in a row each model has failed to follow a schema that was only written in its prompt.
+        self._lapses = Counter[str]()
 
     async def window(self, role: Role) -> int:
         """Return the tokens that the role's model can hold, prompt and reply together."""
@@ -105,6 +109,7 @@ class Models:
     async def priced(self, call: Call, shape: type[Shape]) -> tuple[Shape, Written]:
         """Return a structured answer together with what wrote it and what it cost."""
         talk, own = self._talk(call), self.router.routes(call.role)[0].model
+        talk.enforcing |= self._lapses[own] >= _MOST_LAPSES
         more: tuple[Message, ...] = ()
         while True:
             reply = await talk.reply(more, lambda _: None, schema_of(shape))
@@ -112,14 +117,20 @@ class Models:
             # Repairing cut-off JSON would pass half an answer as a whole one.
             if reply.finish != "complete" or not text:
                 talk.reject(reply, "its reply was empty or cut off")
+                # A model that runs on is stopped by the bounds of an enforced schema.
+                talk.enforcing |= reply.finish == "cut"
                 continue
             try:
-                return parse(text, shape), Written(
-                    text, reply.model, talk.usd, fallback=reply.model if reply.model != own else ""
-                )
+                answer = parse(text, shape)
             except ValueError as problem:
+                self._lapses[own] += not talk.enforcing
+                talk.enforcing = True
                 talk.reject(reply, f"its reply was not in the form asked for ({problem})")
                 more = Message("assistant", (text[:4000],)), Message("user", (prompt("repair", problem=problem),))
+                continue
+            if not talk.enforcing:
+                self._lapses[own] = 0
+            return answer, Written(text, reply.model, talk.usd, fallback=reply.model if reply.model != own else "")
 
     async def listed(
         self, call: Call, shape: type[BaseModel], item: type[Shape], on_item: Callable[[Shape], None]

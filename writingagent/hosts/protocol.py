@@ -18,10 +18,14 @@ FailureKind = Literal["passing", "credit", "key", "overflow", "rejected"]
 
 
 class Message(Struct, frozen=True):
-    """`parts` run from the most stable to the least, so that a host can mark where its cache should end."""
+    """`parts` run from the most stable to the least, so that a host can mark where its cache should end.
+
+    The first `shared` of them are a prefix that other requests have too.
+    """
 
     role: Literal["system", "user", "assistant"]
     parts: tuple[str, ...]
+    shared: int = 1
 
     @property
     def text(self) -> str:
@@ -39,7 +43,10 @@ class Tuning(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    """`step`, `unit`, `attempt` and `variant` say what the request is for. They are not sent to a model."""
+    """`step`, `unit`, `attempt` and `variant` say what the request is for. They are not sent to a model.
+
+    A schema that is not `enforced` is written at the prompt's end, where it does not spoil the cached prefix.
+    """
 
     model: str
     messages: tuple[Message, ...]
@@ -51,6 +58,7 @@ class Request(Struct, frozen=True):
     attempt: int = 0
     variant: int = 0
     tuning: Tuning = Tuning()
+    enforced: bool = True
 
     @property
     def tokens(self) -> int:

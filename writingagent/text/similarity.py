@@ -31,17 +31,29 @@ class Embedder:
 
     def similarities(self, query: str, texts: Sequence[str], store: Path | None = None) -> list[float]:
         """Return each text's cosine with the query. With a `store`, vectors are kept there between runs."""
+        vectors = self._matrix([query, *texts], store)
+        return (vectors[1:] @ vectors[0]).tolist()
+
+    def nearest(
+        self, queries: Sequence[str], texts: Sequence[str], count: int, store: Path | None = None
+    ) -> list[list[tuple[int, float]]]:
+        """For each query, return the indexes of the texts that are most like it, with their cosines."""
+        if not queries or not texts:
+            return []
+        cosines = self._matrix(queries, None) @ self._matrix(texts, store).T
+        return [[(int(index), float(row[index])) for index in (-row).argsort()[:count]] for row in cosines]
+
+    def _matrix(self, texts: Sequence[str], store: Path | None) -> Any:
         import numpy  # pyright: ignore[reportMissingImports]
 
-        if new := [text for text in dict.fromkeys([query, *texts]) if text not in self._vectors]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
             if store:
                 # The store is a cache, which may be damaged or deleted at any moment.
                 with suppress(sqlite3.DatabaseError):
                     self._through(store, new)
             self._embed(new)
-        vectors = numpy.frombuffer(b"".join(self._vectors[text] for text in [query, *texts]), numpy.float32)
-        vectors = vectors.reshape(len(texts) + 1, -1)
-        return (vectors[1:] @ vectors[0]).tolist()
+        vectors = numpy.frombuffer(b"".join(self._vectors[text] for text in texts), numpy.float32)
+        return vectors.reshape(len(texts), -1)
 
     def _through(self, store: Path, texts: list[str]) -> None:
         store.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ from ...domain.questions import Answer
 from ...domain.views import Action, Done, Note, Result, View, counted
 from ..session import Session
 from ..table import command
+from .aftermath import read_and_check
 
 _CARRY_ON = (Action("Carry on", "run"),)
 
@@ -135,6 +136,7 @@ async def _answer_change(session: Session, review: Review, only: Unit | None, an
     from ...engine import proposals
 
     project, doubtful = session.project, 0
+    change = project.reviews.change(review)
     if answer:
         proposal = proposals.rebased(project, review, only)
         taken = None if answer.choice == "approve" else proposals.hunk_numbers(answer.text)
@@ -144,6 +146,9 @@ async def _answer_change(session: Session, review: Review, only: Unit | None, an
         return waiting(project, review, only)
     session.emit(FilesChanged(tuple(unit.number for unit in project.units if unit.id in landed.versions)))
     done = outcome(project, landed, doubtful)
+    if change and change.origin == "revision":
+        checked = await read_and_check(session, landed)
+        done = replace(done, message=" ".join([done.message, *(note.text for note in checked)]))
     if landed.waiting and answer and (not only or only in proposals.units_of(project, landed.waiting)):
         rest = waiting(project, landed.waiting, only)
         return replace(rest, shown=replace(rest.shown, blocks=(Note(done.message), *rest.shown.blocks)))

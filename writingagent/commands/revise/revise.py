@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from msgspec.structs import replace
+
 from ...brain.changes import Landed, proposal, submit
 from ...domain.critique import Critique, Version
 from ...domain.errors import BadInput
@@ -10,6 +12,7 @@ from ...domain.views import Action, Changes, Note, Result, View, counted
 from ..read.text import current_version, heading
 from ..session import Session
 from ..table import Chapter, command
+from .aftermath import read_and_check
 from .reviews import waiting
 
 
@@ -41,7 +44,7 @@ async def revise(
     project = session.project
     unit = project.unit(chapter)
     async with session.context() as context:
-        from ...engine.revise.chapter import revise_committed
+        from ...engine.revise.chapter import new_faults, revise_committed
 
         text = project.history(unit).text(current_version(project, unit).number)
         place = chosen(text, passage, occurrence, unit.id) if passage else None
@@ -50,19 +53,23 @@ async def revise(
         return Revised(chapter, False, "The revision changed nothing.")
     change = proposal(project, unit.id, base.number, revised.number, _reason(instruction, base, revised))
     before = project.manuscript.text(unit)
-    landed = submit(project, change, "ask" if session.author.present else "")
+    faults = new_faults(text, base, revised)
+    if faults:
+        change = replace(change, reason=" ".join([change.reason, "It does not pass its gates:", *map(str, faults)]))
+    landed = submit(project, change, "ask" if session.author.present or faults else "")
     if not isinstance(landed, Landed):
         review = landed.waiting
         if not (landed := await proposals.put_to_author(project, review, session.author)):
             return waiting(project, review, left=True)
     session.emit(FilesChanged((chapter,)))
+    checked = await read_and_check(session, landed)
     if landed.waiting:
         return waiting(project, landed.waiting, left=True)
     if not landed.made:
         return Revised(chapter, False, f"The text is unchanged. The revision is kept as version {revised.number}.")
     done = Note("The revision is in the book.", "good")
     unseen = () if session.author.present else (Note(change.reason), Changes(before, project.manuscript.text(unit)))
-    view = View(heading(project, unit), (*unseen, done), (Action("Undo", "undo", {"step": landed.step}),))
+    view = View(heading(project, unit), (*unseen, done, *checked), (Action("Undo", "undo", {"step": landed.step}),))
     return Revised(chapter, True, done.text, view)
 
 

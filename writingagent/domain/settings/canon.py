@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -7,8 +7,9 @@ from msgspec import Meta
 @dataclass(frozen=True, repr=False, eq=False)
 class Canon:
     context_tokens: Annotated[
-        int, Meta(ge=200, le=200_000, description="Room in each prompt for canon, summaries and earlier passages.")
-    ] = 2000
+        Literal["auto"] | Annotated[int, Meta(ge=200, le=200_000)],
+        Meta(description="Room in each prompt for canon, summaries and earlier chapters; auto fits it to the model."),
+    ] = "auto"
     consolidate_every: Annotated[
         int, Meta(ge=0, le=1000, description="Chapters between checks of the whole canon; 0 checks only at the end.")
     ] = 5

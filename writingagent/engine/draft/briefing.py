@@ -1,5 +1,7 @@
 """What a unit's prompts say before the task: house rules, plan, voice, the slice and the blueprint."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from ...brain.blueprint import UNIT_ID
@@ -17,20 +19,25 @@ class Briefing(Struct, frozen=True):
     """The prefix that all of a unit's calls share.
 
     `inputs` fingerprints what the author could edit in it, and its calls are journalled under `basis`. The two differ
-    only where a briefing carries on from one of format 1, which has no `inputs`.
+    only where a briefing carries on from one of format 1, which has no `inputs`. The first `lasting` of its
+    sections are those that the next unit's calls can share too.
     """
 
     basis: str
     standing: tuple[Section, ...]
     sections: tuple[Section, ...]
     inputs: str = ""
+    lasting: int = 0
 
     @property
     def system(self) -> str:
         return joined([str(section) for section in self.standing])
 
-    def body(self, without: str = "") -> str:
-        return joined([str(section) for section in self.sections if section.heading != without])
+    def parts(self, without: str = "", ended: Collection[str] = ()) -> tuple[str, ...]:
+        """Return each lasting section, then the rest as one, less the lines of canon that have `ended`."""
+        own = joined([str(section) for section in self.sections[self.lasting :] if section.heading != without])
+        own = "\n".join(line for line in own.split("\n") if line not in ended)
+        return *map(str, self.sections[: self.lasting]), own
 
 
 def house_rules(plan: Plan) -> Section:
@@ -78,6 +85,14 @@ def left_for_later(project: Project, unit: Unit) -> list[Section]:
     units, heading = project.units, f"Left for the next {project.plan.noun}; do not spend it here"
     upcoming = units[unit.number].purpose if unit.number < len(units) else ""
     return [Section(heading, upcoming, "keeps later matter out")] if upcoming else []
+
+
+def not_yet_told(project: Project, unit: Unit) -> list[Section]:
+    """Say where the outline's later part begins. The outline itself is the same for every unit."""
+    if unit.number >= len(project.units):
+        return []
+    text = prompt("not_yet", noun=project.plan.noun, number=unit.number)
+    return [Section("Not yet to be told", text, "keeps later matter out")]
 
 
 def outline_notes(project: Project) -> list[Section]:

@@ -4,16 +4,23 @@ import random
 
 from msgspec.structs import replace
 
+from ...domain.assets import prompt
 from ...domain.critique import Check, Critique, Finding, Gate
 from ...domain.errors import Overflow, Unreadable
 from ...domain.events import DraftScored
 from ...domain.fingerprints import digest
 from ...hosts.calls import Call
 from ...text.anchors import anchor_of
+from ...text.diff import Pair, hunks
+from ...text.fitting import shortened
 from ...text.paragraphs import joined
 from ...text.tags import tagged
-from .desk import Desk
+from .desk import Desk, LookUp
 from .judgement import Judgement, RubricJudgement, critique_of, task_for
+
+# A patch that leaves all but this share of a text alone is judged on what it changed.
+_SMALL_PATCH = 0.3
+_LEAST_LOOKED_UP = 0.2
 
 
 async def review(desk: Desk, versions: list[int]) -> int:
@@ -98,16 +105,52 @@ async def _judged(desk: Desk, texts: dict[int, str], checks: dict[int, list[Chec
     task, shape = task_for(desk, several=several)
     evidence = joined(["Measured by code, as evidence for your judgement:", "\n".join(measured)]) if measured else ""
 
-    asked = _request(desk)
+    changes = [] if several else _small_changes(desk, order[0])
+    asked = [*_request(desk), *_scope(desk, order[0], changes)]
+    looked_up = LookUp(joined([texts[n] for n in order]))
+    if changes:
+        touched = joined([text for change in changes for text in (change.before, change.after)])
+        looked_up = LookUp(touched, min(1.0, _LEAST_LOOKED_UP + len(touched) / len(looked_up.text)))
 
     async def send(call: Call) -> tuple[Call, Judgement | RubricJudgement]:
         return call, await models.structured(call, shape)
 
     call, judgement = await desk.ask(
-        send, "critic", "review", joined(shown), evidence, *asked, task, limit=4000, temperature=0.2
+        send, "critic", "review", joined(shown), looked_up, evidence, *asked, task, limit=4000, temperature=0.2
     )
     best = order[judgement.winner - 1 if 1 <= judgement.winner <= len(order) else 0]
     return best, await critique_of(desk, judgement, texts[best], call)
+
+
+def _small_changes(desk: Desk, number: int) -> list[Pair]:
+    """Return what a small patch changed in a text that has been judged, or that stands in the book."""
+    version = desk.history[number]
+    if not version.parent or version.origin not in ("patch", "revision") or not desk.history.intact(version.parent):
+        return []
+    critique = desk.history[version.parent].critique
+    judged = critique and all(finding.rule != "unchecked" for finding in critique.findings)
+    if not (judged or desk.revising):
+        return []
+    text = desk.history.text(number)
+    changes = hunks(desk.history.text(version.parent), text)
+    changed = sum(max(len(change.before), len(change.after)) for change in changes)
+    return changes if changed <= _SMALL_PATCH * len(text) else []
+
+
+def _scope(desk: Desk, number: int, changes: list[Pair]) -> list[str]:
+    if not changes:
+        return []
+    # A changed paragraph is named by its opening. Its old words are not shown, lest they be judged again.
+    places = [
+        f"- The paragraph that begins: {shortened(change.after, 80)}"
+        if change.after
+        else f"- The place where paragraph {change.number} was cut."
+        for change in changes
+    ]
+    critique = desk.history[desk.history[number].parent].critique or Critique()
+    faults = [f"- {finding.problem}" for finding in critique.blocking]
+    earlier = "\n".join(["These faults were found before. Raise again any that still stands:", *faults])
+    return [prompt("patch_review", places="\n".join(places), faults=earlier if faults else "")]
 
 
 def _request(desk: Desk) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from msgspec import Struct
+
 from ...brain.episodes import Progress
 from ...domain.book import Unit
 from ...domain.changes import Origin
@@ -13,18 +15,29 @@ from ...domain.fingerprints import digest
 from ...hosts.calls import Call
 from ...hosts.models import Written
 from ...hosts.routes import Role
+from ...text.counting import count_tokens
 from ...text.paragraphs import joined, paragraphs
 from ..context import Context
+from .allowance import LONGEST_PROMPT
 from .briefer import Briefer
 
 T = TypeVar("T")
+_ANSWER, _SCHEMA = 1000, 600
+
+
+class LookUp(Struct, frozen=True):
+    """The place in a prompt for what the book says elsewhere about a text, in a share of the usual room."""
+
+    text: str
+    share: float = 1.0
 
 
 class Desk:
     """With `keeps` off, progress is not saved: the unit is committed and this is a revision of it.
 
     `without` is the heading of a section to leave out of the briefing, to see what difference it makes.
-    `request` is what this revision alone was asked to do, and `passage` the part that it is confined to, if any.
+    A desk that is `revising` a committed unit is also shown what comes later. `request` is what this revision alone
+    was asked to do, and `passage` the part that it is confined to, if any.
     """
 
     def __init__(
@@ -36,12 +49,15 @@ class Desk:
         self.history = self.project.history(unit)
         self._unit, self._keeps, self.without = unit, keeps, without
         self.request = self.passage = ""
+        self.revising = False
         self.briefer = Briefer(context, self)
 
     @classmethod
     def for_revising(cls, context: Context, unit: Unit, version: int, take: int = 0) -> "Desk":
         """Take a version of a committed unit in hand, with canon as it stood before that unit."""
-        return cls(context, unit, Progress(take, as_of=unit.number - 1, current=version), keeps=False)
+        desk = cls(context, unit, Progress(take, as_of=unit.number - 1, current=version), keeps=False)
+        desk.revising = True
+        return desk
 
     @property
     def unit(self) -> Unit:
@@ -121,26 +137,33 @@ class Desk:
         send: Callable[[Call], Awaitable[T]],
         role: Role,
         step: str,
-        *parts: str,
+        *parts: str | LookUp,
         limit: int = 3000,
         variant: int = 0,
         temperature: float | None = None,
     ) -> T:
-        """Send the briefing followed by `parts`. If that overflows, the briefing shrinks; `parts` never do."""
+        """Send the briefing followed by `parts`. On overflow the briefing and look-ups shrink; the rest never does."""
+        given = [part for part in parts if isinstance(part, str)]
         while True:
             squeeze, briefing = self.briefer.squeeze, await self.briefer.briefing()
             # The saved briefing is left as it is, for the host's cache, and what has happened since comes after it.
             news = "" if step == "draft" else self.briefer.news()
+            shared = briefing.parts(self.without, self.briefer.ended() if news else ())
+            longest = min(await self.context.models.window(role) - min(limit, _ANSWER), LONGEST_PROMPT) - _SCHEMA
+            spare = longest - sum(map(count_tokens, (briefing.system, *shared, news, *given)))
+            filled = [p if isinstance(p, str) else await self.briefer.looked_up(p.text, spare, p.share) for p in parts]
             call = Call(
                 role=role,
                 step=step,
                 system=briefing.system,
-                parts=(briefing.body(self.without), news, *parts),
+                parts=(*shared, news, *filled),
+                shared=len(shared),
                 limit=limit,
                 unit=self._unit.id,
                 attempt=self.progress.revisions,
                 variant=variant,
-                basis=digest(self.progress.take, briefing.basis, self.without, news, *parts),
+                # Look-ups follow from the rest, and from work that goes on beside this, so they are no part of it.
+                basis=digest(self.progress.take, briefing.basis, self.without, news, *given, *self._later()),
                 temperature=temperature,
             )
             try:
@@ -148,6 +171,11 @@ class Desk:
             except Overflow:
                 if not self.briefer.shrink(squeeze):
                     raise
+
+    def _later(self) -> list[str]:
+        """Fingerprint the later units where a request rests on them, since the author may edit those too."""
+        chapters = self.project.manuscript.chapters() if self.revising and self.request else ()
+        return [chapter.digest for unit, chapter in chapters if unit.number > self.unit.number]
 
     def _tidied(self, text: str, parent: int) -> str:
         old = set(paragraphs(self.history.recalled(parent))) if parent else set()

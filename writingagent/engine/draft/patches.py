@@ -20,8 +20,10 @@ from ...text.counting import count_words
 from ...text.paragraphs import joined
 from ...text.quotes import apply_edits
 from ...text.tags import tagged
-from .desk import Desk
+from .desk import Desk, LookUp
 from .prose import extended, write
+
+_FOR_FAULTS = 0.15
 
 
 class _Edit(BaseModel):
@@ -34,10 +36,13 @@ class Patch(BaseModel):
     needs_rewrite: bool = False
 
 
-async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", passage: Anchor | None = None) -> int:
+async def revise(
+    desk: Desk, findings: Sequence[Finding], orders: str = "", passage: Anchor | None = None, *, done: bool = False
+) -> int:
     """Revise the draft in hand and return the new version, or the same one if nothing changed.
 
-    `orders` is the author's instruction. With a `passage`, nothing outside it can change.
+    `orders` is the author's instruction, which with `done` is carried out already and only has to be kept to. With a
+    `passage`, nothing outside it can change.
     """
     base = desk.progress.current
     text = desk.text
@@ -45,7 +50,8 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
     desk.context.began("revising", desk.unit.number)
     local = bool(passage) or not any(finding.structural for finding in findings)
     mending = [*findings, *(_in_passing(desk) if local and not orders else ())]
-    notes = joined([f"The author's instruction, which comes first: {orders}" if orders else "", *map(_note, mending)])
+    standing = f"Keep to this, which is already done: {orders}" if done else orders
+    notes = joined([f"The author's instruction, which comes first: {standing}" if orders else "", *map(_note, mending)])
     why = f"on your instruction: {orders}" if orders else "for the critic's findings"
     origin = "revision" if orders else "patch"
     if local:
@@ -54,7 +60,13 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         surgeon = Surgeon(text, mending, linter, instructed=bool(orders))
         surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
         anchors = [] if orders else [finding.anchor for finding in mending if finding.quote]
-        patched = await _patched(desk, text, joined([notes, surgical]), passage, surgeon, anchors)
+        # A rewrite that this turns out to need gets the whole memory.
+        desk.briefer.narrow = desk.revising and not desk.progress.widened
+        faults = joined([passage.quote if passage else "", *(finding.quote for finding in mending)])
+        free = bool(orders) and not passage and not done
+        looked_up = LookUp(joined([orders, text])) if free else LookUp(joined([orders, faults]), _FOR_FAULTS)
+        asked = joined([notes, surgical, prompt("patch_instructed") if free else ""])
+        patched = await _patched(desk, text, asked, passage, surgeon, anchors, looked_up)
         if patched and patched.text != text:
             return desk.keep(
                 patched, f"patched {why}", origin, parent=base, patch=not orders, instruction=orders
@@ -64,7 +76,11 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
         if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
             return base
-    parts = tagged("draft", text), prompt("rewrite", noun=noun, notes=notes)
+    if desk.revising:
+        desk.briefer.narrow, desk.progress.widened = False, True
+    manner = prompt("rewrite_instructed" if orders and not done else "rewrite_faults")
+    task = prompt("rewrite", noun=noun, notes=notes, manner=manner)
+    parts = tagged("draft", text), LookUp(joined([orders, text])), task
     written = await write(desk, "rewrite", *parts, words=desk.progress.target or count_words(text))
     written = written if orders else await extended(desk, written, 0)
     if written.text == text:
@@ -73,7 +89,13 @@ async def revise(desk: Desk, findings: Sequence[Finding], orders: str = "", pass
 
 
 async def _patched(
-    desk: Desk, text: str, notes: str, passage: Anchor | None, surgeon: Surgeon, anchors: Sequence[Anchor]
+    desk: Desk,
+    text: str,
+    notes: str,
+    passage: Anchor | None,
+    surgeon: Surgeon,
+    anchors: Sequence[Anchor],
+    looked_up: LookUp,
 ) -> Written | None:
     """Return the patched text, or None if the change cannot be made by exact edits. `anchors` are the faults."""
     span = find(passage, text) if passage else (0, len(text))
@@ -89,6 +111,7 @@ async def _patched(
     again = ""
     usd = 0.0
     partly = None
+    made: list[tuple[str, str]] = []
     for variant in range(3):
         try:
             patch, written = await desk.ask(
@@ -96,6 +119,7 @@ async def _patched(
                 "editor",
                 "patch",
                 tagged("draft", text),
+                looked_up,
                 task,
                 again,
                 limit=4000,
@@ -103,8 +127,8 @@ async def _patched(
                 temperature=0.4,
             )
         except Unreadable:
-            return None
-        if patch.needs_rewrite and not patch.edits:
+            return partly
+        if patch.needs_rewrite and not partly and (not patch.edits or (surgeon.instructed and not passage)):
             return None
         usd = add_up(usd, written.usd)
         edits = [
@@ -113,12 +137,17 @@ async def _patched(
             if surgeon.permits(e.find, e.replace)
             and all(s.allows(desk, e.find, e.replace) for s in desk.context.specialists)
         ]
+        # An edit that was placed stands, unless the model now has other words for the same passage.
+        edits = list((dict(made) | dict(edits)).items()) if made else edits
         changed, refused = apply_edits(part, edits, None if passage else lambda words: aimed(text, words, anchors))
         patched = replace(written, text=before + changed + after, usd=usd)
         if not refused:
             return patched
+        made = [edit for edit in edits if edit not in refused]
         partly = patched if changed != part else partly
         again = prompt("patch_again", refused="\n".join(f"- {words}" for words, _ in refused))
+    if partly:
+        desk.context.notice(f"Part of a patch to {desk.project.name_of(desk.unit)} matched no text and was left out.")
     return partly
 
 

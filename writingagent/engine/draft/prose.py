@@ -17,7 +17,7 @@ from ...text.paragraphs import joined, paragraphs
 from ...text.tags import tagged
 from ...text.terms import terms
 from .briefer import TOKENS_PER_WORD
-from .desk import Desk
+from .desk import Desk, LookUp
 
 _TEMPERATURES = (0.8, 1.0, 0.9, 1.0, 0.7)
 _SHORT = 0.9
@@ -48,7 +48,12 @@ def target_for(project: Project, unit: Unit) -> int:
 
 
 async def write(
-    desk: Desk, step: str, *parts: str, words: int = 0, variant: int = 0, on_start: Callable[[], None] = lambda: None
+    desk: Desk,
+    step: str,
+    *parts: str | LookUp,
+    words: int = 0,
+    variant: int = 0,
+    on_start: Callable[[], None] = lambda: None,
 ) -> Written:
     """Ask the writer for prose. The unit's title and its length close the prompt."""
     unit = desk.unit

@@ -4,7 +4,7 @@ from ...brain.changes import proposal, submit
 from ...brain.locator import Locator
 from ...domain.anchors import Anchor
 from ...domain.book import Unit
-from ...domain.critique import Critique, Version
+from ...domain.critique import Critique, Finding, Version
 from ...text.anchors import anchor_at
 from ...text.quotes import locate
 from ..context import Context
@@ -33,20 +33,34 @@ async def revise_committed(
     if passage and (place := Locator(project).find(passage)) and place.page == unit.id:
         passage = anchor_at(original, place[1:], unit.id)
     while desk.progress.revisions <= (0 if passage else context.settings.max_revisions):
-        standing = f"Keep to this, which is already done: {orders}" if tried else orders
-        revised = await revise(desk, findings, standing, passage)
+        revised = await revise(desk, findings, orders, passage, done=bool(tried))
         if revised == desk.progress.current:
             break
         desk.progress.current = await review(desk, [revised])
         desk.progress.revisions += 1
         tried.append(history[revised])
-        # Faults that the text had before are reported, but mending them was not asked for.
-        blocking = (tried[-1].critique or Critique()).blocking
-        if not (
-            findings := [f for f in blocking if f.quote and not f.structural and locate(original, f.quote) is None]
-        ):
+        # Old words that now clash are left for the author to weigh.
+        local = [f for f in new_faults(original, base, tried[-1]) if f.quote and not f.structural]
+        if not (findings := [finding for finding in local if locate(original, finding.quote) is None]):
             break
     return base, max(reversed(tried), key=lambda version: (version.critique or Critique()).rank, default=base)
+
+
+def new_faults(original: str, base: Version, revised: Version) -> list[Finding]:
+    """Return the blocking findings that a revision must answer for.
+
+    Faults that the text had before are reported, but mending them was not asked for. A clash with the rest of the book
+    counts wherever it is quoted, since a change in one place can make another wrong.
+    """
+    known = {finding.identity for finding in (base.critique or Critique()).blocking if finding.rule != "unchecked"}
+
+    def is_new(finding: Finding) -> bool:
+        if finding.identity in known:
+            return False
+        in_old_words = finding.quote and locate(original, finding.quote)
+        return not in_old_words or (finding.gate == "continuity" and not finding.rule)
+
+    return list(filter(is_new, (revised.critique or Critique()).blocking))
 
 
 async def improve(context: Context, unit: Unit, orders: str, reason: str) -> None:

@@ -12,7 +12,7 @@ from ..draft.desk import Desk
 from .episode import Episode
 
 _FORESIGHT = 3
-AT_ONCE_WHEN_FAST = 4
+AT_ONCE_WHEN_FAST = 3
 
 
 class Chain:
@@ -81,6 +81,7 @@ class Chain:
             if (
                 unit.id not in self._drafting
                 and self._may_start(unit)
+                and self._has_its_past(unit)
                 and sum(not task.done() for _, task in self._drafting.values()) < AT_ONCE_WHEN_FAST
             ):
                 self._started(unit)
@@ -121,6 +122,11 @@ class Chain:
     def _may_start(self, unit: Unit) -> bool:
         """Whether the unit can be drafted ahead of its turn: it never had a text, and no file may be one."""
         return not self.project.history(unit).head and not self.project.manuscript.doubt(unit)
+
+    def _has_its_past(self, unit: Unit) -> bool:
+        """Whether every unit has a text but the few just before this one, which it knows by their blueprints."""
+        far = [u for u in self.unwritten() if u.number <= unit.number - AT_ONCE_WHEN_FAST]
+        return all(self.project.manuscript.current(u) for u in far)
 
     def _started(self, unit: Unit) -> tuple[Episode, asyncio.Task[None]]:
         known = self._drafting.get(unit.id)
