@@ -16,6 +16,7 @@ from ..hosts.protocol import ModelInfo, Role, Usage
 from ..research import consent
 from ..text.counting import count_tokens
 from ..text.language import base_code
+from .draft.allowance import LONGEST_PROMPT, allowance
 
 ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "editor", "critic", "verifier", "researcher", "extractor")
 Cast = Mapping[Role, tuple[str, ModelInfo]]
@@ -26,8 +27,11 @@ _IN_OTHER_LANGUAGES = 1.9
 _RULES, _TASK, _VERDICT, _EDITS, _FACTS, _BLUEPRINT = 800, 600, 300, 200, 700, 200
 _SOURCES, _SEARCH_PLAN = 2500, 400
 _SHARE_REVISED = 0.5
+_USUAL_WINDOW = 32_000
+# Of an earlier unit, the share that is paid for again because a patch or a dropped unit changed the prefix.
+_READ_AGAIN, _READ_AGAIN_WHEN_FULL = 0.3, 1.2
 _FIRST_TOKEN_SECONDS, _HOSTED_RATE, _LOCAL_RATE = 1.5, 55.0, 15.0
-_FAST_PACE = 4
+_FAST_PACE = 3
 
 
 class Estimate(Result, frozen=True):
@@ -114,17 +118,28 @@ class _Forecast:
         """The first item is the drafting, and the last is the reading."""
         settings, text = self.settings, words * self.per_word
         drafts = settings.drafts if settings.drafts != "auto" else 1 + (number in (1, self.last))
+        window = min(self.cast[role][1].window or _USUAL_WINDOW for role in ("writer", "critic"))
+        room = min(window, LONGEST_PROMPT) - self.standing - 2 * (text + _TASK)
+        allowed = allowance(round(room), settings.context_tokens)
+        outline = min(allowed.outline, self.last * _BLUEPRINT / 2) * (self.last > 1)
         # Canon starts empty, and has filled its room in the prompt after some fifteen units.
-        memory = settings.context_tokens * min(1, number / 15) + text * (number > 1) + _SOURCES * self.sourced
-        prefix = self.standing + memory
+        own = allowed.canon * min(1, number / 15) + _SOURCES * self.sourced
+        book = (number - 1) * text
+        most = max(0, min(allowed.older + text, room - outline - allowed.canon - allowed.looked_up))
+        # Units are dropped several at a time, so a full memory is on average somewhat under its most.
+        remembered = book if book <= most else max(min(text, most), 0.8 * most)
+        looked_up = min(allowed.looked_up, (book - remembered) / 3)
+        again = _READ_AGAIN if book <= most else _READ_AGAIN_WHEN_FULL
+        memory = own + min(remembered, text * (1 + again))
+        prefix = self.standing + outline + remembered + own
         revised = _SHARE_REVISED * (settings.max_revisions > 0)
         shared = prefix if self.cast["critic"][0] == self.cast["writer"][0] else self.standing
         unseen = text * (self.cast["editor"][0] != self.cast["critic"][0])
         return [
             _Work("writer", drafts, memory / drafts, prefix - memory / drafts, text),
-            _Work("critic", 1, prefix - shared + drafts * text + _TASK, shared, _VERDICT),
+            _Work("critic", 1, prefix - shared + drafts * text + looked_up + _TASK, shared, _VERDICT),
             _Work("editor", revised, _TASK + unseen, prefix + text - unseen, _EDITS),
-            _Work("critic", revised, text / 2 + _TASK, prefix + text / 2, _VERDICT),
+            _Work("critic", revised, text / 2 + looked_up / 4 + _TASK, prefix + text / 2, _VERDICT),
             *([_Work("verifier", settings.verifiers, _SOURCES, 0, _VERDICT)] if self.sourced else []),
             *([_Work("researcher", 1, text, 0, 0)] if self.sourced else []),
             *[_Work("researcher", 1, _SOURCES, 0, _SEARCH_PLAN)] * self.searches,
