@@ -1,6 +1,7 @@
 """Building a unit's briefing to fit the model's window, and keeping it while nothing in it changes."""
 
 import asyncio
+from pathlib import Path
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -95,11 +96,9 @@ class Briefer:
             allowed = allowance(room - size_of(standing), context.settings.context_tokens, self.squeeze)
             lasting, passing = await self._context(before, allowed)
             built = Briefing(inputs, (*rules, *standing), (*lasting, *passing, *fixed), inputs, len(lasting))
-            path = project.run_folder / "briefings" / f"{unit.id}.json"
-            self._briefing = self._carried_on(built, files.load(path, Briefing), own, before)
+            self._briefing = self._carried_on(built, files.load(self._path, Briefing), own, before)
             self._watched = watched
-            if not self.desk.without:
-                files.save(path, self._briefing, durable=False)
+            self._save(self._briefing)
         return self._briefing
 
     async def room(self, drafts: int = 0) -> int:
@@ -107,8 +106,11 @@ class Briefer:
         window = min(await self.context.models.window("writer"), await self.context.models.window("critic"))
         return window - (drafts or max(1, len(self.desk.progress.drafts))) * self._draft_tokens() - _TASK_AND_ANSWER
 
-    async def looked_up(self, text: str, spare: int, share: float = 1.0) -> str:
-        """Return what the book says elsewhere of the things in a text, in a share of the room that is kept for it."""
+    async def looked_up(self, text: str, spare: int, share: float, *, record: bool) -> str:
+        """Return what the book says elsewhere of the things in a text, in a share of the room that is kept for it.
+
+        With `record`, it is saved with the briefing, for `shown`.
+        """
         context, unit = self.context, self.desk.unit
         briefing = await self.briefing()
         budget = min(round(self._to_look_up * share), spare)
@@ -124,8 +126,18 @@ class Briefer:
             later, model = self.desk.revising, context.embedder
             return look_up(context.canon, text, unit.number, budget, later=later, among=among, known=known, model=model)
 
-        evidence = await asyncio.to_thread(found)
-        return joined([str(section) for section in evidence.sections(self.project.plan.noun)])
+        sections = (await asyncio.to_thread(found)).sections(self.project.plan.noun)
+        if record:
+            self._save(replace(briefing, sections=(*briefing.sections, *sections)))
+        return joined([str(section) for section in sections])
+
+    @property
+    def _path(self) -> Path:
+        return self.project.run_folder / "briefings" / f"{self.desk.unit.id}.json"
+
+    def _save(self, briefing: Briefing) -> None:
+        if not self.desk.without:
+            files.save(self._path, briefing, durable=False)
 
     def _draft_tokens(self) -> int:
         progress = self.desk.progress

@@ -49,7 +49,7 @@ class Desk:
         self.history = self.project.history(unit)
         self._unit, self._keeps, self.without = unit, keeps, without
         self.request = self.passage = ""
-        self.revising = False
+        self.revising = self.rewritten = False
         self.briefer = Briefer(context, self)
 
     @classmethod
@@ -151,7 +151,12 @@ class Desk:
             shared = briefing.parts(self.without, self.briefer.ended() if news else ())
             longest = min(await self.context.models.window(role) - min(limit, _ANSWER), LONGEST_PROMPT) - _SCHEMA
             spare = longest - sum(map(count_tokens, (briefing.system, *shared, news, *given)))
-            filled = [p if isinstance(p, str) else await self.briefer.looked_up(p.text, spare, p.share) for p in parts]
+            filled = []
+            for part in parts:
+                if isinstance(part, LookUp):
+                    record = self.revising and role != "critic"
+                    part = await self.briefer.looked_up(part.text, spare, part.share, record=record)
+                filled.append(part)
             call = Call(
                 role=role,
                 step=step,

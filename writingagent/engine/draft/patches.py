@@ -61,7 +61,7 @@ async def revise(
         surgical = prompt("patch_surgical") if any(finding.rule in PASSES for finding in mending) else ""
         anchors = [] if orders else [finding.anchor for finding in mending if finding.quote]
         # A rewrite that this turns out to need gets the whole memory.
-        desk.briefer.narrow = desk.revising and not desk.progress.widened
+        desk.briefer.narrow = desk.revising and not desk.rewritten
         faults = joined([passage.quote if passage else "", *(finding.quote for finding in mending)])
         free = bool(orders) and not passage and not done
         looked_up = LookUp(joined([orders, text])) if free else LookUp(joined([orders, faults]), _FOR_FAULTS)
@@ -76,8 +76,8 @@ async def revise(
         # Rewriting costs a whole draft, which a point of style that code raised does not justify.
         if passage or (patched and orders) or (not orders and all(finding.rule for finding in findings)):
             return base
-    if desk.revising:
-        desk.briefer.narrow, desk.progress.widened = False, True
+    desk.briefer.narrow = False
+    desk.rewritten = True
     manner = prompt("rewrite_instructed" if orders and not done else "rewrite_faults")
     task = prompt("rewrite", noun=noun, notes=notes, manner=manner)
     parts = tagged("draft", text), LookUp(joined([orders, text])), task
