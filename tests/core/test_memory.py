@@ -22,7 +22,7 @@ TO_NINE = {"edits": [{"find": "twelve goats", "replace": "nine goats"}]}
 async def test_draft_review_and_patch_share_the_outline_and_the_whole_book_so_far(writer, host):
     host.answers.flawed = (3,)
     writer.set(drafts=1)
-    await writer.write(4, words=120)
+    await writer.write(4, words=400)
     draft, review, patch = (host.calls(step, 3)[0] for step in ("draft", "review", "patch"))
     prefix = draft.text.partition("Your task:")[0]
     assert all(part in prefix for part in (writer.text(1), writer.text(2), "4. Day 4", "Not yet to be told"))

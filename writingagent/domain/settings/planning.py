@@ -28,5 +28,5 @@ class Planning:
     ] = False
     pace: Annotated[
         Literal["careful", "fast"],
-        Meta(description="fast drafts four chapters at once; they know less about each other, so continuity suffers."),
+        Meta(description="fast drafts three chapters at once; they know less about each other, so continuity suffers."),
     ] = "careful"
