@@ -83,7 +83,10 @@ async def review(
     hunks: Annotated[str, "Take only these edits of a change, such as 1,3."] = "",
     dismiss: Annotated[int | None, "Dismiss the blocking finding with this number."] = None,
 ) -> Result:
-    """Show or answer what is waiting for you: an escalation, or a change to accept."""
+    """Show or answer what is waiting for you: an escalation, or a change to accept.
+
+    An accepted revision is read into canon and checked, if a model is set up.
+    """
     from ...engine.run import escalation
 
     project = session.project

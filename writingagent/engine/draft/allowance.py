@@ -13,6 +13,8 @@ from ...text.fitting import cut
 # Models recall less, and make up more, in longer prompts.
 LONGEST_PROMPT = 40_000
 _MOST_CANON, _MOST_LOOKED_UP = 2000, 6500
+# Look-ups may also take room that was kept for other parts and is left over.
+WITH_SLACK = 1.4
 # With less than this, summaries compete with canon line by line, and get no part of their own.
 _ROOMY = 8000
 _LEAST_STANDING, _STANDING_STEP = 800, 500

@@ -22,7 +22,7 @@ from ...text.paragraphs import joined
 from ..context import Context
 from ..intake import take_in_edits
 from . import memory
-from .allowance import LONGEST_PROMPT, TIGHTEST, Allowance, allowance, size_of, standing_within
+from .allowance import LONGEST_PROMPT, TIGHTEST, WITH_SLACK, Allowance, allowance, size_of, standing_within
 from .briefing import Briefing, assignment, blueprint, house_rules, left_for_later, not_yet_told, the_plan
 
 TOKENS_PER_WORD = 1.6
@@ -113,14 +113,14 @@ class Briefer:
         """
         context, unit = self.context, self.desk.unit
         briefing = await self.briefing()
-        budget = min(round(self._to_look_up * share), spare)
+        budget = min(round(self._to_look_up * share * WITH_SLACK), spare)
         if budget <= 0:
             return ""
         earlier = self.project.units[: unit.number - 1]
         among = {u.number: self.project.manuscript.text(u) for u in earlier if u.number not in self._verbatim}
         if self.desk.revising:
             among |= {u.number: c.text for u, c in self.project.manuscript.chapters() if u.number > unit.number}
-        known = joined([briefing.parts()[-1], self.news()])
+        known = joined([*(section.text for section in briefing.sections if section.reasons), self.news()])
 
         def found() -> Evidence:
             later, model = self.desk.revising, context.embedder
