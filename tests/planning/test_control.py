@@ -60,14 +60,15 @@ async def test_the_trace_policy_gathers_only_once_the_data_says_so(writer, host,
     assert ("Looked up beforehand" in host.calls("draft")[0].text) == gathers
 
 
-async def test_the_fast_pace_drafts_four_at_once_and_reviews_them_in_order(writer, host):
-    together = threading.Barrier(4, timeout=30)
-    host.once("draft", *[lambda _: {"met": together.wait()}] * 4)
+async def test_the_fast_pace_drafts_three_at_once_and_reviews_them_in_order(writer, host):
+    together = threading.Barrier(3, timeout=30)
+    host.once("draft", *[lambda _: {"met": together.wait()}] * 3)
     writer.set(pace="fast", drafts=1)
     assert (await writer.write(chapters=6, words=100)).phase == "done"
     assert [call.unit for call in host.calls("review")] == [1, 2, 3, 4, 5, 6]
     assert ending(1) not in host.calls("draft", 2)[0].text and ending(1) in host.calls("review", 2)[0].text
     assert len(host.calls("draft")) == 6
+    assert all(writer.text(n - 3) in host.calls("draft", n)[0].text for n in (4, 5, 6))
 
 
 async def test_a_long_book_is_outlined_arc_by_arc_from_what_was_written(writer, host):

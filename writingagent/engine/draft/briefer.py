@@ -273,7 +273,8 @@ class Briefer:
         if saved.inputs:
             return replace(built, basis=saved.basis) if saved.inputs == built.inputs else built
         # One of format 1 has no fingerprint, so what the author could have edited is compared piece by piece.
+        # The house rules, which come first, are not theirs.
         asked = {str(section) for section in (*saved.standing, *saved.sections)}
-        same = asked.issuperset(map(str, (*built.standing, *own))) and before in joined(list(asked))
+        same = asked.issuperset(map(str, (*built.standing[1:], *own))) and before in joined(list(asked))
         edited = self.context.canon.edited(self.desk.progress.as_of)
         return replace(built, basis=saved.basis) if same and not edited else built
