@@ -45,6 +45,8 @@ class Answers:
     def prose(self, asked):
         if partial := "".join(m["content"] for m in asked.body["messages"] if m["role"] == "assistant"):
             return next((d[len(partial) :] for d in reversed(self._drafts) if d.startswith(partial)), "It ended there.")
+        if asked.step == "story":
+            return "First thoughts.\n\n<settled>The keeper has hidden the tide tables.</settled>"
         if asked.step == "rewrite":
             text = asked.drafts[-1].replace(FLAW, MENDED)
         elif asked.step == "draft":
@@ -90,6 +92,11 @@ class Answers:
             FLAW in asked.drafts[0]
         )
         scores = {name: 4 for name, field in asked.schema["properties"].items() if field.get("maximum") == 5}
+        scores |= {
+            name: {"note": "It holds.", "score": 4}
+            for name in ("tension", "character", "pace", "surprise", "voice")
+            if name in asked.schema["properties"]
+        }
         passes = {"advances_purpose": True, "engages_counterargument": True}
         return (
             {"blocking": blocking, "verdict": "revise" if blocking else "approve", "confidence": 0.9} | scores | passes

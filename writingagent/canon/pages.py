@@ -54,6 +54,13 @@ class _Source(msgspec.Struct, omit_defaults=True):
     repeats: str = ""
     verified: bool = True
     withdrawn: bool = False
+    revealed: bool = False
+    against: str = ""
+    topic: str = ""
+    date: str = ""
+    weekday: str = ""
+    days_later: int | None = None
+    flashback: bool = False
 
 
 def mark_of(statement: str) -> str:
@@ -126,8 +133,9 @@ def _entry(front: Mapping[str, Any]) -> Entry | None:
         return _text(value).lower().removeprefix("chapter").strip()
 
     known = front.get("known")
-    pairs = known.items() if isinstance(known, dict) else ((name, "") for name in _names(known))
-    who = tuple((str(name), place(since)) for name, since in pairs)
+    listed = known if isinstance(known, list) else _names(known)
+    items = (item if isinstance(item, dict) else {"who": item} for item in listed)
+    who = tuple((name, place(item.get("since"))) for item in items if (name := _text(item.get("who"))))
     kind = _text(front.get("ledger")).lower()
     return Entry(kind, place(front.get("plant")), place(front.get("payoff")), who) if kind else None
 

@@ -4,21 +4,11 @@ import asyncio
 
 from ...brain.project import Project
 from ...canon import audit
-from ...canon.clashes import plain_clashes
-from ...canon.report import Report, report, write_report
+from ...canon.report import Report, open_contradictions, report, write_report
 from ...canon.store import Canon
-from ...domain.canon import Contradiction
 from ...domain.errors import Overflow, Unreadable
 from ..context import Context
 from ..intake import take_in_edits
-
-
-def open_contradictions(project: Project) -> list[Contradiction]:
-    """Return the contradictions that code sees now or a model found before, as far as they still stand. It is free."""
-    canon = Canon(project)
-    ledger = audit.Ledger(project)
-    found = {clash.id: clash for clash in (*ledger.contradictions(canon), *plain_clashes(canon))}
-    return [clash for clash in found.values() if clash.id not in ledger.dismissed]
 
 
 async def consolidate(context: Context) -> Report:
