@@ -113,7 +113,7 @@ class Briefer:
         """
         context, unit = self.context, self.desk.unit
         briefing = await self.briefing()
-        budget = min(round(self._to_look_up * share * WITH_SLACK), spare)
+        budget = min(round(self._to_look_up * share), spare)
         if budget <= 0:
             return ""
         earlier = self.project.units[: unit.number - 1]
@@ -174,7 +174,8 @@ class Briefer:
             )
             return canon + self._unread_passages(asked, allowed.canon // 3)
 
-        self._to_look_up = allowed.looked_up
+        # A long text speaks of more things.
+        self._to_look_up = max(round(allowed.looked_up * WITH_SLACK), 0 if self.squeeze else self._draft_tokens())
         return [*outline, *story], [*await asyncio.to_thread(sliced), *extras]
 
     def _story(self, before: str, allowed: Allowance, room: int) -> tuple[list[Section], set[int], set[int]]:
