@@ -16,7 +16,7 @@ from ..hosts.protocol import ModelInfo, Role, Usage
 from ..research import consent
 from ..text.counting import count_tokens
 from ..text.language import base_code
-from .draft.allowance import LONGEST_PROMPT, WITH_SLACK, allowance
+from .draft.allowance import LONGEST_PROMPT, WITH_SLACK, allowance, worth_looking_up
 
 ESTIMATED_ROLES: tuple[Role, ...] = ("planner", "writer", "editor", "critic", "verifier", "researcher", "extractor")
 Cast = Mapping[Role, tuple[str, ModelInfo]]
@@ -128,7 +128,7 @@ class _Forecast:
         most = max(0, min(allowed.older + text, room - outline - allowed.canon - allowed.looked_up))
         # Units are dropped several at a time, so a full memory is on average somewhat under its most.
         remembered = book if book <= most else max(min(text, most), 0.8 * most)
-        looked_up = min(WITH_SLACK * allowed.looked_up, (book - remembered) / 3)
+        looked_up = min(WITH_SLACK * allowed.looked_up, worth_looking_up(book - remembered) * (book > remembered))
         again = _READ_AGAIN if book <= most else _READ_AGAIN_WHEN_FULL
         memory = own + min(remembered, text * (1 + again))
         prefix = self.standing + outline + remembered + own

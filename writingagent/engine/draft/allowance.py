@@ -13,6 +13,7 @@ from ...text.fitting import cut
 # Models recall less, and make up more, in longer prompts.
 LONGEST_PROMPT = 40_000
 _MOST_CANON, _MOST_LOOKED_UP = 2000, 6500
+_LEAST_LOOKED_UP, _SEARCHED_FOR_EACH = 1000, 10
 # Look-ups may also take room that was kept for other parts and is left over.
 WITH_SLACK = 1.4
 # With less than this, summaries compete with canon line by line, and get no part of their own.
@@ -73,6 +74,11 @@ def allowance(room: int, setting: int | Literal["auto"], squeeze: int = 0) -> Al
         specialist=round(room // 4 * left.rest),
         looked_up=round(min(_MOST_LOOKED_UP, room // 4) * left.looked_up),
     )
+
+
+def worth_looking_up(searched: float) -> int:
+    """Return the most that is worth taking from this many tokens of text. Past that, matches are by chance."""
+    return _LEAST_LOOKED_UP + round(searched / _SEARCHED_FOR_EACH)
 
 
 def standing_within(sections: Sequence[Section], room: int, squeeze: int) -> list[Section]:

@@ -22,13 +22,23 @@ from ...text.paragraphs import joined
 from ..context import Context
 from ..intake import take_in_edits
 from . import memory
-from .allowance import LONGEST_PROMPT, TIGHTEST, WITH_SLACK, Allowance, allowance, size_of, standing_within
+from .allowance import (
+    LONGEST_PROMPT,
+    TIGHTEST,
+    WITH_SLACK,
+    Allowance,
+    allowance,
+    size_of,
+    standing_within,
+    worth_looking_up,
+)
 from .briefing import Briefing, assignment, blueprint, house_rules, left_for_later, not_yet_told, the_plan
 
 TOKENS_PER_WORD = 1.6
 _TASK_AND_ANSWER = 1800
 _TASK_AND_NEWS = 2500
 _LEAST_MEMORY = 10_000
+_A_FEW_LINES = 500
 _UNREAD = "From drafts that are not yet in canon"
 
 
@@ -113,13 +123,14 @@ class Briefer:
         """
         context, unit = self.context, self.desk.unit
         briefing = await self.briefing()
-        budget = min(round(self._to_look_up * share), spare)
-        if budget <= 0:
-            return ""
         earlier = self.project.units[: unit.number - 1]
         among = {u.number: self.project.manuscript.text(u) for u in earlier if u.number not in self._verbatim}
         if self.desk.revising:
             among |= {u.number: c.text for u, c in self.project.manuscript.chapters() if u.number > unit.number}
+        most = min(self._to_look_up, worth_looking_up(sum(map(count_tokens, among.values()))))
+        budget = min(max(round(most * share), min(most, _A_FEW_LINES)), spare)
+        if budget <= 0:
+            return ""
         known = joined([*(section.text for section in briefing.sections if section.reasons), self.news()])
 
         def found() -> Evidence:
@@ -194,7 +205,10 @@ class Briefer:
 
         def room_from(start: int) -> int:
             taken = size_of(summaries(start)[0])
-            return min(room - taken - allowed.looked_up, older - taken + count_tokens(before))
+            dropped = sum(count_tokens(texts[unit.number]) for unit in units[:start])
+            return min(
+                room - taken - min(allowed.looked_up, worth_looking_up(dropped)), older - taken + count_tokens(before)
+            )
 
         start = memory.first_verbatim(texts, room_from)
         sections, summarised = summaries(start)
@@ -204,7 +218,11 @@ class Briefer:
             if unit == units[-1]:
                 # Following on matters more than look-ups do, so those give way to the last paragraphs.
                 left = room - size_of(sections)
-                most = max(left - allowed.looked_up, left // 2) if len(units[start:]) == 1 else count_tokens(text)
+                most = (
+                    max(left - allowed.looked_up * bool(start), left // 2)
+                    if len(units[start:]) == 1
+                    else count_tokens(text)
+                )
                 most = min(most, round(count_tokens(text) * allowed.previous))
             sections += memory.verbatim(unit, text, noun, most)
             if most is None or most >= count_tokens(text):
