@@ -50,7 +50,7 @@ class Answers:
         if asked.step == "rewrite":
             text = asked.drafts[-1].replace(FLAW, MENDED)
         elif asked.step == "draft":
-            blocks = filler(asked.words - 16, f"{asked.unit}/{len(self._drafts)}")
+            blocks = filler(max(1, asked.words - 16), f"{asked.unit}/{len(self._drafts)}")
             blocks[0] += " " + fact(asked.unit)
             blocks[-1] += f" {FLAW}" * (asked.unit in self.flawed)
             text = "\n\n".join([*blocks, ending(asked.unit)])

@@ -157,7 +157,8 @@ async def test_the_critic_can_be_on_another_host_with_its_own_key_and_tuning(hos
             "models set", role="critic", host="mistral", temperature=0, max_tokens=900, presence_penalty=0.5
         )
         await writer.write(2)
-    assert {asked.step for asked in other.asked} == {"review"} and not host.calls("review")
+    assert {asked.step for asked in other.asked} >= {"review"} and not host.calls("review")
+    assert host.calls("draft") and not other.calls("draft")
     assert {"model": "fast", "temperature": 0, "max_tokens": 900, "presence_penalty": 0.5}.items() <= other.asked[
         0
     ].body.items()

@@ -45,7 +45,7 @@ async def test_the_critic_is_told_when_a_chapter_leaves_the_tense_of_the_one_bef
     assert told == [False, False, True] and "the narration is" not in host.calls("review", 2)[0].text
 
 
-async def test_each_chapter_gets_its_own_blueprint_after_a_move_and_none_of_the_far_plot(writer, host):
+async def test_each_chapter_gets_its_own_blueprint_after_a_move_and_the_outline_in_its_new_order(writer, host):
     host.once("outline", outline("Ash", "Birch", "Cedar", "Damson"))
     await writer.write(command="new", chapters=4, words=60)
     await writer.do("chapter move", chapter=4, to=2)
@@ -53,7 +53,7 @@ async def test_each_chapter_gets_its_own_blueprint_after_a_move_and_none_of_the_
     for number, title in enumerate(("Ash", "Damson", "Birch", "Cedar"), 1):
         assert f"Purpose: Plot of {title}." in host.calls("draft", number)[0].text
     first = host.calls("draft", 1)[0].text
-    assert "do not spend it here\nPlot of Damson." in first and "Birch" not in first and "Cedar" not in first
+    assert "do not spend it here\nPlot of Damson." in first and first.index("Damson") < first.index("Birch")
 
 
 @pytest.mark.parametrize("gap", [["…", "The End"], ["Chapters 3-44: more of it"], ["Chapter 45: The End"]])

@@ -65,7 +65,7 @@ async def test_prompts_stop_growing_and_a_small_window_holds_to_the_end(writer, 
 async def test_a_small_tweak_sends_its_own_chapter_and_not_the_book(writer, host):
     writer.book(*["\n\n".join([*filler(2000, n), ending(n)]) for n in range(1, 6)], f"She waited. {FLAW}", by="engine")
     await writer.do("revise", chapter=6, instruction="Mend the tide.")
-    assert MENDED in writer.text(6) and [call.step for call in host.asked] == ["patch", "review"]
+    assert MENDED in writer.text(6) and [call.step for call in host.asked] == ["patch", "review", "extract"]
     assert not any(ending(n) in call.text for call in host.asked for n in range(1, 5))
 
 

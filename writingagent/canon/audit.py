@@ -50,7 +50,7 @@ class Batch(Struct):
     pairs: list[tuple[Numbered, Numbered]] = []
 
 
-class Ledger:
+class Comparisons:
     """`run/consolidation.jsonl`: what has been compared, and what came of it."""
 
     def __init__(self, project: Project) -> None:
@@ -85,7 +85,7 @@ def comparable(fact: Fact) -> bool:
 
 def batches(canon: Canon, window: int) -> list[Batch]:
     """Pair each fact that has not had its turn with the few most like it, in batches that fit the window."""
-    ledger = Ledger(canon.project)
+    ledger = Comparisons(canon.project)
     names = canon.names()
     numbers = canon.numbers()
     pages: dict[str, list[Numbered]] = defaultdict(list)
@@ -166,7 +166,7 @@ async def judge(models: "Models", canon: Canon, batch: Batch) -> None:
         records.append(_Record((), pair_id(first, second), verdict, reason, (fact_id(first), fact_id(second))))
     if marks:
         canon.change(lambda fact: replace(fact, **marks[fact_id(fact)]) if fact_id(fact) in marks else fact)
-    Ledger(canon.project).add(records)
+    Comparisons(canon.project).add(records)
 
 
 def stands(canon: Canon, side: Fact) -> bool:

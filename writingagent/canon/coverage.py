@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ..domain.views import counted
-from .audit import Ledger, comparable, fact_id
+from .audit import Comparisons, comparable, fact_id
 from .dates import moments
 from .store import Canon
 
@@ -53,7 +53,7 @@ class Coverage(Struct, frozen=True):
 
 
 def coverage(canon: Canon) -> Coverage:
-    ledger = Ledger(canon.project)
+    ledger = Comparisons(canon.project)
     facts = [fact_id(fact) for _, fact in canon.established() if comparable(fact)]
     present = {fact_id(fact) for _, fact in canon.established()}
     pairs = [sides for sides in ledger.pairs if present.issuperset(sides)]

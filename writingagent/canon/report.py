@@ -9,7 +9,7 @@ from ..brain.project import Project
 from ..domain.canon import Contradiction, Fact
 from ..domain.views import counted
 from ..text.paragraphs import joined, one_line
-from .audit import Ledger, provenance
+from .audit import Comparisons, provenance
 from .clashes import plain_clashes
 from .coverage import Coverage, coverage
 from .graph import salience
@@ -29,7 +29,7 @@ class Report(Struct, frozen=True):
 def open_contradictions(project: Project) -> list[Contradiction]:
     """Return the contradictions that code sees now or a model found before, as far as they still stand. It is free."""
     canon = Canon(project)
-    ledger = Ledger(project)
+    ledger = Comparisons(project)
     found = {clash.id: clash for clash in (*ledger.contradictions(canon), *plain_clashes(canon))}
     return [clash for clash in found.values() if clash.id not in ledger.dismissed]
 

@@ -23,10 +23,10 @@ from ..text.blocks import (
     with_runs,
 )
 from ..text.terms import terms
-from .book import Section
+from .book import Division
 
 
-def contents(sections: Sequence[Section]) -> Blocks:
+def contents(sections: Sequence[Division]) -> Blocks:
     entries, in_part = [], False
     for section in sections:
         in_part = section.kind == "part" or (in_part and section.place == "body")
@@ -36,12 +36,12 @@ def contents(sections: Sequence[Section]) -> Blocks:
     return tuple(entries)
 
 
-def figure_list(sections: Sequence[Section]) -> Blocks:
+def figure_list(sections: Sequence[Division]) -> Blocks:
     figures = [block for section in sections for block in leaves(section.blocks) if isinstance(block, Figure)]
     return tuple(Entry(f.legend, ((f.anchor, f.legend),)) for f in figures if f.caption)
 
 
-def endnotes(section: Section) -> tuple[Section, Blocks]:
+def endnotes(section: Division) -> tuple[Division, Blocks]:
     """Return the chapter with links in place of its footnotes, and the notes under its title."""
 
     def linked(runs: Runs) -> Runs:
@@ -71,7 +71,7 @@ class Finder:
         return {entry for word in present for entry, phrase in self._by_first_word[word] if phrase in spaced}
 
 
-def index(listed: Blocks, chapters: Sequence[Section]) -> Blocks:
+def index(listed: Blocks, chapters: Sequence[Division]) -> Blocks:
     """Turn the page's list of terms into entries. A term that the text never uses is left out."""
     wanted = [plain(b.runs) for b in leaves(b for b in listed if isinstance(b, Listing)) if isinstance(b, Paragraph)]
     finder, places = Finder(wanted), defaultdict(list)

@@ -41,7 +41,7 @@ from ..text.markdown import parse, printable
 from ..text.names import slug
 from ..text.paragraphs import one_line
 from . import apparatus
-from .book import DEMO_LABEL, Book, Layout, Section
+from .book import DEMO_LABEL, Book, Division, Layout
 from .keywords import Keywords, read_keywords
 from .matter import COMPUTED, Page, facts_of, page_path, read_pages
 from .pictures import Picture, load_picture
@@ -80,7 +80,7 @@ def typeset(book: Book) -> Book:
             return replace(block, text=marks.text(block.text), places=places)
         return with_runs((block,), marks.runs)[0]
 
-    def section(old: Section) -> Section:
+    def section(old: Division) -> Division:
         notes = tuple(with_leaves(note, leaf) for note in old.notes)
         return replace(old, title=marks.text(old.title), blocks=with_leaves(old.blocks, leaf), notes=notes)
 
@@ -163,18 +163,18 @@ class _Assembly:
 
         return register_for(self.plan, self.settings, self.home).citation_style or "numeric"
 
-    def _body(self, texts: Sequence[str]) -> list[Section]:
+    def _body(self, texts: Sequence[str]) -> list[Division]:
         numbers, sections, part = self._numbers(), [], ""
         for (unit, _), text in zip(self.chapters, texts, strict=True):
             if unit.part and unit.part != part:
-                sections.append(Section(f"part-{unit.id}", "part", "body", printable(unit.part), ()))
+                sections.append(Division(f"part-{unit.id}", "part", "body", printable(unit.part), ()))
             part = unit.part
             number = numbers.get(unit.id, "")
             where = f"{self.plan.noun.capitalize()} {unit.number}"
             title = printable(unit.title) or self.words["chapter"].format(unit.number)
             blocks, notes = self._parsed(text, unit.id, title, where)
             label = self.words["chapter"].format(number) if number else ""
-            sections.append(Section(unit.id, "chapter", "body", title, blocks, notes, number, label, unit.number))
+            sections.append(Division(unit.id, "chapter", "body", title, blocks, notes, number, label, unit.number))
         return sections
 
     def _numbers(self) -> dict[str, str]:
@@ -185,7 +185,7 @@ class _Assembly:
             return {}
         return {unit.id: str(number) for number, unit in enumerate(units, 1) if unit.id not in own}
 
-    def _matter(self, pages: Sequence[Page], bibliography: Sequence[str]) -> list[Section]:
+    def _matter(self, pages: Sequence[Page], bibliography: Sequence[str]) -> list[Division]:
         sections = []
         for number, page in enumerate(pages):
             anchor, path = f"{page.place}-{number}", page_path(self.project, page.kind)
@@ -201,7 +201,7 @@ class _Assembly:
             elif path.exists():
                 self._wanting += page.missing
             if blocks or page.kind in COMPUTED:
-                sections.append(Section(anchor, page.kind, page.place, page.title, blocks, notes))
+                sections.append(Division(anchor, page.kind, page.place, page.title, blocks, notes))
         return sections
 
     def _title_page(self, more: Blocks) -> Blocks:
@@ -257,7 +257,7 @@ class _Assembly:
             self.notices.append(f"{what} {source[:200]} is left out: {error}.")
             return None
 
-    def _linked(self, section: Section) -> Section:
+    def _linked(self, section: Division) -> Division:
         """Keep the links that lead to the web or to a place in the book. Any other is only its text."""
 
         def checked(run: Run) -> Run:
@@ -322,14 +322,14 @@ def language_of(project: Project) -> str:
     return tag
 
 
-def _computed(front: list[Section], body: list[Section], back: list[Section]) -> list[Section]:
+def _computed(front: list[Division], body: list[Division], back: list[Division]) -> list[Division]:
     """Fill the computed pages, and drop those that have nothing to list."""
     gathered: list[Block] = []
     if any(section.kind == "notes" for section in back):
         body, notes = map(list, zip(*map(apparatus.endnotes, body), strict=True))
         gathered = [block for blocks in notes for block in blocks]
 
-    def filled(section: Section, kind: str, listed: Sequence[Block]) -> Section:
+    def filled(section: Division, kind: str, listed: Sequence[Block]) -> Division:
         blocks = (*section.blocks, *listed) if listed else ()
         return replace(section, blocks=blocks) if section.kind == kind else section
 

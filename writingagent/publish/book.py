@@ -12,7 +12,7 @@ Layout = Literal["book", "article", "manuscript"]
 DEMO_LABEL = "Scripted demo: this text ships with Writing Agent. No model wrote it for you."
 
 
-class Section(Struct, frozen=True):
+class Division(Struct, frozen=True):
     """A chapter, a part's title page, or a page of matter. `kind` is `chapter`, `part` or the matter's name.
 
     A run with `note` n in `blocks` refers to `notes[n - 1]`.
@@ -42,7 +42,7 @@ class Book(Struct, frozen=True):
     layout: Layout
     fiction: bool
     facts: dict[str, str]
-    sections: tuple[Section, ...]
+    sections: tuple[Division, ...]
     pictures: dict[str, Picture]
     cover: Picture | None
     identifier: str
@@ -56,5 +56,5 @@ class Book(Struct, frozen=True):
         return self.facts.get("author", "")
 
     @property
-    def chapters(self) -> list[Section]:
+    def chapters(self) -> list[Division]:
         return [section for section in self.sections if section.kind == "chapter"]

@@ -1,7 +1,7 @@
 """Copy to paste into Medium or Substack: a bare page with only what their editors keep."""
 
 from ..text.blocks import Block, Code, Figure, Heading, Paragraph, Table
-from .book import Book, Section
+from .book import Book, Division
 from .formats.html import page
 from .formats.markup import Markup, escape
 from .formats.text import table
@@ -18,7 +18,7 @@ class _Pasted(Markup):
         super().__init__(book, str)
         self._deepest = levels + 1
 
-    def section(self, section: Section) -> str:
+    def section(self, section: Division) -> str:
         heading = f"<h2>{escape(section.title)}</h2>\n" if section.title else ""
         notes = [
             f"<p>[{number}] {self.blocks(note).removeprefix('<p>')}"

@@ -37,8 +37,13 @@ def runs(hands: Hands) -> Iterator[tuple[Hand, int, int]]:
         start += size
 
 
-def within(hands: Hands, start: int, end: int) -> Hands:
-    return tuple((hand, min(b, end) - max(a, start)) for hand, a, b in runs(hands) if a < end and start < b)
+def within(hands: Hands, spans: Iterable[Span]) -> Iterator[Hands]:
+    """Yield the hands of each span."""
+    stretches = list(runs(hands))
+    ends = [end for _, _, end in stretches]
+    for start, end in spans:
+        own = stretches[bisect_right(ends, start) : bisect_left(ends, end) + 1]
+        yield tuple((hand, min(b, end) - max(a, start)) for hand, a, b in own)
 
 
 def hand_of(hands: Hands) -> Hand:
@@ -51,13 +56,8 @@ def hand_of(hands: Hands) -> Hand:
 
 def by_paragraph(text: str, hands: Hands) -> list[tuple[Span, Hands]]:
     """Return each paragraph's place, with its hands."""
-    stretches = list(runs(hands))
-    ends = [end for _, _, end in stretches]
-    found = []
-    for start, end in paragraph_spans(text):
-        own = stretches[bisect_right(ends, start) : bisect_left(ends, end) + 1]
-        found.append(((start, end), tuple((hand, min(b, end) - max(a, start)) for hand, a, b in own)))
-    return found
+    spans = paragraph_spans(text)
+    return list(zip(spans, within(hands, spans), strict=True))
 
 
 def words_by_hand(text: str, hands: Hands) -> Counter[str]:
@@ -82,7 +82,7 @@ def attributed(
     sources = (source._replace(text=_level(source.text)) for source in sources)
     sheet = _Sheet(text)
     trace = traced(parent.text if parent else "", text)
-    blocks = [*trace.kept, *trace.moved]
+    blocks = sorted([*trace.kept, *trace.moved], key=lambda block: block.new)
     old_lines = {line[0] for line in LINE.finditer(trace.old)}
     lines = [
         line.span() for line in LINE.finditer(text) if line[0] not in old_lines or not _covered(line.span(), blocks)
@@ -104,11 +104,12 @@ def attributed(
         sheet.take(source, parts)
         found += parts
     borrowed = [(n, block) for n, (source, found) in enumerate(lent) for block in _joined(source.text, text, found)]
-    cuts = _cuts(trace.old, blocks)
+    cuts = sorted(_cuts(trace.old, blocks))
+    changed, taken = [start for start, end in lines if (start, end) not in whole], sorted(start for start, _ in whole)
     for start, end in paragraph_spans(text):
-        changed = [line for line in lines if start <= line[0] < end and line not in whole]
-        if changed or (any(start <= cut <= end for cut in cuts) and not any(start <= a < end for a, _ in whole)):
-            sheet.settle(start, end, writer, cut=any(start <= cut <= end for cut in cuts))
+        cut = _any_between(cuts, start, end + 1)
+        if _any_between(changed, start, end) or (cut and not _any_between(taken, start, end)):
+            sheet.settle(start, end, writer, cut=cut)
     return sheet.hands(writer), borrowed
 
 
@@ -124,9 +125,10 @@ class _Sheet:
         self.text = text
         self.known: list[Hand | None] = [None] * len(text)
 
-    def take(self, source: Written, blocks: Iterable[Block], *, over: bool = False) -> None:
-        for old, new, size in blocks:
-            for hand, start, end in runs(within(source.hands, old, old + size)):
+    def take(self, source: Written, blocks: Sequence[Block], *, over: bool = False) -> None:
+        spans = ((old, old + size) for old, _, size in blocks)
+        for (_, new, _), hands in zip(blocks, within(source.hands, spans), strict=True):
+            for hand, start, end in runs(hands):
                 there = self.known[new + start : new + end]
                 filled: list[Hand | None] = (
                     [hand] * len(there) if over or not any(there) else [known or hand for known in there]
@@ -199,8 +201,13 @@ def _after_change(was: Hand, writer: Hand) -> Hand:
     return "edited" if was == "engine" else "author" if was == "imported" else was
 
 
+def _any_between(places: Sequence[int], start: int, end: int) -> bool:
+    return bisect_left(places, start) < bisect_left(places, end)
+
+
 def _covered(span: Span, blocks: Sequence[Block]) -> bool:
-    return any(block.new <= span[0] and span[1] <= block.new + block.size for block in blocks)
+    index = bisect_right(blocks, span[0], key=lambda block: block.new) - 1
+    return index >= 0 and span[1] <= blocks[index].new + blocks[index].size
 
 
 def _cuts(old: str, blocks: Sequence[Block]) -> list[int]:

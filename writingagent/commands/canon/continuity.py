@@ -142,7 +142,7 @@ async def resolve(
     right: Annotated[Literal["first", "second", "both"], "The side that is right."],
 ) -> Done:
     """Say which side of a contradiction is right. The other is patched to agree."""
-    from ...canon.audit import Ledger
+    from ...canon.audit import Comparisons
     from ...canon.report import open_contradictions
     from ...engine.revise.contradictions import decide
 
@@ -150,7 +150,7 @@ async def resolve(
         raise BadInput(f"No open contradiction has the id {contradiction}. `contradictions` lists them.")
     rest = (Action("See the rest", "contradictions"),)
     if right == "both":
-        Ledger(session.project).dismiss(clash)
+        Comparisons(session.project).dismiss(clash)
         return Done("Both stand, and this is not raised again.", rest)
     async with session.context() as context:
         if await decide(context, clash, right):

@@ -23,7 +23,7 @@ _SMALL_PATCH = 0.3
 _LEAST_LOOKED_UP = 0.2
 
 
-async def review(desk: Desk, versions: list[int]) -> int:
+async def judge(desk: Desk, versions: list[int]) -> int:
     """Put one or several drafts through the gates. The best gets its critique, and its version is returned."""
     context, unit = desk.context, desk.unit
     context.began("reviewing", unit.number)
@@ -47,7 +47,7 @@ async def review(desk: Desk, versions: list[int]) -> int:
     except Overflow:
         if verifying:
             raise
-        return await review(desk, [by_merit])
+        return await judge(desk, [by_merit])
     except Unreadable as error:
         unchecked = Finding(
             "substance", f"The critic could not check this draft. {error}", structural=True, rule="unchecked"

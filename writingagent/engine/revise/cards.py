@@ -12,7 +12,7 @@ from ...text.trace import disjoint, spliced
 from ..context import Context
 from ..draft.cards.scheduler import Scheduler
 from ..draft.cards.tree import ROOT, Tree
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 
 
@@ -40,7 +40,7 @@ async def follow_up(context: Context, unit: Unit) -> None:
     placed = Locator(project, {unit.id: base.number}).placed(edits_between(before, written.text, unit.id))
     if (text := spliced(desk.text, disjoint(each.splice for each in placed if each.page == unit.id))) != desk.text:
         version = desk.keep(replace(written, text=text), "its cards changed", "cards", parent=base.number)
-        desk.progress.current = await review(desk, [version.number])
+        desk.progress.current = await judge(desk, [version.number])
         critique = desk.history[version.number].critique
         sound = critique and not critique.blocking and all(each.state in ("fits", "gone") for each in placed)
         reason = "This follows your change to its cards." + ("" if sound else " It needs your eye before it lands.")

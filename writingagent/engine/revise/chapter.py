@@ -8,7 +8,7 @@ from ...domain.critique import Critique, Finding, Version
 from ...text.anchors import anchor_at
 from ...text.quotes import locate
 from ..context import Context
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..draft.patches import revise
 
@@ -36,7 +36,7 @@ async def revise_committed(
         revised = await revise(desk, findings, orders, passage, done=bool(tried))
         if revised == desk.progress.current:
             break
-        desk.progress.current = await review(desk, [revised])
+        desk.progress.current = await judge(desk, [revised])
         desk.progress.revisions += 1
         tried.append(history[revised])
         # Old words that now clash are left for the author to weigh.

@@ -17,7 +17,7 @@ from ...text.paragraphs import paragraph_spans
 from ...text.quotes import locate, places
 from .. import proposals
 from ..context import Context
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..draft.patches import revise
 from ..intake import take_in_edits
@@ -49,7 +49,7 @@ async def ask_about(context: Context, clash: Contradiction) -> bool:
     view = View("A contradiction", (Items(sides(context.project, clash), clash.reason),))
     answer = await context.author.ask(Question("Which is right?", choices, "later", view=view))
     if answer.choice == "both":
-        audit.Ledger(context.project).dismiss(clash)
+        audit.Comparisons(context.project).dismiss(clash)
     return answer.choice in ("first", "second") and await decide(context, clash, answer.choice)
 
 
@@ -121,7 +121,7 @@ async def _mend(context: Context, clash: Contradiction, wrong: Fact) -> bool:
         context.notice(f"No patch was found for the contradiction in {name}. It stays in `contradictions`.", "warn")
         return False
     desk.progress.current = revised
-    critique = history[await review(desk, [revised])].critique
+    critique = history[await judge(desk, [revised])].critique
     new = [f for f in (critique.blocking if critique else ()) if f.rule == "unchecked" or not locate(text, f.quote)]
     reason = f"This mends a contradiction: {clash.reason}"
     if faults := [finding for finding in new if finding.quote or finding.rule == "unchecked"]:

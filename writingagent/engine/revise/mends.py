@@ -19,7 +19,7 @@ from ...text.anchors import find
 from ...text.paragraphs import paragraph_spans, paragraphs
 from ...text.quotes import locate
 from ..context import Context
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..draft.patches import revise
 
@@ -108,7 +108,7 @@ async def _patched(context: Context, unit: Unit, faults: Sequence[Fault], relied
         if version == base.number:
             return None
         desk.progress.current = version
-        critique = desk.history[await review(desk, [version])].critique
+        critique = desk.history[await judge(desk, [version])].critique
     except (Unreadable, Overflow) as error:
         context.notice(f"No patch was made for {project.name_of(unit)}. {error}", "warn")
         return None

@@ -19,7 +19,7 @@ from ...hosts.models import Written
 from ...text.counting import count_words
 from ...text.tags import tagged
 from ..context import Context
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..draft.prose import write
 from ..intake import take_in_edits
@@ -74,7 +74,7 @@ async def restyle_copy(context: Context) -> dict[int, str]:
             if not written:
                 left[unit.number] = fault
                 return base
-            return await review(desk, [desk.keep(written, "restyled", "restyle", parent=base).number])
+            return await judge(desk, [desk.keep(written, "restyled", "restyle", parent=base).number])
 
     # A unit that has moved on since the copy was made is restyled already, or has been edited.
     due = [

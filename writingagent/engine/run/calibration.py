@@ -22,7 +22,7 @@ from ...domain.questions import Absent
 from ...hosts.models import Models
 from ...hosts.together import together
 from ..context import Context
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..specialists.continuity import Continuity
 from ..specialists.grounding import Grounding
@@ -48,7 +48,7 @@ async def judge_cases(
         async with seats:
             desk = await asyncio.to_thread(_desk, home, folder, case, overrides, models)
             if models:
-                best = await review(desk, [desk.progress.current])
+                best = await judge(desk, [desk.progress.current])
                 results.append((case, (desk.history[best].critique or Critique()).findings))
                 if len(results) % 10 == 0:
                     emit(Noticed(f"Judged {len(results)} of {len(cases)} cases."))

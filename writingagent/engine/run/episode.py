@@ -20,7 +20,7 @@ from .. import proposals
 from ..context import Context
 from ..draft.briefing import blueprint
 from ..draft.cards.tree import Tree
-from ..draft.critic import review
+from ..draft.critic import judge
 from ..draft.desk import Desk
 from ..draft.first_drafts import first_drafts, write_drafts
 from ..draft.patches import revise
@@ -105,7 +105,7 @@ class Episode:
         if progress.revisions and len(candidates) == 1:
             # A revision usually passes, so it is read for canon while it is checked.
             self._reading(candidates[0])
-        desk.advance(await review(desk, candidates), over=held)
+        desk.advance(await judge(desk, candidates), over=held)
 
     async def _authors_pick(self, candidates: list[int]) -> list[int]:
         picks = [

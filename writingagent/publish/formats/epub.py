@@ -8,7 +8,7 @@ from ebooklib import epub
 
 from ...domain.assets import asset
 from ...text.blocks import Figure, Heading, Paragraph, leaves, plain
-from ..book import Book, Section
+from ..book import Book, Division
 from ..cover import typographic_cover
 from ..options import Options
 from ..pictures import Picture
@@ -39,11 +39,11 @@ def render(book: Book, options: Options) -> bytes:
     return data.getvalue()
 
 
-def _file(section: Section) -> str:
+def _file(section: Division) -> str:
     return f"{section.anchor}.xhtml"
 
 
-def _anchors(section: Section) -> list[str]:
+def _anchors(section: Division) -> list[str]:
     blocks = leaves([*section.blocks, *(block for note in section.notes for block in note)])
     return [section.anchor, *(b.anchor for b in blocks if isinstance(b, Paragraph | Heading | Figure) and b.anchor)]
 
@@ -107,10 +107,10 @@ def _add_navigation(package: epub.EpubBook, book: Book) -> None:
             if isinstance(block, Heading) and block.level == 1
         ]
         if section.kind == "part":
-            entries.append((epub.Section(name, _file(section)), under := []))
+            entries.append((epub.Division(name, _file(section)), under := []))
         elif name:
             link = epub.Link(_file(section), name, f"to-{section.anchor}")
-            under.append((epub.Section(name, link.href), subheads) if subheads else link)
+            under.append((epub.Division(name, link.href), subheads) if subheads else link)
     package.toc = entries
     marks = [(_LANDMARKS[s.kind], s) for s in book.sections if s.kind in _LANDMARKS] + [
         ("bodymatter", book.chapters[0])

@@ -28,7 +28,7 @@ from ...text.blocks import (
 )
 from ...text.code import fence_for
 from ..apparatus import as_paragraph
-from ..book import Book, Section
+from ..book import Book, Division
 from ..options import Options
 
 _MARKS = ((STRUCK, "~~"), (BOLD, "**"), (ITALIC, "*"))
@@ -61,7 +61,7 @@ class Markdown:
         self._pictures = pictures
         self._notes_before = 0
 
-    def section(self, section: Section) -> str:
+    def section(self, section: Division) -> str:
         heading = f"{'#' if section.kind == 'part' else '##'} {escape(section.title)}" if section.title else ""
         notes = [
             indented(self.blocks(note), f"[^{number}]: ", "    ")

@@ -24,7 +24,7 @@ from ...text.blocks import (
     Table,
 )
 from ..apparatus import as_paragraph
-from ..book import Book, Section
+from ..book import Book, Division
 
 _TAGS = ((CODE, "code"), (ITALIC, "em"), (BOLD, "strong"), (STRUCK, "del"), (RAISED, "sup"))
 # A kind of section, its EPUB type, and its ARIA role if it has one.
@@ -62,7 +62,7 @@ class Markup:
         self.book, self._picture, self._link, self._top, self._epub = book, picture, link, top, epub
         self._anchor, self._notes_before = "", 0
 
-    def section(self, section: Section) -> str:
+    def section(self, section: Division) -> str:
         self._anchor = section.anchor
         name, role = SEMANTICS.get(section.kind, ("", ""))
         head = ""
@@ -143,7 +143,7 @@ class Markup:
             return f"<li>{self.runs(blocks[0].runs)}{self.blocks(blocks[1:])}</li>\n"
         return f"<li>{self.blocks(blocks)}</li>\n"
 
-    def _notes(self, section: Section) -> str:
+    def _notes(self, section: Division) -> str:
         notes = []
         for number, blocks in enumerate(section.notes, 1):
             place, text = f"{section.anchor}-n{number}", self.blocks(blocks)

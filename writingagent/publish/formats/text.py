@@ -23,7 +23,7 @@ from ...text.blocks import (
     Table,
 )
 from ..apparatus import as_paragraph
-from ..book import Book, Section
+from ..book import Book, Division
 from ..options import Options
 from .markdown import indented
 
@@ -35,7 +35,7 @@ def render(book: Book, options: Options) -> bytes:
     return ("\n\n\n".join(map(_section, book.sections)) + "\n").encode()
 
 
-def _section(section: Section) -> str:
+def _section(section: Division) -> str:
     heading = "\n".join(filter(None, [section.label, _underlined(section.title, "=")])) if section.title else ""
     notes = [indented(_blocks(note), f"[{number}] ", "    ") for number, note in enumerate(section.notes, 1)]
     return "\n\n".join(filter(None, [heading, _blocks(section.blocks), *notes]))

@@ -23,7 +23,7 @@ from ...text.blocks import (
     opening_runs,
     plain,
 )
-from ..book import Book, Section
+from ..book import Book, Division
 from .boxes import Box, Line, Patch, Plate, Reference, kept, spaced, without_widows
 from .breaking import Hyphenator
 from .composing import Composer, baseline
@@ -44,7 +44,7 @@ class Setter:
         self._numbered = any(section.number for section in book.sections)
         self._every_first_line = design.layout == "manuscript" or book.language[:2] in ("zh", "ja", "fr", "ru", "uk")
 
-    def section(self, section: Section) -> list[Box]:
+    def section(self, section: Division) -> list[Box]:
         design, composer = self.design, self.composer
         composer.note = lambda number: self._note(section.notes[number - 1], composer.notes_before + number)
         style = design.body
@@ -140,7 +140,7 @@ class Setter:
             "epigraph": (replace(scaled(0.95), left=inset * 1.3, right=inset), 0, line / 2),
         }[role]
 
-    def _opening(self, section: Section) -> list[Box]:
+    def _opening(self, section: Division) -> list[Box]:
         design, line = self.design, self.design.body.leading
         if not section.title:
             return []

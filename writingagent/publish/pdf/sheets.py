@@ -9,7 +9,7 @@ from reportlab.lib.sequencer import Sequencer
 
 from ...text.blocks import Block, Entry, Paragraph, Run
 from ..apparatus import Finder, headword
-from ..book import Book, Section
+from ..book import Book, Division
 from ..submission import contact_lines, length_line, running_head
 from .boxes import Box, Line, spaced
 from .design import Design
@@ -25,7 +25,7 @@ class Sheet(Struct):
     """One page. `furniture` is its running head and number. A blank one has no section."""
 
     boxes: Placed
-    section: Section | None = None
+    section: Division | None = None
     opens: bool = False
     front: bool = False
     folio: str = ""
@@ -57,7 +57,7 @@ class _Binder:
             sheet.furniture = self._furniture(sheet, recto=number % 2 == 1)
         return self._sheets
 
-    def _bind(self, section: Section, last: Section | None) -> None:
+    def _bind(self, section: Division, last: Division | None) -> None:
         design, front = self.design, section.place == "front"
         if (
             section.kind != "copyright"
@@ -80,7 +80,7 @@ class _Binder:
         for number, placed in enumerate(pages(boxes, design.depth, sink)):
             self._add(Sheet(placed, section, not number, front))
 
-    def _boxes(self, section: Section) -> list[Box]:
+    def _boxes(self, section: Division) -> list[Box]:
         boxes = self.setter.section(self._with_pages(section) if section.kind == "index" else section)
         if section.kind == "title" and self.design.layout == "article":
             boxes.append(Box(self.design.body.leading / 2))
@@ -123,7 +123,7 @@ class _Binder:
             title = title[: min(shown, len(title) - 2)].rstrip(" ,;:") + "…"
         return lines[0]
 
-    def _with_pages(self, section: Section) -> Section:
+    def _with_pages(self, section: Division) -> Division:
         """Point the index at pages. An article's are not made yet, so its index names sections."""
         finder = Finder(block.text for block in section.blocks if isinstance(block, Entry))
         found: dict[str, list[int]] = defaultdict(list)

@@ -26,7 +26,7 @@ from ....text.blocks import (
     plain,
 )
 from ...apparatus import as_paragraph
-from ...book import Book, Section
+from ...book import Book, Division
 from ...submission import contact_lines, length_line
 from ..markup import direction, escape, quoted
 from .styles import DEEPEST_LIST, LIST_INDENT
@@ -56,7 +56,7 @@ class Body:
         self._ids = count(1)
         self._bidi = "<w:bidi/>" if direction(book.language) == "rtl" else ""
 
-    def section(self, section: Section) -> str:
+    def section(self, section: Division) -> str:
         self._notes, layout = section.notes, self.book.layout
         text = self._blocks(section.blocks)
         if section.kind == "title" and layout == "manuscript":
