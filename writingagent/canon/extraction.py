@@ -116,7 +116,7 @@ class _Telling(BaseModel):
 # The last base's fields come first, so the narrator is settled before any fact is filed under a name.
 class StoryExtraction(Extraction, _Telling):
     aliases: list[_Alias] = upto(6, default=[])
-    threads: list[_Thread] = upto(4, default=[])
+    threads: list[_Thread] = upto(16, default=[])
     timeline: list[_Moment] = upto(4, default=[])
     ended: list[_Ending] = upto(6, default=[])
 

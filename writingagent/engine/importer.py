@@ -17,7 +17,7 @@ from ..documents import read_document
 from ..documents.chapters.detection import detect_chapters
 from ..documents.chapters.lines import Mark
 from ..documents.chapters.matter import OPENING
-from ..documents.chapters.sections import Piece, cut
+from ..documents.chapters.sections import Segment, cut
 from ..documents.folder import manuscript_files, read_folder
 from ..domain.book import MOST_UNITS, MOST_WORDS, Mode, Plan, Unit
 from ..domain.errors import BadInput
@@ -60,19 +60,19 @@ class Reading:
         self.marks: Sequence[Mark] = [replace(m, kind="unnumbered") if m in opens else m for m in found.marks]
 
     @cached_property
-    def sections(self) -> list[tuple[Piece, int]]:
+    def sections(self) -> list[tuple[Segment, int]]:
         """Each section with its count of words."""
         return [(section, count_words(section.text)) for section in cut(self.document.blocks, self.marks)]
 
     @property
-    def units(self) -> list[tuple[Piece, int]]:
+    def units(self) -> list[tuple[Segment, int]]:
         return [pair for pair in self.sections if pair[0].is_unit]
 
     def correct(self, marks: Sequence[Mark]) -> None:
         self.marks = marks
         self.__dict__.pop("sections", None)
 
-    def title_of(self, section: Piece) -> str:
+    def title_of(self, section: Segment) -> str:
         whole = section.is_unit and len(self.units) == 1 if not section.mark.title else False
         return section.mark.title or (
             self.title if whole else OPENING if section.is_unit else _named(section.mark.kind)

@@ -93,4 +93,5 @@ def closed_up(before: str, after: str) -> str:
     if not left or not right:
         return left + right
     gap = max(gaps, key=lambda gap: (gap.count("\n"), len(gap)))
-    return left + (gap if "\n" in gap or right[0] not in ",.;:!?" else "") + right
+    closes = right[0] in ",.;:!?”)" or (right[0] in "\"'’" and not right[1:2].strip() and not gaps[1])
+    return left + (gap if "\n" in gap or not closes else "") + right

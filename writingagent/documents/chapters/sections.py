@@ -13,7 +13,7 @@ from .lines import UNITS, Mark, with_next
 _OWN_UNIT = 3000
 
 
-class Piece(Struct, frozen=True):
+class Segment(Struct, frozen=True):
     """`front` says that it comes before the first unit."""
 
     mark: Mark
@@ -26,10 +26,10 @@ class Piece(Struct, frozen=True):
         return self.mark.kind in UNITS
 
 
-def cut(blocks: Sequence[Block], marks: Sequence[Mark]) -> list[Piece]:
+def cut(blocks: Sequence[Block], marks: Sequence[Mark]) -> list[Segment]:
     """Return the units and the matter, in order. Parts become the `part` of their units."""
     last_chapter = max((mark.at for mark in marks if mark.kind == "chapter"), default=0)
-    sections: list[Piece] = []
+    sections: list[Segment] = []
     bodies: list[list[str]] = []
     carried: Sequence[Block] = []
     part, front, stacked = "", True, False
@@ -46,7 +46,7 @@ def cut(blocks: Sequence[Block], marks: Sequence[Mark]) -> list[Piece]:
         elif mark.kind == "unnumbered" and mark.at > last_chapter and not stacked:
             part = ""
         stacked, front = False, front and mark.kind not in UNITS
-        sections.append(Piece(mark, "", part if mark.kind in UNITS else "", front))
+        sections.append(Segment(mark, "", part if mark.kind in UNITS else "", front))
         bodies.append(_paragraphs(body))
     texts = ("\n\n".join(relabelled(body)) for body in with_their_notes(bodies))
     sections = [replace(section, text=text) for section, text in zip(sections, texts, strict=True)]

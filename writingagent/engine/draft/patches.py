@@ -152,10 +152,10 @@ async def _patched(
 
 
 def _in_passing(desk: Desk) -> list[Finding]:
-    """Flagged sentences that would not justify a patch of their own, but are cheap to mend in one."""
+    """Nits and flagged sentences that would not justify a patch of their own, but are cheap to mend in one."""
     critique = desk.history[desk.progress.current].critique
     found = critique.findings if critique and not desk.project.demo else ()
-    return [finding for finding in found if finding.rule in PASSES and not finding.blocking]
+    return [f for f in found if not f.blocking and (f.rule in PASSES or (not f.rule and f.quote and f.verified))]
 
 
 def _let_style_stand(desk: Desk) -> None:

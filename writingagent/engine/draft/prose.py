@@ -21,6 +21,7 @@ from .desk import Desk, LookUp
 
 _TEMPERATURES = (0.8, 1.0, 0.9, 1.0, 0.7)
 _SHORT = 0.9
+_ALLOWED_OVER = 0.05
 _EXTENSIONS = 5
 _A_PAGE = 250
 _ROOM_TO_REASON = 2000
@@ -42,7 +43,10 @@ def target_for(project: Project, unit: Unit) -> int:
     to_come = sum(u.words or share for u in units if u.id not in written) + share * (count - len(units))
     planned = sum(u.words or share for u in units if u.id in written)
     drift = planned - sum(written.values())
-    if abs(drift) < 0.02 * (planned + to_come) or not to_come:
+    # Running a little long is better than a hurried ending, so only what is beyond that is made up.
+    if drift < 0:
+        drift = min(0, drift + _ALLOWED_OVER * (planned + to_come))
+    if not drift or 0 < drift < 0.02 * (planned + to_come) or not to_come:
         return own
     return max(min(own, _A_PAGE), round(own * min(1.4, max(0.6, 1 + drift / to_come)) / 10) * 10)
 

@@ -107,10 +107,10 @@ def _add_navigation(package: epub.EpubBook, book: Book) -> None:
             if isinstance(block, Heading) and block.level == 1
         ]
         if section.kind == "part":
-            entries.append((epub.Division(name, _file(section)), under := []))
+            entries.append((epub.Section(name, _file(section)), under := []))
         elif name:
             link = epub.Link(_file(section), name, f"to-{section.anchor}")
-            under.append((epub.Division(name, link.href), subheads) if subheads else link)
+            under.append((epub.Section(name, link.href), subheads) if subheads else link)
     package.toc = entries
     marks = [(_LANDMARKS[s.kind], s) for s in book.sections if s.kind in _LANDMARKS] + [
         ("bodymatter", book.chapters[0])
