@@ -12,7 +12,8 @@ from writingagent.domain.settings import Settings
     [
         ("comic mystery", "A fete.", "", "comic-fiction"),
         ("literary fiction", "A five-chapter comic mystery, set at a fete.", "", "comic-fiction"),
-        ("mystery", "A fete.", "Dry, warm and funny.", "comic-fiction"),
+        ("mystery", "A fete.", "Warm and funny, and dry.", "comic-fiction"),
+        ("literary fiction", "A trial.", "Dry, vain, exact and funny, with grief held under.", "literary-fiction"),
         ("village tale", "A cosy mystery about a fete.", "", "genre-fiction"),
         ("mystery", "A fete.", "Grave, with one comic witness.", "genre-fiction"),
         ("mystery", "A fete.", "Bleak and never funny.", "genre-fiction"),

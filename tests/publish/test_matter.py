@@ -33,7 +33,8 @@ NAMED = [(name, f"{name} is a pilot", "u001") for name in ("Mara", "Jonas", "Til
             {"title", "copyright", "dedication", "epigraph"},
             {"glossary", "index", "preface"},
         ),
-        ({"genre": "epic fantasy"}, {"glossary"}, {"index"}),
+        ({"genre": "epic fantasy", "words": 90_000}, {"glossary"}, {"index"}),
+        ({"genre": "science fiction", "words": 8000}, {"title"}, {"glossary"}),
         ({"genre": "historical fiction"}, {"epigraph"}, {"preface", "afterword"}),
         ({"body": "## Topic\n\nA siege, with an afterword on the sources."}, {"afterword"}, {"preface"}),
         ({"body": "## Topic\n\nA siege. No preface or afterword."}, {"title"}, {"afterword"}),
@@ -82,7 +83,11 @@ async def test_the_profile_keeps_its_notes_when_a_fact_changes(writer):
 
 
 async def test_edits_and_deletions_survive_while_an_untouched_glossary_follows_canon(writer):
-    establish(project := writer.book("One.", "Two.", genre="fantasy"), *NAMED, ("Mara", "Mara is the traitor", "u002"))
+    establish(
+        project := writer.book("One.", "Two.", genre="fantasy", words=90_000),
+        *NAMED,
+        ("Mara", "Mara is the traitor", "u002"),
+    )
     await writer.do("produce")
     glossary, epigraph = (project.folder / "matter" / f"{kind}.md" for kind in ("glossary", "epigraph"))
     epigraph.unlink()

@@ -17,8 +17,8 @@ _KIND_OF_STORY = re.compile(
     r"(?=$|[.,:;]| (?:about|of|in|on|set|for|where|with|told|[-–—(]))",
     re.I | re.M,
 )
-# A tone's first words name it. "Grave, with a comic minor character" is grave.
-_QUALIFIED = re.compile(r"[.;:]|\b(?:with|but|though|despite|yet)\b", re.I)
+# A tone's first words name it. "Grave, with a comic minor character" is grave, and "Dry, exact and funny" is dry.
+_QUALIFIED = re.compile(r"[.;:,]|\b(?:with|but|though|despite|yet)\b", re.I)
 
 
 def register_for(plan: Plan, settings: Settings, home: Home | None = None) -> Register:

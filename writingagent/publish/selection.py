@@ -17,6 +17,8 @@ _YOUNG = r"child|picture book|middle.grade|early reader|kids"
 _PERSONAL = r"memoir|autobiograph|essays|poe[mt]|travel|humou?r"
 _NARRATIVE_HISTORY = r"\bhistory|\bbiograph"
 _REFERENCE = r"technical|textbook|manual|handbook|guide|academic|programming|engineer|science|student|beginner"
+# In anything shorter, the reader needs no list of names, and one would only spoil the ending.
+_A_NOVEL = 40_000
 _FEWEST_TERMS = 3
 # What only the author can supply. It is a comment, so it is never printed.
 REMINDERS = {
@@ -62,7 +64,8 @@ def chosen_matter(project: Project) -> list[str]:
         "afterword": asks_for(plan.brief, "afterword|historical note"),
         "appendix": factual and is_a(_REFERENCE),
         "notes": factual and is_a(_NARRATIVE_HISTORY) and has("[^"),
-        "glossary": named and (is_a(_INVENTED_WORLD) if plan.fiction else is_a(_REFERENCE) or not adult),
+        "glossary": named
+        and (is_a(_INVENTED_WORLD) and plan.words >= _A_NOVEL if plan.fiction else is_a(_REFERENCE) or not adult),
         "bibliography": has("[@"),
         "index": factual and named,
     }

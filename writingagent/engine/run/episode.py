@@ -134,7 +134,7 @@ class Episode:
             decision = weigh(room=await desk.room(2) > _LEAST_BRIEFING)
         match decision:
             case Redraft():
-                progress.drafts = [version.number, *await write_drafts(desk, range(1, 2))]
+                progress.drafts = [version.number, *await write_drafts(desk, range(1, 2), _faults_of(version))]
                 progress.widened = True
                 desk.advance(0, over=version.number)
             case Mend():
@@ -221,3 +221,8 @@ class Episode:
         context.emit(FilesChanged((unit.number,)))
         await context.together(*(specialist.committed(unit) for specialist in context.specialists))
         return True
+
+
+def _faults_of(version: Version) -> str:
+    faults = [f"- {finding.problem} {finding.fix}".rstrip() for finding in (version.critique or Critique()).blocking]
+    return "\n".join(["An earlier draft was set aside for these faults, which yours must not have:", *faults])

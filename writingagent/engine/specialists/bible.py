@@ -51,7 +51,7 @@ class Bible(Specialist):
 
     def _due_here(self, unit: Unit, ledger: list[Promise]) -> Iterator[Section]:
         if lines := [f"- {_told(p)}" for p in ledger if p.plant == unit.number < p.payoff]:
-            heading = "To plant here: with its exact detail, in passing, as what it passes for and with no hint of more"
+            heading = "To plant here: its exact detail, in passing and as what it passes for. What it means stays off the page"
             yield Section(heading, "\n".join(lines), "the ledger")
         if blocks := [self._with_its_planting(p, unit) for p in ledger if p.payoff == unit.number]:
             heading = "To pay off here: exactly as the reader saw it, adding no detail that they were not shown"
@@ -60,9 +60,7 @@ class Bible(Specialist):
     def _standing_by(self, unit: Unit, ledger: list[Promise]) -> Iterator[Section]:
         later = sorted((p for p in ledger if p.payoff > unit.number), key=lambda p: p.payoff)
         if lines := [f"- {_told(p)} {_knowing(p, unit.number)}" for p in later if p.kind == "secret"][:_MOST_KEPT]:
-            heading = (
-                "Not to be shown yet: the reader must not learn or guess it here, and only those who know act on it"
-            )
+            heading = "Not to be shown yet: the text must not say or confirm it here, and only those who know act on it"
             yield Section(heading, "\n".join(lines), "the ledger")
         if lines := [f"- {_told(p)}" for p in later if p.kind != "secret" and 0 < p.plant < unit.number][:_MOST_KEPT]:
             heading = "Planted already, and needed later: neither contradict it, explain it, nor draw the eye to it"
