@@ -51,7 +51,7 @@ class Bible(Specialist):
 
     def _due_here(self, unit: Unit, ledger: list[Promise]) -> Iterator[Section]:
         if lines := [f"- {_told(p)}" for p in ledger if p.plant == unit.number < p.payoff]:
-            heading = "To plant here: its exact detail, in passing and as what it passes for. What it means stays off the page"
+            heading = "To plant here, in passing: its exact detail, as what it passes for. What it means stays unsaid"
             yield Section(heading, "\n".join(lines), "the ledger")
         if blocks := [self._with_its_planting(p, unit) for p in ledger if p.payoff == unit.number]:
             heading = "To pay off here: exactly as the reader saw it, adding no detail that they were not shown"
