@@ -220,9 +220,11 @@ def measure(host, units, words):
             terminal.rest(10)
             show("idle CPU", (terminal.cpu() - before) * 10, "%", 1)
             show("outside save to screen", 1000 * outside_save(terminal, environment), "ms", 500)
-            terminal.press("v", "Change 1", rest=1)
+            terminal.press("v", "Paragraph 1", rest=1)
             terminal.press(ESCAPE, rest=0.5)
-            diffs = [(terminal.press("v", "Change 1", rest=0.5), terminal.press(ESCAPE, rest=0.5))[0] for _ in range(5)]
+            diffs = [
+                (terminal.press("v", "Paragraph 1", rest=0.5), terminal.press(ESCAPE, rest=0.5))[0] for _ in range(5)
+            ]
             show("5,000-word diff, opening the timeline", 1000 * median(diffs), "ms", 100)
             turns = [terminal.press(key, f"Opening{n}", rest=0.3) for key, n in (("]", 2), ("[", 1)) * 20]
             show("unit switch, p95", 1000 * p95(turns), "ms", 100)

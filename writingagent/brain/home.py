@@ -11,11 +11,12 @@ from ..domain.book import Plan
 from ..domain.errors import BadInput, Damaged, did_you_mean
 from ..domain.settings import Settings, checked
 from ..text.names import slug
-from . import files, landing, sitting
+from . import files
 from .formats import FORMAT, needs_upgrade
 from .history import now
 from .journal import Journal, Ledger
 from .project import Project
+from .steps import Steps
 from .toml import read_toml, update_toml
 from .trust import ADDRESSES, Trust
 
@@ -118,8 +119,7 @@ class Home:
                     f"There is no project called {project_id}.{did_you_mean(project_id, known)} `list` shows them."
                 )
             self._open[project_id] = self._upgraded(self._project(project_id)).verified()
-            landing.recover(self._open[project_id])
-            sitting.recover(self._open[project_id])
+            _finish_interrupted(self._open[project_id])
         return self._open[project_id]
 
     def create(
@@ -190,6 +190,15 @@ class Home:
 
     def _project(self, project_id: str) -> Project:
         return Project(self.user_folder / "projects" / project_id, self.cache / self.user / project_id, self._trust)
+
+
+def _finish_interrupted(project: Project) -> None:
+    """There is seldom anything to finish, and the code that does it is slow to load."""
+    if Steps(project.folder).pending.exists() or any((project.run_folder / "typing").glob("*.json")):
+        from . import landing, sitting
+
+        landing.recover(project)
+        sitting.recover(project)
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Catching up with the files: what the author has saved from elsewhere, and what a kill left unfinished."""
 
-from ..brain import saves
 from ..brain.project import Project
 from ..brain.steps import Steps
 from ..domain.events import FilesChanged, Listener, Noticed
@@ -8,7 +7,9 @@ from ..domain.events import FilesChanged, Listener, Noticed
 
 def catch_up(project: Project, emit: Listener) -> tuple[int, ...]:
     """Make the book whole and current, and say what that took. Return the units that changed."""
-    changed = tuple(unit.number for unit in saves.take_in(project))
+    from ..brain.saves import take_in
+
+    changed = tuple(unit.number for unit in take_in(project))
     steps = Steps(project.folder)
     if steps.last_number() > steps.reached("canon"):
         from ..canon.following import follow_steps

@@ -170,7 +170,7 @@ def _let_style_stand(desk: Desk) -> None:
 
 def _note(finding: Finding) -> str:
     lines = {
-        "Fault": finding.problem,
+        "Fault" if finding.blocking else "A smaller point": finding.problem,
         "Where": finding.quote,
         "Which copy": finding.anchor.which,
         "It contradicts": finding.contradicts,
