@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 from typing import Literal
 
 from ..domain.critique import Version
-from ..text.trace import Trace, is_telling, traced
+from ..text.trace import Trace, traced
 from .history import History
 
 _MOST_VERSIONS = 40
@@ -62,15 +62,10 @@ def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lack
         has_new = from_later.share_kept(*made) if new.strip() else 0
         if has_old > max(_PARTLY if new.strip() else _MOSTLY, has_new):
             yield "lacks"
-        elif has_new > 0.5 or (old.strip() and not new.strip()) or _keeps_a_phrase(from_later, *made):
+        elif has_new > 0.5 or (old.strip() and not new.strip()) or from_later.keeps_a_phrase(*made):
             yield "has"
         elif new.strip():
             left, right = len(earlier[:start].rstrip()), len(earlier) - len(earlier[end:].lstrip())
             sides = [(a, b) for a, b in ((left - 1, left), (right, right + 1)) if a >= 0 and b <= len(earlier)]
             undisturbed = not old.strip() and sides and all(from_earlier.carry(*side) for side in sides)
             yield "lacks" if undisturbed else "unclear"
-
-
-def _keeps_a_phrase(trace: Trace, start: int, end: int) -> bool:
-    blocks = (*trace.kept, *trace.moved)
-    return any(is_telling(trace.old[max(start, old) : min(end, old + size)]) for old, _, size in blocks)

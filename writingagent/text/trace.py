@@ -118,8 +118,12 @@ class Trace:
 
     def share_kept(self, start: int, end: int) -> float:
         """Return how much of a span is still in its place."""
-        kept = sum(max(0, min(end, block.old + block.size) - max(start, block.old)) for block in self.kept)
-        return kept / max(1, end - start)
+        return sum(b - a for a, b in _overlaps(self.kept, start, end)) / max(1, end - start)
+
+    def keeps_a_phrase(self, start: int, end: int) -> bool:
+        """Whether any telling part of a span is still there, in its place or elsewhere."""
+        parts = (part for blocks in (self.kept, self.moved) for part in _overlaps(blocks, start, end))
+        return is_telling(self.old[start:end]) and any(is_telling(self.old[a:b]) for a, b in parts)
 
     def reach(self, start: int, end: int) -> tuple[Span, Span]:
         """Widen a span to the splices that overlap it. Return it in the old text and in the new."""
@@ -204,6 +208,14 @@ class Trace:
             if was != now:
                 yield from _narrowed(old, was, now)
             old, new = block.old + block.size, block.new + block.size
+
+
+def _overlaps(blocks: Sequence[Block], start: int, end: int) -> Iterator[Span]:
+    """Yield the parts of a span of the old text that the blocks hold."""
+    first = max(0, bisect_right(blocks, start, key=lambda block: block.old) - 1)
+    for old, _, size in blocks[first : bisect_right(blocks, end, key=lambda block: block.old)]:
+        if max(start, old) < min(end, old + size):
+            yield max(start, old), min(end, old + size)
 
 
 def gaps(spans: Iterable[Span], length: int) -> list[Span]:

@@ -72,8 +72,9 @@ async def _settled(context: Context, step: str, parts: tuple[str, ...], words: i
 
 async def _length(context: Context, brief: Sequence[str]) -> int:
     """It grows as the root of the piece's length. What is settled goes into every prompt, so a small window caps it."""
-    words = context.project.plan.words
-    wanted = min(400 + 12 * words**0.5, words, _MOST_WORDS) / (2 if context.settings.cost_mode == "budget" else 1)
+    words, settings = context.project.plan.words, context.settings
+    hurried = settings.cost_mode == "budget" or settings.pace == "fast"
+    wanted = min(400 + 12 * words**0.5, words, _MOST_WORDS) / (2 if hurried else 1)
     window = min(await context.models.window("planner"), await context.models.window("writer"))
     room = (window - sum(map(count_tokens, brief))) / 10 / TOKENS_PER_WORD
     return max(_FEWEST_WORDS, int(round(min(wanted, room), -2)))
