@@ -24,7 +24,8 @@ _STEMS = {topic: stems(words) for topic, words in _WORDS.items()}
 
 
 def topics(fact: Fact) -> set[str]:
-    """Return the topic that a reading gave the fact, and those that its English words suggest."""
+    """Return the topic that a reading gave the fact, or else those that its English words suggest."""
+    if fact.topic:
+        return {fact.topic}
     words = stems(f"{fact.attribute} {fact.statement}") - stems(fact.entity)
-    found: set[str] = {topic for topic, telling in _STEMS.items() if telling & words}
-    return found | {fact.topic} if fact.topic else found
+    return {topic for topic, telling in _STEMS.items() if telling & words}
