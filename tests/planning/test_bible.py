@@ -1,5 +1,8 @@
 """The story is thought through first, and its bible and ledger reach the prompts that need them."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from bench.standin.answers import filler
@@ -118,3 +121,17 @@ async def test_a_rename_reaches_the_bible_and_the_ledger(planned):
     planned.answers(diff=["accept"])
     await planned.do("rename", old="Odile Marsh", new="Bettany Coe")
     assert "Bettany Coe" in (await planned.do("threads")).threads[0].known
+
+
+async def test_a_models_own_bible_and_review_are_read_as_they_were_written(writer, host):
+    folder = Path(__file__).parents[1] / "fixtures" / "model-written"
+    bible, review = (json.loads((folder / f"{name}.json").read_text("utf-8")) for name in ("bible", "review"))
+    host.always("bible", json.dumps(bible))
+    host.once("review", json.dumps(review))
+    fault, nit = review["blocking"][0], review["nits"][1]
+    host.once("draft", "\n\n".join([*filler(260, 1), fault["quote"], *(each["quote"] for each in review["nits"])]))
+    writer.set(drafts=1)
+    await writer.write(chapters=5)
+    assert Canon(writer.project).find("Miss Murfitt").name == "Glenys Murfitt"
+    assert {t.name for t in (await writer.do("threads")).threads if t.kind} == {e["name"] for e in bible["ledger"]}
+    assert fault["fix"] in host.calls("patch")[0].text and nit["advice"] in host.calls("draft", 3)[0].text

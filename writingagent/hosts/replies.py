@@ -98,7 +98,7 @@ def _values(text: str) -> list[Any]:
 
 
 def _first_that_fits(values: list[Any], shape: type[Shape]) -> Shape:
-    problem = "it holds no JSON object"
+    problem = "it holds no JSON object with the fields that were asked for"
     for value in values:
         if isinstance(value, dict) and value.keys() & shape.model_fields.keys():
             try:

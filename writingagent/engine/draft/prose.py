@@ -21,8 +21,8 @@ from .desk import Desk, LookUp
 
 _TEMPERATURES = (0.8, 1.0, 0.9, 1.0, 0.7)
 _SHORT = 0.9
-_ALLOWED_OVER = 0.05
-_EXTENSIONS = 5
+_ALLOWED_OVER, _LEAST_ENDING = 0.05, 0.9
+_EXTENSIONS, _LOOKED_BACK = 5, 3
 _A_PAGE = 250
 _ROOM_TO_REASON = 2000
 _PREAMBLE = re.compile(
@@ -46,9 +46,21 @@ def target_for(project: Project, unit: Unit) -> int:
     # Running a little long is better than a hurried ending, so only what is beyond that is made up.
     if drift < 0:
         drift = min(0, drift + _ALLOWED_OVER * (planned + to_come))
-    if not drift or 0 < drift < 0.02 * (planned + to_come) or not to_come:
-        return own
-    return max(min(own, _A_PAGE), round(own * min(1.4, max(0.6, 1 + drift / to_come)) / 10) * 10)
+    wanted = own
+    if drift and to_come and not 0 < drift < 0.02 * (planned + to_come):
+        least = _LEAST_ENDING if unit.number == count else 0.6
+        wanted = own * min(1.4, max(least, 1 + drift / to_come))
+    asked = wanted / _wordiness(project, unit)
+    return own if asked == own else max(min(own, _A_PAGE), round(asked / 10) * 10)
+
+
+def _wordiness(project: Project, unit: Unit) -> float:
+    """Return by how much the latest drafts overran what they were asked for, if it was enough to ask for less."""
+    earlier = project.units[: unit.number - 1][-_LOOKED_BACK:]
+    drafted = [(u, progress) for u in earlier if (progress := project.progress(u)) and progress.drafts]
+    asked = sum(progress.target for _, progress in drafted)
+    given = sum(project.history(u)[progress.drafts[0]].words for u, progress in drafted)
+    return min(1.5, given / asked) if asked and given > 1.05 * asked else 1
 
 
 async def write(

@@ -54,7 +54,7 @@ class Bible(Specialist):
             heading = "To plant here, in passing: its exact detail, as what it passes for. What it means stays unsaid"
             yield Section(heading, "\n".join(lines), "the ledger")
         if blocks := [self._with_its_planting(p, unit) for p in ledger if p.payoff == unit.number]:
-            heading = "To pay off here: exactly as the reader saw it, adding no detail that they were not shown"
+            heading = "To pay off here: recall what was planted exactly, and rest no proof on what was never shown"
             yield Section(heading, joined(blocks), "the ledger")
 
     def _standing_by(self, unit: Unit, ledger: list[Promise]) -> Iterator[Section]:
