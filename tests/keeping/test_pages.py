@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from keyring.backends import fail
 from msgspec.structs import replace
 
 from writingagent.brain.outline import parse_outline, rewrite_outline, rewrite_preamble
@@ -340,7 +341,8 @@ def test_comments_outlast_the_tables_and_lists_that_they_stood_in(values):
     assert [after.count(f"# {word}") for word in ("one", "two", "three", "four", "five")] == [1] * 5
 
 
-def test_the_key_file_keeps_its_comments(writer):
+def test_the_key_file_keeps_its_comments(writer, monkeypatch):
+    monkeypatch.setattr("keyring.set_password", fail.Keyring().set_password)
     keys = Keys(writer.home)
     keys.path.write_text('# the work account\nONE_KEY = "a"\n')
     keys.store("TWO_KEY", "b")
