@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Offset, Spacing
+from textual.geometry import Offset, Region, Spacing
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location, Selection
@@ -163,6 +163,10 @@ class Document(TextArea):
             for mark in marks:
                 text.stylize("finding" if mark.rule == BLOCKING else "nit", mark.start, mark.end)
         return self._styled[key].copy()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A screen behind a dialog can still draw an editor that it has removed, which has no styles to draw with."""
+        return super().render_lines(crop) if self.is_attached else [Strip.blank(crop.width)] * crop.height
 
     def render_line(self, y: int) -> Strip:
         """TextArea draws every line again on every key. Only those that hold the selection need it."""

@@ -9,6 +9,7 @@ import time
 from contextlib import nullcontext
 
 import pytest
+from textual.geometry import Region
 from writingagent.screens.app import Cockpit
 
 from tests.cockpit.driving import NARROW, PATIENCE, Seat, seated
@@ -221,3 +222,11 @@ def test_typing_survives_a_kill(writer):
     os.close(theirs)
     assert "At last. The ferry left." in writer.cli("read", "--chapter", 1).stdout
     assert "recovered" in whys(project)[-1]
+
+
+async def test_an_editor_that_has_been_removed_can_still_be_drawn(writer):
+    writer.book("One.")
+    async with seated(writer) as seat:
+        document = seat.app.workspace.editor.document
+        assert "One." in "".join(strip.text for strip in document.render_lines(Region(0, 0, 40, 5)))
+    assert [strip.text for strip in document.render_lines(Region(0, 0, 3, 2))] == ["   "] * 2

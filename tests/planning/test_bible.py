@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bench.standin.answers import filler
+from writingagent.brain import files
 from writingagent.canon.store import Canon
 from writingagent.domain.questions import Answer
 
@@ -135,3 +136,20 @@ async def test_a_models_own_bible_and_review_are_read_as_they_were_written(write
     assert Canon(writer.project).find("Miss Murfitt").name == "Glenys Murfitt"
     assert {t.name for t in (await writer.do("threads")).threads if t.kind} == {e["name"] for e in bible["ledger"]}
     assert fault["fix"] in host.calls("patch")[0].text and nit["advice"] in host.calls("draft", 3)[0].text
+
+
+@pytest.mark.parametrize(
+    ("front", "said"),
+    [
+        ("ledger: secrit\npayoff: 2", "should be clue"),
+        ("ledger: clue\nplant: u099\npayoff: 2", "plant, u099, is no chapter"),
+        ("ledger: clue\npayoff: 12", "payoff, 12, is no chapter"),
+        ("ledger: clue\nplant: 2\npayoff: 1", "before it is planted"),
+        ("ledger: clue\npay-off: 2", "names no chapter"),
+        ("ledger: [clue", "key.md"),
+    ],
+)
+async def test_a_mistake_in_an_entry_of_the_authors_is_named(writer, front, said):
+    project = writer.book("One.", "Two.")
+    files.write(project.folder / "canon" / "threads" / "key.md", f"---\n{front}\n---\n\n## Bible\n\nA key.\n")
+    assert said in (await writer.do("threads")).threads[0].fault

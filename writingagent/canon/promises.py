@@ -46,6 +46,22 @@ def promises(canon: Canon) -> list[Promise]:
     return sorted(found, key=lambda promise: (promise.plant, promise.payoff))
 
 
+def flaw_in(promise: Promise, project: Project) -> str:
+    """Say what is wrong with an entry itself, whatever the text says."""
+    entry, noun = promise.page.entry, project.plan.noun
+    if promise.kind not in ("clue", "promise", "secret"):
+        return f"Its ledger is “{promise.kind}”, and should be clue, promise or secret."
+    written = {"plant": entry.plant, "payoff": entry.payoff} if entry else {}
+    for key, number in (("plant", promise.plant), ("payoff", promise.payoff)):
+        if written.get(key) and not 0 < number <= project.planned_units:
+            return f"Its {key}, {written[key]}, is no {noun} of this book."
+    if not promise.payoff:
+        return f"It names no {noun} as its payoff."
+    if promise.payoff < promise.plant:
+        return f"It is to pay off in {noun} {promise.payoff}, before it is planted in {promise.plant}."
+    return ""
+
+
 def is_closed(page: Entity) -> bool:
     return page.status in ("resolved", "closed", "done", "dropped", "paid off")
 
@@ -85,7 +101,10 @@ def _replace_places(canon: Canon, new: dict[str, str] | dict[str, int]) -> None:
                 places = {"plant": page.entry.plant, "payoff": page.entry.payoff}
                 front: dict[str, object] = {key: new[place] for key, place in places.items() if place in new}
                 if any(place in new for _, place in page.entry.known):
-                    front["known"] = [{"who": who, "since": new.get(at, at or 0)} for who, at in page.entry.known]
+                    front["known"] = [
+                        {"who": who, "since": new.get(at, int(at) if at.isdecimal() else at or 0)}
+                        for who, at in page.entry.known
+                    ]
                 if front:
                     _amend(Path(page.path), front)
 

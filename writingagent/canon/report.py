@@ -70,7 +70,7 @@ def write_report(project: Project, found: Report) -> None:
     noun = project.plan.noun
     sections = {
         "Contradictions": [f"- {c.reason}\n{side(c.first)}\n{side(c.second)}" for c in found.contradictions],
-        "Threads with no payoff": [
+        "Threads with no payoff, or not as planned": [
             f"- {t.entity.name}" + (f", last in {noun} {t.last}" if t.last else "") for t in found.loose_threads
         ],
         "Facts that repeat earlier ones": [f"- {wording(f)} ({provenance(project, f)})" for f in found.duplicates],

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..domain.canon import Entity
-from .promises import Promise, is_closed, promises
+from .promises import Promise, flaw_in, is_closed, promises
 from .store import Canon, Numbered
 
 QUIET_FOR = 10
@@ -53,7 +53,7 @@ def without_payoff(canon: Canon) -> list[Thread]:
     whole = written >= project.planned_units
 
     def is_loose(thread: Thread) -> bool:
-        if thread.promise and thread.promise.payoff:
+        if thread.promise:
             return bool(thread.fault)
         return thread.state == "open" and (whole or written - thread.last >= QUIET_FOR)
 
@@ -63,7 +63,9 @@ def without_payoff(canon: Canon) -> list[Thread]:
 def _held_to_the_ledger(canon: Canon, thread: Thread, as_of: int | None) -> Thread:
     """Only a unit that canon has read can be said to lack something."""
     if not (promise := thread.promise):
-        return thread
+        return replace(thread, fault=thread.entity.problem)
+    if flaw := flaw_in(promise, canon.project):
+        return replace(thread, fault=flaw)
     noun, units = canon.project.plan.noun, canon.project.units[:as_of]
 
     def is_read(number: int) -> bool:
@@ -79,9 +81,15 @@ def _held_to_the_ledger(canon: Canon, thread: Thread, as_of: int | None) -> Thre
         and is_read(promise.plant)
         and not any(n < max(promise.payoff, promise.plant + 1) for n in shown)
     ):
-        fault, missed = f"It was to be planted in {noun} {promise.plant}, and was not found there.", promise.plant
+        fault, missed = (
+            f"It was to be planted in {noun} {promise.plant}, and canon has no record of it there.",
+            promise.plant,
+        )
     elif is_read(promise.payoff) and not paid:
-        fault, missed = f"It was to pay off in {noun} {promise.payoff}, and that was not found there.", promise.payoff
+        fault, missed = (
+            f"It was to pay off in {noun} {promise.payoff}, and canon has no record of that.",
+            promise.payoff,
+        )
     else:
         return replace(thread, state="paid off") if paid and thread.entity.status != "open" else thread
     return replace(thread, fault=fault, missed=missed)

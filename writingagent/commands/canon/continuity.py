@@ -63,7 +63,10 @@ class Audit(Result, frozen=True):
         blocks += [Items(sides(c), f"{c.reason} ({c.id})") for c in self.contradictions] or [Note(self.verdict)]
         blocks.append(Note(f"Checked: {self.checked}"))
         blocks.append(Note(f"Not checked: {self.unchecked}", "warn" if self.unread or self.waiting else ""))
-        lists = {"Threads with no payoff": self.loose_threads, "Facts that repeat earlier ones": self.duplicates}
+        lists = {
+            "Threads with no payoff, or not as planned": self.loose_threads,
+            "Facts that repeat earlier ones": self.duplicates,
+        }
         blocks += [Items(tuple(map(item, found)), heading) for heading, found in lists.items() if found]
         bars = tuple((name, weight, f"{weight:.2f}") for name, weight in self.salience.items())
         if bars:

@@ -71,7 +71,7 @@ class ThreadStatus(Struct, Quoting, frozen=True):
     def detail(self) -> str:
         text = f"in {ranges(self.units)}. {self.latest}" if self.units else "not begun"
         if not self.kind:
-            return text
+            return f"{self.fault} {text}".strip()
         due = [f"planted in {self.plant}" * bool(self.plant), f"pays off in {self.payoff}" * bool(self.payoff)]
         who = ", ".join(f"{name} from {since}" if since else name for name, since in self.known.items())
         parts = [self.fault, f"A {', '.join(filter(None, (self.kind, *due)))}.", self.planned]
@@ -121,8 +121,9 @@ def threads(session: Session, *, as_of: AsOf = None) -> Threads:
         last = [fact for _, fact in thread.steps[-1:]]
         latest = (last[0].statement, last[0].anchor) if last else ("", Anchor())
         status = ThreadStatus(thread.entity.name, thread.state, units, thread.entity in loose, *latest)
+        status = replace(status, fault=thread.fault)
         if promise := thread.promise:
-            status = replace(status, kind=promise.kind, plant=promise.plant, payoff=promise.payoff, fault=thread.fault)
+            status = replace(status, kind=promise.kind, plant=promise.plant, payoff=promise.payoff)
             status = replace(status, planned=one_line(thread.entity.planned), known=dict(promise.known))
         found.append(status)
     return Threads(tuple(found))

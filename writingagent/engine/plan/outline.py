@@ -197,7 +197,9 @@ async def outline_gate(context: Context) -> None:
         )
         if story := story_page(context.canon):
             choices += (
-                Choice("bible", "Edit the story bible", "b", asks="Edit it.", prefill=story.planned, long=True),
+                Choice(
+                    "bible", "Edit the story bible", "b", asks="Edit the story bible.", prefill=story.planned, long=True
+                ),
             )
         answer = await context.author.ask(
             Question("Is this the outline?", choices, "accept", "outline", outline_view(project))

@@ -109,7 +109,9 @@ class Continuity(Specialist):
         if found.contradictions:
             context.notice(f"{counted(len(found.contradictions), 'contradiction')} left. See `contradictions`.", "warn")
         if found.loose_threads:
-            context.notice(f"{counted(len(found.loose_threads), 'thread')} with no payoff. See `threads`.")
+            context.notice(
+                f"{counted(len(found.loose_threads), 'thread')} with no payoff, or not as planned. See `threads`."
+            )
 
     def _tell_problems(self) -> None:
         for problem in self.context.canon.problems():
