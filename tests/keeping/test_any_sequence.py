@@ -264,7 +264,7 @@ MOVES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [1, 2, 3, 566, 588, 698])
 async def test_the_authors_words_change_only_as_they_asked_and_keep_their_hands(writer, host, seed):
     writer.set(max_revisions=0)
     book = Book(writer, host, seed)

@@ -159,6 +159,7 @@ class History:
         why: str,
         *,
         parent: int = 0,
+        afresh: bool = False,
         lenders: Iterable[Lender] = (),
         spans: Hands = (),
         patch: bool = False,
@@ -170,7 +171,8 @@ class History:
     ) -> Version:
         """Save a text. Saving the same thing again, as a resumed run does, returns the version that exists.
 
-        Whose its words are is worked out from the parent and the lenders, unless `spans` says.
+        Whose its words are is worked out from the parent and the lenders, unless `spans` says. A text that is made
+        `afresh` follows its parent in time, but takes all its words from the lenders.
         """
         text = as_read_back(text)
         with self._writing():
@@ -179,7 +181,7 @@ class History:
                 self.secure(last, text)
                 return last
             number = log.versions[-1].number + 1 if log.versions else 1
-            hands, borrowed, models = self._attributed(text, origin, parent, list(lenders))
+            hands, borrowed, models = self._attributed(text, origin, 0 if afresh else parent, list(lenders))
             version = replace(
                 _first(number, text, origin, why),
                 by="engine"

@@ -102,9 +102,13 @@ def _split(project: Project, change: Change, locator: Locator, split: Split) -> 
     first, second = map(joined, with_their_notes([paragraphs(text[: place.start]), paragraphs(text[place.end :])]))
     first, second = _as_before(project, change, place.page, first), _as_before(project, change, split.into, second)
     lenders = [history.lender(version, named=True)]
+    # A unit that a join took away carries on from its last text, which an editor may still have open.
+    undone = filter(None, map(Steps(project.folder).get, change.undoes))
+    last = next((swap.before for step in undone for swap in step.swaps if swap.unit == split.into), 0)
+    into = project.history(split.into)
     return {
         place.page: history.add(first, "structure", change.reason, parent=version, lenders=lenders).number,
-        split.into: project.history(split.into).add(second, "structure", change.reason, lenders=lenders).number,
+        split.into: into.add(second, "structure", change.reason, parent=last, afresh=True, lenders=lenders).number,
     }
 
 

@@ -26,7 +26,7 @@ def base_of(history: History, head: Version, text: str) -> Version:
         if before := history.recalled(earlier.number):
             signs = set(_signs(before, now, text))
             misses = misses + 1 if "has" in signs else 0
-            if "has" not in signs and ("lacks" in signs or (signs and reshaped)):
+            if "has" not in signs and ("lacks" in signs or ("lacks paragraphs" in signs and reshaped)):
                 fitting.append((_distance(traced(before, text)), earlier))
     return min(fitting, key=lambda pair: pair[0])[1]
 
@@ -51,7 +51,7 @@ def _distance(trace: Trace) -> int:
     return sum(end - start + len(new) for start, end, new in trace.splices)
 
 
-def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lacks", "unclear"]]:
+def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lacks", "lacks paragraphs", "unclear"]]:
     """For each change from one version to a later one, say whether the text has it."""
     from_earlier, from_later = traced(earlier, text), traced(later, text)
     shift = 0
@@ -59,7 +59,7 @@ def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lack
         old, made = earlier[start:end], (start + shift, start + shift + len(new))
         shift += len(new) - len(old)
         has_old = from_earlier.share_kept(start, end) if old.strip() else 0
-        has_new = from_later.share_kept(*made) if new.strip() else 0
+        has_new = from_later.share_kept(*made) + from_later.share_moved(*made) if new.strip() else 0
         if has_old > max(_PARTLY if new.strip() else _MOSTLY, has_new):
             yield "lacks"
         elif has_new > 0.5 or (old.strip() and not new.strip()) or from_later.keeps_a_phrase(*made):
@@ -68,4 +68,4 @@ def _signs(earlier: str, later: str, text: str) -> Iterator[Literal["has", "lack
             left, right = len(earlier[:start].rstrip()), len(earlier) - len(earlier[end:].lstrip())
             sides = [(a, b) for a, b in ((left - 1, left), (right, right + 1)) if a >= 0 and b <= len(earlier)]
             undisturbed = not old.strip() and sides and all(from_earlier.carry(*side) for side in sides)
-            yield "lacks" if undisturbed else "unclear"
+            yield "lacks" if undisturbed else "lacks paragraphs" if "\n\n" in new else "unclear"

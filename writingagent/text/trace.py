@@ -120,6 +120,10 @@ class Trace:
         """Return how much of a span is still in its place."""
         return sum(b - a for a, b in _overlaps(self.kept, start, end)) / max(1, end - start)
 
+    def share_moved(self, start: int, end: int) -> float:
+        """Return how much of a span now stands somewhere else."""
+        return sum(b - a for a, b in _overlaps(self.moved, start, end)) / max(1, end - start)
+
     def keeps_a_phrase(self, start: int, end: int) -> bool:
         """Whether any telling part of a span is still there, in its place or elsewhere."""
         parts = (part for blocks in (self.kept, self.moved) for part in _overlaps(blocks, start, end))
